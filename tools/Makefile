@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the programs into O. Each folder's build.mk adds its own targets.
+
+O ?= ../build/host
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS_COMPILE)ar
+endif
+
+CFLAGS ?= -O2 -g
+override CFLAGS += -std=gnu11 -Wall -Wextra -ffunction-sections -fdata-sections
+override CPPFLAGS += -I../include -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+override LDFLAGS += -Wl,--gc-sections
+
+# $(call objects,FOLDERS): an object for each C file in them
+objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+
+# "board" needs libc alone; "all" adds what needs the host's libraries.
+.PHONY: all board
+all: board
+board:
+
+$(O)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/libcommon.a: $(call objects,common)
+	@mkdir -p $(@D)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+include $(wildcard */build.mk)
+-include $(wildcard $(O)/obj/*/*.d $(O)/obj/*/*/*.d)
