@@ -1,0 +1,263 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The interface of /dev/peemuperf: see Documentation/device.rst.
+ *
+ * Every structure has the same layout for 32-bit and 64-bit programs. Times
+ * are CLOCK_MONOTONIC nanoseconds, and strings end in a NUL.
+ */
+#ifndef _UAPI_PEEMUPERF_H
+#define _UAPI_PEEMUPERF_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define PEEMU_DEVICE "/dev/peemuperf"
+
+#define PEEMU_MIN_PERIOD_NS 50000ULL
+#define PEEMU_MAX_PERIOD_NS 3600000000000ULL
+#define PEEMU_MIN_BUFFER (4U << 10)
+#define PEEMU_MAX_BUFFER (64U << 20)
+
+/* A CPU's values: cycles, then the events. */
+#define PEEMU_MAX_VALUES 16
+/* The DDR's values: emiflist's events, then its clock where it has one. */
+#define PEEMU_MAX_DDR_VALUES 3
+#define PEEMU_NAME_LEN 40
+#define PEEMU_TEXT_LEN 256
+#define PEEMU_LABEL_LEN 112
+
+/* Whether a value is counted, and if not, why. <peemu/reasons.h> has words. */
+enum peemu_state {
+	PEEMU_STATE_COUNTING,
+	PEEMU_STATE_OFF,
+	PEEMU_STATE_OFFLINE,
+	PEEMU_STATE_NO_EVENT,
+	PEEMU_STATE_BUSY,
+	PEEMU_STATE_BORROWED,
+	PEEMU_STATE_DEAD,
+	PEEMU_STATE_NO_PMU,
+	PEEMU_STATE_NO_DRIVER,
+	PEEMU_STATE_WAITING,
+	PEEMU_STATE_FAILED,
+};
+
+enum peemu_backend {
+	PEEMU_BACKEND_NONE,
+	PEEMU_BACKEND_PERF,
+	PEEMU_BACKEND_DIRECT,
+};
+
+/* Why perf does not drive a CPU's PMU. */
+enum peemu_driver {
+	PEEMU_DRIVER_PRESENT,
+	PEEMU_DRIVER_NO_OPTION,
+	PEEMU_DRIVER_NO_NODE,
+	PEEMU_DRIVER_NO_MATCH,
+	PEEMU_DRIVER_NOT_BOUND,
+	PEEMU_DRIVER_OTHER_CPUS,
+};
+
+enum peemu_record_type {
+	PEEMU_RECORD_CPU = 1,
+	PEEMU_RECORD_DDR,
+	PEEMU_RECORD_MARK,
+	PEEMU_RECORD_SYNC,
+};
+
+/* Starts each record. @size includes the header and is a multiple of 8. */
+struct peemu_header {
+	__u16 type;
+	__u16 size;
+	__u32 lost; /* records of this stream dropped just before this one */
+	__u64 time_ns;
+};
+
+/* The stream's baseline: there is nothing to subtract from it. */
+#define PEEMU_SAMPLE_FIRST 0x01
+/* Taken by PEEMU_IOC_STOP, ahead of its deadline. */
+#define PEEMU_SAMPLE_LAST 0x02
+/* The CPU was offline, or the system asleep, since the previous sample. */
+#define PEEMU_SAMPLE_GAP 0x04
+/* Something else wiped or changed the counters; they were set up again. */
+#define PEEMU_SAMPLE_RESET 0x08
+/* This sample fired evtrigger. */
+#define PEEMU_SAMPLE_TRIGGER 0x10
+
+/**
+ * struct peemu_sample - the totals of one CPU, or of all DDR controllers
+ * @header: PEEMU_RECORD_CPU or PEEMU_RECORD_DDR
+ * @period: the sample was due at start_ns + @period * period_ns. It rises
+ *	within a stream. Periods left out were missed, but for header.lost of
+ *	them, and those of a PEEMU_SAMPLE_GAP.
+ * @cpu: where it was taken. DDR samples are one stream, whatever their CPU.
+ * @flags: PEEMU_SAMPLE_*, including those of the lost samples
+ * @absent: bit N says that value N was not counted for all of the time since
+ *	the stream's previous record, so the difference is not its count
+ * @overflow: the bits of @absent whose cause is a wrap that went unseen
+ * @late_ns: how long after its deadline it was taken, saturating
+ * @pid: the thread that was running
+ * @comm: and its name, which is not text to be trusted
+ * @value: running totals, which never fall
+ */
+struct peemu_sample {
+	struct peemu_header header;
+	__u64 period;
+	__u16 cpu;
+	__u16 flags;
+	__u16 absent;
+	__u16 overflow;
+	__u32 late_ns;
+	__u32 pid;
+	char comm[16];
+	__u64 value[];
+};
+
+/* A label written to /proc/driver/peemuperf/mark. */
+struct peemu_mark {
+	struct peemu_header header;
+	char label[PEEMU_LABEL_LEN];
+};
+
+/* No sample of @period or earlier will follow. All ones after the last. */
+struct peemu_sync {
+	struct peemu_header header;
+	__u64 period;
+};
+
+/* A read() needs room for the largest record. */
+#define PEEMU_MIN_READ 256
+
+/* Free the cycle counter too, for the caller's own perf events. */
+#define PEEMU_CONFIG_SPARE_CYCLES 0x01
+
+/**
+ * struct peemu_config - a tool's own sampler
+ * @period_ns: the period, or 0 for the module's
+ * @batch_ns: poll() and read() wait for this much time's samples, or for half
+ *	of the buffer; 0 wakes them each period
+ * @buffer: bytes of ring for each stream, or 0 for 256 KiB
+ * @flags: PEEMU_CONFIG_*
+ * @spare: event counters to keep free for the caller's own perf events
+ * @reserved: 0
+ * @events: as evlist, or empty for the module's
+ * @cpus: as evcpus, or empty for the module's
+ * @error: on failure, the cause and the remedy in words
+ */
+struct peemu_config {
+	__u64 period_ns;
+	__u64 batch_ns;
+	__u32 buffer;
+	__u32 flags;
+	__u32 spare;
+	__u32 reserved;
+	char events[PEEMU_TEXT_LEN];
+	char cpus[PEEMU_TEXT_LEN];
+	char error[PEEMU_TEXT_LEN];
+};
+
+/* The board has a known controller, even if emifcnt is 0. */
+#define PEEMU_DDR_PRESENT 0x01
+/* @bytes is deduced, not documented or set by the user. */
+#define PEEMU_DDR_ESTIMATE 0x02
+
+/**
+ * struct peemu_ddr_info - what the DDR samples hold
+ * @flags: PEEMU_DDR_*
+ * @nr_values: values in a sample; 0 while DDR counting is off
+ * @units: controllers that each value sums
+ * @bytes: bytes per read or write count, or 0 if unknown
+ * @controller: its name
+ * @name: of each value: ddr_reads, ddr_writes, ddr_busy_cycles, ddr_cycles...
+ *	One that counts a single master ends in "@0xNN".
+ */
+struct peemu_ddr_info {
+	__u32 flags;
+	__u32 nr_values;
+	__u32 units;
+	__u32 bytes;
+	char controller[PEEMU_NAME_LEN];
+	char name[PEEMU_MAX_DDR_VALUES][PEEMU_NAME_LEN];
+};
+
+/**
+ * struct peemu_info - describes a sampler's records
+ * @period_ns: the period
+ * @start_ns: the deadline of period 0
+ * @start_real_ns: CLOCK_REALTIME at @start_ns
+ * @trigger_ns: when evtrigger fired, or 0
+ * @resolution_ns: the length of one tick of the clock
+ * @nr_cpus: the highest possible CPU number, plus one
+ * @nr_values: values in a CPU's sample
+ * @borrowed: how many of the module's values read n/a for the tools' sake
+ * @name: of each value, all different. The first is "cycles".
+ * @trigger: evtrigger, or empty
+ * @ddr: the DDR samples
+ */
+struct peemu_info {
+	__u64 period_ns;
+	__u64 start_ns;
+	__u64 start_real_ns;
+	__u64 trigger_ns;
+	__u32 resolution_ns;
+	__u32 nr_cpus;
+	__u32 nr_values;
+	__u32 borrowed;
+	char name[PEEMU_MAX_VALUES][PEEMU_NAME_LEN];
+	char trigger[64];
+	struct peemu_ddr_info ddr;
+};
+
+#define PEEMU_CPU_SAMPLED 0x01
+#define PEEMU_CPU_ONLINE 0x02
+#define PEEMU_CPU_HAS_CEID 0x04
+
+/**
+ * struct peemu_cpu_info - one CPU; all 0 for one that has not been online
+ * @cpu: set by the caller, below nr_cpus
+ * @flags: PEEMU_CPU_*
+ * @ceid: PMCEID, events 0x00 to 0x3f
+ * @ceid_ext: PMCEID, events 0x4000 to 0x403f
+ * @midr: the core's ID register
+ * @version: the PMU's, as in <peemu/events.h>
+ * @counters: how many it has, besides cycles
+ * @khz: its clock, measured on known work, or 0
+ * @backend: enum peemu_backend
+ * @driver: enum peemu_driver
+ * @core: "Cortex-A8", or "unknown"
+ * @pmu: the name of perf's PMU, or empty
+ * @code: each value's event on this core
+ * @state: each value's enum peemu_state
+ */
+struct peemu_cpu_info {
+	__u32 cpu;
+	__u32 flags;
+	__u64 ceid;
+	__u64 ceid_ext;
+	__u32 midr;
+	__u32 version;
+	__u32 counters;
+	__u32 khz;
+	__u32 backend;
+	__u32 driver;
+	char core[PEEMU_NAME_LEN];
+	char pmu[PEEMU_NAME_LEN];
+	__u16 code[PEEMU_MAX_VALUES];
+	__u8 state[PEEMU_MAX_VALUES];
+};
+
+/* A structure's size is in its ioctl's number: another version gets ENOTTY. */
+#define PEEMU_IOC_MAGIC 0xb9
+
+/* Start this file's sampler. It ends when the file closes. */
+#define PEEMU_IOC_START _IOWR(PEEMU_IOC_MAGIC, 1, struct peemu_config)
+/* Take a last sample and stop. read() gives what is left, then 0. */
+#define PEEMU_IOC_STOP _IO(PEEMU_IOC_MAGIC, 2)
+/* Instead of START: read() gives a copy of the module's history, then 0. */
+#define PEEMU_IOC_HISTORY _IO(PEEMU_IOC_MAGIC, 3)
+/* Let go of the history that evtrigger holds, and wait for the next event. */
+#define PEEMU_IOC_REARM _IO(PEEMU_IOC_MAGIC, 4)
+/* Before START or HISTORY, these two describe the module's own sampler. */
+#define PEEMU_IOC_INFO _IOR(PEEMU_IOC_MAGIC, 5, struct peemu_info)
+#define PEEMU_IOC_CPU_INFO _IOWR(PEEMU_IOC_MAGIC, 6, struct peemu_cpu_info)
+
+#endif /* _UAPI_PEEMUPERF_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEEMU_TEXT_H
+#define PEEMU_TEXT_H
+
+#include <linux/types.h>
+#include <uapi/peemuperf.h>
+
+/* Why a request was refused, and what is allowed, for the user to read. */
+struct peemu_why {
+	char text[PEEMU_TEXT_LEN];
+};
+
+/* Fills @why and returns @err. */
+__printf(3, 4) int peemu_refuse(struct peemu_why *why, int err, const char *fmt,
+				...);
+
+/* Decimal, even with leading zeros, or hexadecimal after 0x. */
+int peemu_parse_number(const char *text, u64 *value);
+int peemu_parse_time(const char *text, u64 *ns);
+int peemu_parse_size(const char *text, u64 *bytes);
+int peemu_format_time(char *buf, size_t size, u64 ns);
+void peemu_make_printable(char *text);
+
+#endif /* PEEMU_TEXT_H */
