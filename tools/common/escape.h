@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Users' text (labels, symbols, paths) stays text in every output. */
+#ifndef COMMON_ESCAPE_H
+#define COMMON_ESCAPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define UTF8_INVALID 0xffffffffU
+#define UTF8_REPLACEMENT "\xef\xbf\xbd"
+
+/*
+ * Decodes the character at *@text, which is not the NUL, and steps past it.
+ * A byte that starts no valid UTF-8 gives UTF8_INVALID and one step.
+ */
+uint32_t utf8_next(const char **text);
+
+/* True for what steers a terminal, or the direction of the text around it. */
+bool is_control(uint32_t c);
+
+/*
+ * Writes control characters and invalid bytes as \xNN. Returns the number of
+ * characters; with a NULL @out it only counts them.
+ */
+size_t escape_terminal(FILE *out, const char *text);
+/* The same into @to, cut at a whole character. @size is at least 1. */
+void escape_terminal_copy(char *to, size_t size, const char *text);
+
+/*
+ * One CSV cell, quoted where needed. Text that a spreadsheet would run as a
+ * formula gets a leading apostrophe. Control characters are as on a terminal,
+ * so a row is always one line.
+ */
+void escape_csv(FILE *out, const char *text);
+
+/*
+ * A JSON string with its quotes, safe inside an HTML script element too.
+ * Invalid bytes become U+FFFD.
+ */
+void escape_json(FILE *out, const char *text);
+
+#endif /* COMMON_ESCAPE_H */

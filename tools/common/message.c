@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/escape.h"
+#include "common/message.h"
+
+static char program[40] = "peemu";
+
+void msg_set_command(const char *name)
+{
+	snprintf(program, sizeof(program), "peemu %s", name);
+}
+
+static __printf(2, 0) void say(const char *kind, const char *format, va_list ap)
+{
+	char text[4608], safe[sizeof(text)];
+
+	vsnprintf(text, sizeof(text), format, ap);
+	escape_terminal_copy(safe, sizeof(safe), text);
+	fprintf(stderr, "%s: %s%s\n", program, kind, safe);
+}
+
+void msg_note(const char *format, ...)
+{
+	va_list ap;
+
+	va_start(ap, format);
+	say("", format, ap);
+	va_end(ap);
+}
+
+void msg_warn(const char *format, ...)
+{
+	va_list ap;
+
+	va_start(ap, format);
+	say("warning: ", format, ap);
+	va_end(ap);
+}
+
+int msg_error(const char *format, ...)
+{
+	va_list ap;
+
+	va_start(ap, format);
+	say("", format, ap);
+	va_end(ap);
+	return EXIT_FAILURE;
+}
+
+int msg_usage(const char *format, ...)
+{
+	va_list ap;
+
+	va_start(ap, format);
+	say("", format, ap);
+	va_end(ap);
+	fprintf(stderr, "Try '%s --help'.\n", program);
+	return EXIT_USAGE;
+}
+
+int next_option(int argc, char **argv, const char *letters,
+		const struct option *options)
+{
+	int before = optind;
+	int c = getopt_long(argc, argv, letters, options, NULL);
+	char letter[3] = { '-', optopt };
+	const char *name = letter;
+
+	if (c != '?' && c != ':')
+		return c;
+	if (optind > before && !strncmp(argv[optind - 1], "--", 2))
+		name = argv[optind - 1];
+	if (c == ':')
+		msg_usage("%s needs a value", name);
+	else
+		msg_usage("unknown option '%s'", name);
+	return '?';
+}
+
+int finish_stdout(int status)
+{
+	if (fflush(stdout))
+		return msg_error("cannot write the output: %s",
+				 strerror(errno));
+	if (ferror(stdout) && !status)
+		return msg_error("cannot write the output");
+	return status;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Messages on standard error, as "peemu stat: TEXT". Control characters in
+ * the text are escaped, so any argument may be a user's. No newline is needed.
+ */
+#ifndef COMMON_MESSAGE_H
+#define COMMON_MESSAGE_H
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "common/util.h"
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE. */
+#define EXIT_USAGE 2
+
+/* Names the subcommand in later messages. */
+void msg_set_command(const char *name);
+
+__printf(1, 2) void msg_note(const char *format, ...);
+__printf(1, 2) void msg_warn(const char *format, ...);
+/* Returns EXIT_FAILURE. */
+__printf(1, 2) int msg_error(const char *format, ...);
+/* Points to --help too. Returns EXIT_USAGE. */
+__printf(1, 2) int msg_usage(const char *format, ...);
+
+/*
+ * getopt_long() with our messages: on '?', one has been printed, and the
+ * caller returns EXIT_USAGE. @letters starts with ":" or, for a command that
+ * runs another, "+:".
+ */
+int next_option(int argc, char **argv, const char *letters,
+		const struct option *options);
+
+/* Flushes standard output. Returns @status, or EXIT_FAILURE if data is lost. */
+int finish_stdout(int status);
+
+#endif /* COMMON_MESSAGE_H */

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/parse.h"
+#include "common/util.h"
+
+#define SPACES " \t\r\n"
+
+/* A list of them ends with NULL @names. */
+struct unit {
+	const char *names;
+	uint64_t size;
+};
+
+struct quantity {
+	const struct unit *units;
+	const char *expected;
+	const char *fraction;
+};
+
+static const char too_large[] = "the number is too large";
+
+static const char *skip_spaces(const char *text)
+{
+	return text + strspn(text, SPACES);
+}
+
+static bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static uint64_t unit_size(const struct unit *unit, const char *word, size_t len)
+{
+	for (; unit->names; unit++) {
+		const char *name = unit->names;
+
+		while (*name) {
+			size_t n = strcspn(name, " ");
+
+			if (n == len && !strncasecmp(name, word, len))
+				return unit->size;
+			name = skip_spaces(name + n);
+		}
+	}
+	return 0;
+}
+
+/* The digits from @text to @end, times @size, with no rounding on the way. */
+static const char *scale(const char *text, const char *end, uint64_t size,
+			 uint64_t *value, bool *exact)
+{
+	uint64_t whole = 0, part = 0;
+
+	for (; text < end && *text != '.'; text++)
+		if (__builtin_mul_overflow(whole, 10, &whole) ||
+		    __builtin_add_overflow(whole, *text - '0', &whole))
+			return too_large;
+	*exact = true;
+	while (--end > text) {
+		part += (*end - '0') * size;
+		*exact &= part % 10 == 0;
+		part /= 10;
+	}
+	if (__builtin_mul_overflow(whole, size, &whole) ||
+	    __builtin_add_overflow(whole, part, value))
+		return too_large;
+	return NULL;
+}
+
+/* One number and its unit. With a @bare of 0, it must have one. */
+static const char *parse_term(const char **text, const struct quantity *kind,
+			      uint64_t bare, uint64_t *value)
+{
+	const char *number = skip_spaces(*text), *end, *word, *why;
+	uint64_t size;
+	bool exact;
+	size_t len;
+
+	if (*number == '-' && is_digit(number[1]))
+		return "it cannot be negative";
+	number += *number == '+';
+	end = number + strspn(number, "0123456789");
+	if (*end == '.')
+		end += 1 + strspn(end + 1, "0123456789");
+	if (end - number <= (*number == '.'))
+		return kind->expected;
+	if (*end == ',' && is_digit(end[1]))
+		return "a comma is ambiguous; write 1.5 or 1500";
+
+	word = skip_spaces(end);
+	len = strcspn(word, SPACES "0123456789");
+	size = len ? unit_size(kind->units, word, len) : bare;
+	if (!size || (!len && *word))
+		return kind->expected;
+	*text = skip_spaces(word + len);
+	why = scale(number, end, size, value, &exact);
+	if (why)
+		return why;
+	return exact ? NULL : kind->fraction;
+}
+
+static const char *parse_one(const char *text, const struct quantity *kind,
+			     uint64_t *value)
+{
+	const char *why = parse_term(&text, kind, 1, value);
+
+	return !why && *text ? kind->expected : why;
+}
+
+const char *parse_time(const char *text, uint64_t bare_ns, uint64_t *ns)
+{
+	static const struct unit units[] = {
+		{ "ns nsec", 1 },
+		{ "us usec \xc2\xb5s \xce\xbcs", NSEC_PER_USEC },
+		{ "ms msec", NSEC_PER_MSEC },
+		{ "s sec secs second seconds", NSEC_PER_SEC },
+		{ "m min mins minute minutes", 60 * NSEC_PER_SEC },
+		{ "h hr hour hours", 3600 * NSEC_PER_SEC },
+		{ "d day days", 86400 * NSEC_PER_SEC },
+		{},
+	};
+	static const struct quantity kind = {
+		.units = units,
+		.expected =
+			"expected a time, such as 100us, 10ms, 1.5s or 2min",
+		.fraction = "it is finer than a nanosecond",
+	};
+	const char *why = parse_term(&text, &kind, bare_ns, ns);
+	uint64_t more;
+
+	while (!why && *text) {
+		why = parse_term(&text, &kind, 0, &more);
+		if (!why && __builtin_add_overflow(*ns, more, ns))
+			return too_large;
+	}
+	return why;
+}
+
+const char *parse_size(const char *text, uint64_t *bytes)
+{
+	static const struct unit units[] = {
+		{ "b byte bytes", 1 },
+		{ "k kb kib", 1 << 10 },
+		{ "m mb mib", 1 << 20 },
+		{ "g gb gib", 1 << 30 },
+		{},
+	};
+	static const struct quantity kind = {
+		.units = units,
+		.expected = "expected a size, such as 4096, 256K or 16M",
+	};
+
+	return parse_one(text, &kind, bytes);
+}
+
+const char *parse_count(const char *text, uint64_t *count)
+{
+	static const struct unit units[] = {
+		{ "k", 1000 },
+		{ "m", 1000000 },
+		{ "g", 1000000000 },
+		{},
+	};
+	static const struct quantity kind = {
+		.units = units,
+		.expected = "expected a count, such as 10, 50k or 2M",
+		.fraction = "it must be a whole number",
+	};
+	char *end;
+
+	text = skip_spaces(text);
+	if (strncasecmp(text, "0x", 2))
+		return parse_one(text, &kind, count);
+	errno = 0;
+	*count = strtoull(text, &end, 16);
+	if (errno)
+		return too_large;
+	return *skip_spaces(end) ? kind.expected : NULL;
+}
+
+static const char *parse_cpu(const char **text, unsigned long *cpu)
+{
+	char *end;
+
+	*text = skip_spaces(*text);
+	if (!is_digit(**text))
+		return "expected a CPU list, such as 0, 0,2-3 or all";
+	*cpu = strtoul(*text, &end, 10);
+	*text = skip_spaces(end);
+	return *cpu < MAX_CPUS ? NULL : "CPU numbers end at 1023";
+}
+
+const char *parse_cpus(const char *text, struct cpu_list *cpus)
+{
+	unsigned long first, last;
+	const char *why;
+	bool all;
+
+	text = skip_spaces(text);
+	all = !strncasecmp(text, "all", 3) && !*skip_spaces(text + 3);
+	memset(cpus, all ? 0xff : 0, sizeof(*cpus));
+	if (all)
+		return NULL;
+	do {
+		why = parse_cpu(&text, &first);
+		if (why)
+			return why;
+		last = first;
+		if (*text == '-') {
+			text++;
+			why = parse_cpu(&text, &last);
+			if (why)
+				return why;
+		}
+		if (last < first)
+			return "a range runs from the lower CPU to the higher";
+		for (; first <= last; first++)
+			cpus->bits[first / 32] |= BIT(first % 32);
+		text += strspn(text, SPACES ",;");
+	} while (*text);
+	return NULL;
+}

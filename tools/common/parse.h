@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Values as people type them: any letter case, spaces around the number and
+ * its unit, a decimal point. Each function returns NULL, or the fault in words:
+ *
+ *	why = parse_time(optarg, NSEC_PER_MSEC, &ns);
+ *	if (why)
+ *		return msg_usage("-I '%s': %s", optarg, why);
+ */
+#ifndef COMMON_PARSE_H
+#define COMMON_PARSE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MAX_CPUS 1024
+
+struct cpu_list {
+	uint32_t bits[MAX_CPUS / 32];
+};
+
+/* "100us", "1.5 s", "2min", "1h30m". A bare number counts @bare_ns. */
+const char *parse_time(const char *text, uint64_t bare_ns, uint64_t *ns);
+/* "4096", "256K", "1.5 MiB". K, M and G are powers of 1024. */
+const char *parse_size(const char *text, uint64_t *bytes);
+/* "10", "0x10", "50k", "2M". k, M and G are powers of 1000. */
+const char *parse_count(const char *text, uint64_t *count);
+/* "0", "0,2-3", "0 2", "all". */
+const char *parse_cpus(const char *text, struct cpu_list *cpus);
+
+static inline bool cpu_list_has(const struct cpu_list *cpus, unsigned int cpu)
+{
+	return cpu < MAX_CPUS && cpus->bits[cpu / 32] >> cpu % 32 & 1;
+}
+
+#endif /* COMMON_PARSE_H */

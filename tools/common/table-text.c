@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/escape.h"
+#include "common/table.h"
+
+#define HELD_ROWS 1000
+#define GAP 2
+/* One long C++ name should not push every other row off the screen. */
+#define MAX_WIDTH 60
+
+struct text {
+	FILE *hold; /* the first rows' cells, each with a NUL, or NULL */
+	char *held;
+	size_t held_size;
+	unsigned int column; /* of the next cell */
+	size_t spaces; /* owed to the next cell, so no line ends in any */
+	size_t width[];
+};
+
+static const char *cell_string(const struct cell *cell, char *number)
+{
+	if (cell->type == CELL_ABSENT)
+		return "n/a";
+	if (cell->type == CELL_TEXT)
+		return cell->text;
+	number[0] = '~';
+	*put_cell(number + cell->estimate, cell) = '\0';
+	return number;
+}
+
+/* Widens column @i for @string, and returns the room that is left in it. */
+static size_t fit(struct text *text, unsigned int i, const char *string)
+{
+	size_t len = escape_terminal(NULL, string);
+
+	if (len > text->width[i] && len <= MAX_WIDTH)
+		text->width[i] = len;
+	return len < text->width[i] ? text->width[i] - len : 0;
+}
+
+static void print_cell(struct table *table, const char *string)
+{
+	struct text *text = table->state;
+	size_t room = fit(text, text->column, string);
+	bool left = table->columns[text->column].left;
+
+	text->spaces += left ? 0 : room;
+	if (*string) {
+		for (; text->spaces; text->spaces--)
+			putc_unlocked(' ', table->out);
+		escape_terminal(table->out, string);
+	}
+	text->spaces += GAP + (left ? room : 0);
+	if (++text->column == table->nr_columns) {
+		putc_unlocked('\n', table->out);
+		text->column = 0;
+		text->spaces = 0;
+	}
+}
+
+static void add_cell(struct table *table, unsigned int i, const char *string)
+{
+	struct text *text = table->state;
+
+	if (text->hold) {
+		fit(text, i, string);
+		fwrite(string, 1, strlen(string) + 1, text->hold);
+	} else {
+		print_cell(table, string);
+	}
+}
+
+static int release_rows(struct table *table)
+{
+	struct text *text = table->state;
+	bool failed;
+	size_t at;
+
+	if (!text->hold)
+		return 0;
+	failed = ferror(text->hold);
+	failed |= fclose(text->hold) != 0;
+	text->hold = NULL;
+	for (at = 0; !failed && at < text->held_size;) {
+		print_cell(table, text->held + at);
+		at += strlen(text->held + at) + 1;
+	}
+	free(text->held);
+	return failed ? -ENOMEM : 0;
+}
+
+static int text_begin(struct table *table)
+{
+	struct text *text;
+	unsigned int i;
+
+	text = calloc(1, sizeof(*text) + table->nr_columns * sizeof(size_t));
+	if (!text)
+		return -ENOMEM;
+	table->state = text;
+	if (!table->live) {
+		text->hold = open_memstream(&text->held, &text->held_size);
+		if (!text->hold)
+			return -ENOMEM;
+	}
+	for (i = 0; i < table->nr_columns; i++) {
+		text->width[i] = table->columns[i].width;
+		add_cell(table, i, table->columns[i].name);
+	}
+	return 0;
+}
+
+static int text_row(struct table *table, const struct cell *cells)
+{
+	char number[NUMBER_LEN];
+	unsigned int i;
+
+	for (i = 0; i < table->nr_columns; i++)
+		add_cell(table, i, cell_string(&cells[i], number));
+	return table->nr_rows + 1 == HELD_ROWS ? release_rows(table) : 0;
+}
+
+static int text_end(struct table *table)
+{
+	int err = table->state ? release_rows(table) : 0;
+
+	free(table->state);
+	return err;
+}
+
+const struct table_ops table_text = {
+	.begin = text_begin,
+	.row = text_row,
+	.end = text_end,
+};

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0
+
+board: $(O)/peemu
+
+$(O)/peemu: $(call objects,peemu) $(O)/libcommon.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

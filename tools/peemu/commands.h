@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Each gets its own name as argv[0], and returns the exit status. */
+#ifndef PEEMU_COMMANDS_H
+#define PEEMU_COMMANDS_H
+
+int cmd_stat(int argc, char **argv);
+int cmd_top(int argc, char **argv);
+int cmd_list(int argc, char **argv);
+int cmd_set(int argc, char **argv);
+int cmd_doctor(int argc, char **argv);
+int cmd_record(int argc, char **argv);
+int cmd_capture(int argc, char **argv);
+int cmd_bench(int argc, char **argv);
+
+#endif /* PEEMU_COMMANDS_H */

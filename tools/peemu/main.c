@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/version.h"
+#include "peemu/commands.h"
+
+#define REPORTER "peemu-report"
+
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv); /* NULL: it is peemu-report's */
+	const char *summary;
+};
+
+static const struct command commands[] = {
+	{ "report", NULL, "analyse a recording" },
+	{ "diff", NULL, "compare two recordings" },
+	{ "import", NULL, "convert another tool's trace to a recording" },
+};
+
+static void print_help(FILE *out)
+{
+	size_t i;
+
+	fputs("Usage: peemu COMMAND [OPTION]...\n"
+	      "Read, record and report the CPU and DDR counters of an ARM board.\n\n",
+	      out);
+	for (i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-9s%s\n", commands[i].name,
+			commands[i].summary);
+	fputs("\n'peemu COMMAND --help' shows a command's options.\n"
+	      "Exit status: 0, 1 for a failure, 2 for bad usage.\n",
+	      out);
+}
+
+/* The one beside this program belongs to it, so it goes before PATH's. */
+static int run_reporter(char **argv)
+{
+	char path[PATH_MAX + sizeof(REPORTER)] = "";
+	char *slash;
+
+	argv[0] = REPORTER;
+	if (readlink("/proc/self/exe", path, PATH_MAX - 1) > 0) {
+		slash = strrchr(path, '/');
+		if (slash) {
+			stpcpy(slash + 1, REPORTER);
+			execv(path, argv);
+		}
+	}
+	execvp(REPORTER, argv);
+	if (errno != ENOENT)
+		return msg_error("cannot run %s: %s", REPORTER,
+				 strerror(errno));
+	return msg_error("this needs %s, which is not installed here; copy the file to a machine that has it ('make tools' builds it)",
+			 REPORTER);
+}
+
+static int run_command(int argc, char **argv)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(commands); i++) {
+		const struct command *command = &commands[i];
+
+		if (strcasecmp(argv[1], command->name))
+			continue;
+		msg_set_command(command->name);
+		argv[1] = (char *)command->name;
+		if (!command->run)
+			return run_reporter(argv);
+		return command->run(argc - 1, argv + 1);
+	}
+	return msg_usage("unknown %s '%s'",
+			 argv[1][0] == '-' ? "option" : "command", argv[1]);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_help(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "help") && argc > 2)
+		return run_command(3, (char *[]){ argv[0], argv[2], "--help",
+						  NULL });
+	if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") ||
+	    !strcmp(argv[1], "-h")) {
+		print_help(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[1], "version") || !strcmp(argv[1], "--version") ||
+	    !strcmp(argv[1], "-V")) {
+		puts("peemu " PEEMU_VERSION);
+		return EXIT_SUCCESS;
+	}
+	return run_command(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	return finish_stdout(dispatch(argc, argv));
+}
