@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The recording format: its framing, its samples, and the writer. See
+ * Documentation/recording.rst.
+ *
+ * Structures are stored as they lie in memory. They have no hidden padding,
+ * so they are the same on 32 and 64 bits.
+ */
+#ifndef COMMON_RECORDING_H
+#define COMMON_RECORDING_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <uapi/peemuperf.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "recordings are read and written on little-endian machines only"
+#endif
+
+/* The high bit and the line ends show up a transfer in text mode. */
+#define REC_MAGIC "\x89PEEM\r\n\x1a"
+#define REC_VERSION 1
+#define REC_PART_MAGIC 0xa55e
+#define REC_MAX_PART (4U << 20)
+#define REC_MAX_CPUS 4096
+
+/* @id differs between files, so that no part passes for another file's. */
+struct rec_file {
+	char magic[8];
+	uint32_t version;
+	uint32_t id;
+};
+
+/* Followed by @size bytes of payload, then zeros up to a multiple of 8. */
+struct rec_part {
+	uint16_t magic;
+	uint16_t type;
+	uint32_t size;
+	uint64_t sum;
+};
+
+enum rec_type {
+	REC_END = 1, /* empty: the writer closed the file */
+	REC_META, /* a key and a value, each ending in a NUL */
+	REC_SAMPLER, /* struct peemu_info, once, before any sample */
+	REC_CPU, /* struct peemu_cpu_info; a later one replaces it */
+	REC_SAMPLES, /* a run of struct rec_entry */
+	REC_TOTAL, /* a 64-bit total of an imported trace, then its name */
+
+	/* recording-calls.h */
+	REC_SPACE = 16,
+	REC_OBJECT,
+	REC_SYMBOLS,
+	REC_REGION,
+	REC_STREAM,
+	REC_CLOCK,
+	REC_SWITCHES,
+	REC_CALLS,
+
+	/* recording-trace.h */
+	REC_IMPORT_FIRST = 64,
+	REC_IMPORT_LAST = 95,
+};
+
+/* Keys of REC_META. The summary shows every key, also those not listed. */
+#define REC_META_BOARD "board"
+#define REC_META_KERNEL "kernel"
+#define REC_META_MACHINE "machine"
+#define REC_META_CORE "core" /* for a recording with no REC_CPU */
+#define REC_META_COMMAND "command"
+#define REC_META_SOURCE "source" /* the kind of trace that was imported */
+#define REC_META_WARNING "warning" /* may repeat; every view prints them */
+
+enum rec_entry_kind {
+	REC_ENTRY_WHOLE = 1, /* a record of <uapi/peemuperf.h> follows */
+	REC_ENTRY_DELTA, /* struct rec_delta, then 32-bit rises of the values */
+	REC_ENTRY_DELTA_TASK, /* the same, then a new pid and comm */
+};
+
+/* In @cpu of a delta: the DDR's stream. */
+#define REC_ENTRY_DDR 0x8000
+
+/**
+ * struct rec_entry - starts each entry of REC_SAMPLES
+ * @kind: enum rec_entry_kind
+ * @periods: how far a delta's period is past the previous sample's
+ * @cpu: a delta's CPU, perhaps with REC_ENTRY_DDR
+ *
+ * A delta builds on its stream's previous sample, which is in the same part.
+ * It has that sample's absent mask, and no flags, overflow or loss.
+ */
+struct rec_entry {
+	uint8_t kind;
+	uint8_t periods;
+	uint16_t cpu;
+};
+
+struct rec_delta {
+	struct rec_entry entry;
+	uint32_t elapsed_ns;
+	uint32_t late_ns;
+	uint32_t rise[];
+};
+
+/* The pid and the comm of a sample, which lie side by side. */
+#define REC_TASK_SIZE 20
+
+/* Room for a sample with all the values that it can have. */
+union rec_sample {
+	struct peemu_sample sample;
+	uint64_t room[sizeof(struct peemu_sample) / 8 + PEEMU_MAX_VALUES];
+};
+
+#define REC_ALIGN(size) (((size) + 7) & ~(size_t)7)
+
+/* A part's sum: rec_sum_start(), then rec_sum() over the padded payload. */
+uint64_t rec_sum_start(uint32_t id, uint64_t offset,
+		       const struct rec_part *part);
+/* @data is aligned to 4 bytes and @size is a multiple of 4. */
+uint64_t rec_sum(uint64_t sum, const void *data, size_t size);
+
+/*
+ * The writer serves one thread. Its calls return 0 or a negative errno. After
+ * a failed write they all return that error, so checking rec_flush() and
+ * rec_close() is enough.
+ */
+struct rec_writer;
+
+/* "-" is standard output. An existing file is kept as PATH.old. Sets errno. */
+struct rec_writer *rec_create(const char *path);
+/* The same on an open file or pipe, which rec_close() will close. */
+struct rec_writer *rec_create_fd(int fd);
+
+/*
+ * One part, whose payload is @head and then @body; either may be empty. Calls
+ * go from @body to the file with no copy if it is large, is aligned to 8
+ * bytes, and both sizes are multiples of 8.
+ */
+int rec_write(struct rec_writer *w, unsigned int type, const void *head,
+	      size_t head_size, const void *body, size_t body_size);
+/* One part, whose payload is @head and then @text with its NUL. */
+int rec_write_text(struct rec_writer *w, unsigned int type, const void *head,
+		   size_t head_size, const char *text);
+int rec_meta(struct rec_writer *w, const char *key, const char *value);
+/* The board, kernel and machine on which this process runs. */
+int rec_meta_system(struct rec_writer *w);
+
+/* Whole records, as read() gave them: samples, marks and sync points. */
+int rec_records(struct rec_writer *w, const void *records, size_t size);
+/* A mark that does not come from the module. It needs no REC_SAMPLER. */
+int rec_mark(struct rec_writer *w, uint64_t time_ns, const char *label);
+/* The most that a sample of @nr_values takes in a steady run. */
+size_t rec_sample_size(unsigned int nr_values);
+
+/* Hand all that is buffered to the kernel, where it survives a crash. */
+int rec_flush(struct rec_writer *w);
+/* Also wait for the disk, so that it survives a power loss. */
+int rec_sync(struct rec_writer *w);
+/* Bytes so far, buffered ones included. */
+uint64_t rec_size(const struct rec_writer *w);
+/* Write REC_END, sync, close and free. */
+int rec_close(struct rec_writer *w);
+/* Close and free, writing nothing more: in a forked child, or on failure. */
+void rec_abandon(struct rec_writer *w);
+
+#endif /* COMMON_RECORDING_H */
