@@ -47,6 +47,17 @@ enum peemu_core_bits {
 	PEEMU_N1 = 1 << 12,
 	/* The architecture gives the code this meaning on any core. */
 	PEEMU_ARCH = 1 << 15,
+
+	/* Families that share most of their events. */
+	PEEMU_A57_A72 = PEEMU_A57 | PEEMU_A72,
+	PEEMU_A76_N1 = PEEMU_A76 | PEEMU_N1,
+	PEEMU_DSU = PEEMU_A55 | PEEMU_A76_N1,
+	PEEMU_BIG_V8 = PEEMU_A57_A72 | PEEMU_A76_N1,
+	PEEMU_BIG = PEEMU_A15 | PEEMU_BIG_V8,
+	PEEMU_V8 = PEEMU_A53 | PEEMU_A55 | PEEMU_BIG_V8,
+	PEEMU_IN_ORDER = PEEMU_A5 | PEEMU_A7 | PEEMU_A8 | PEEMU_A53 | PEEMU_A55,
+	PEEMU_WITH_L2 = PEEMU_A7 | PEEMU_A15 | PEEMU_A17 | PEEMU_V8,
+	PEEMU_CORTEX = PEEMU_A5 | PEEMU_A8 | PEEMU_A9 | PEEMU_WITH_L2,
 };
 
 struct peemu_core {

@@ -38,19 +38,19 @@ struct peemu_event_error {
 };
 
 /* Whether the entry is the cycle counter, which takes no event counter. */
-static inline int peemu_event_is_cycles(const struct peemu_event *event)
+PEEMU_COLD int peemu_event_is_cycles(const struct peemu_event *event)
 {
 	return event->name &&
 	       peemu_word_is(event->name, PEEMU_WHOLE, PEEMU_CYCLES);
 }
 
-static inline int peemu_list_separates(char c)
+PEEMU_COLD int peemu_list_separates(char c)
 {
 	return c == ',' || c == ';' || c == ' ' || (c >= '\t' && c <= '\r');
 }
 
 /* Step @at to the next word; its length is 0 at the end. */
-static inline unsigned int peemu_list_advance(struct peemu_event_error *at)
+PEEMU_COLD unsigned int peemu_list_advance(struct peemu_event_error *at)
 {
 	at->word += at->len;
 	while (peemu_list_separates(*at->word))
@@ -62,7 +62,7 @@ static inline unsigned int peemu_list_advance(struct peemu_event_error *at)
 }
 
 /* The value of "68", "0x44" or "r44", or PEEMU_NO_CODE. */
-static inline unsigned int peemu_list_number(const char *word, unsigned int len)
+PEEMU_COLD unsigned int peemu_list_number(const char *word, unsigned int len)
 {
 	unsigned int i = 0, value = 0, base, digit;
 
@@ -90,9 +90,9 @@ static inline unsigned int peemu_list_number(const char *word, unsigned int len)
 }
 
 /* Read the word @at, which is no set. Returns 0, or -1 with its kind set. */
-static inline int peemu_list_entry(const struct peemu_pmu_id *id,
-				   struct peemu_event_error *at,
-				   struct peemu_event *event)
+PEEMU_COLD int peemu_list_entry(const struct peemu_pmu_id *id,
+				struct peemu_event_error *at,
+				struct peemu_event *event)
 {
 	char first = peemu_word_fold(at->word[0]);
 
@@ -111,10 +111,9 @@ static inline int peemu_list_entry(const struct peemu_pmu_id *id,
  * Insert up to @room members of @set at @list[@at], but none that the list's
  * @count entries hold already. Returns how many, or -1 if the core has none.
  */
-static inline int peemu_list_insert(const struct peemu_pmu_id *id,
-				    const char *set, struct peemu_event *list,
-				    unsigned int count, unsigned int at,
-				    unsigned int room)
+PEEMU_COLD int peemu_list_insert(const struct peemu_pmu_id *id, const char *set,
+				 struct peemu_event *list, unsigned int count,
+				 unsigned int at, unsigned int room)
 {
 	unsigned int added = 0, known = 0, i;
 
@@ -146,11 +145,11 @@ static inline int peemu_list_insert(const struct peemu_pmu_id *id,
  * Sets share the counters that the other entries leave, and each takes at
  * least one. The caller checks the codes' width and the number of counters.
  */
-static inline int peemu_event_list_parse(const struct peemu_pmu_id *id,
-					 const char *text,
-					 struct peemu_event *list,
-					 unsigned int max,
-					 struct peemu_event_error *err)
+PEEMU_COLD int peemu_event_list_parse(const struct peemu_pmu_id *id,
+				      const char *text,
+				      struct peemu_event *list,
+				      unsigned int max,
+				      struct peemu_event_error *err)
 {
 	unsigned int count = 0, sets = 0, at = 0, room;
 	int added, left = id->counters;

@@ -9,15 +9,18 @@
 /* Every name in the tables is shorter. */
 #define PEEMU_WORD_MAX 32
 
+/* Names are looked up at set-up only, so size matters more than speed. */
+#define PEEMU_COLD static inline __attribute__((__cold__))
+
 /* The word packed after @word. */
-static inline const char *peemu_word_next(const char *word)
+PEEMU_COLD const char *peemu_word_next(const char *word)
 {
 	while (*word++)
 		;
 	return word;
 }
 
-static inline char peemu_word_fold(char c)
+PEEMU_COLD char peemu_word_fold(char c)
 {
 	if (c >= 'A' && c <= 'Z')
 		return c - 'A' + 'a';
@@ -25,8 +28,8 @@ static inline char peemu_word_fold(char c)
 }
 
 /* Whether @word, in any letter case and with '-' for '_', spells @name. */
-static inline int peemu_word_is(const char *word, unsigned int len,
-				const char *name)
+PEEMU_COLD int peemu_word_is(const char *word, unsigned int len,
+			     const char *name)
 {
 	for (; len && *word; len--)
 		if (peemu_word_fold(*word++) != *name++)
@@ -43,7 +46,7 @@ struct peemu_guess {
 };
 
 /* Keep @name if it is fewer edits away than the best so far. */
-static inline void peemu_guess_try(struct peemu_guess *guess, const char *name)
+PEEMU_COLD void peemu_guess_try(struct peemu_guess *guess, const char *name)
 {
 	unsigned int size = peemu_word_next(name) - name - 1;
 	unsigned char edits[PEEMU_WORD_MAX];

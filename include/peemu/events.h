@@ -83,7 +83,7 @@ static const char peemu_event_sets[] =
 	"ipc\0instructions\0stall_frontend\0stall_backend\0\0";
 
 /* The widest code that the PMU takes. */
-static inline unsigned int peemu_event_max(const struct peemu_pmu_id *id)
+PEEMU_COLD unsigned int peemu_event_max(const struct peemu_pmu_id *id)
 {
 	if (id->version == PEEMU_PMU_NONE || id->version == PEEMU_PMU_V3P1)
 		return 0xffff;
@@ -91,8 +91,8 @@ static inline unsigned int peemu_event_max(const struct peemu_pmu_id *id)
 }
 
 /* What PMCEID says of @code: 1, 0, or -1 where it says nothing. */
-static inline int peemu_event_reported(const struct peemu_pmu_id *id,
-				       unsigned int code)
+PEEMU_COLD int peemu_event_reported(const struct peemu_pmu_id *id,
+				    unsigned int code)
 {
 	unsigned long long bits = code < 0x40 ? id->ceid : id->ceid_ext;
 	/* A 64-bit shift by a variable would need libgcc on some cores. */
@@ -104,8 +104,8 @@ static inline int peemu_event_reported(const struct peemu_pmu_id *id,
 }
 
 /* Whether @row is one of this core's events. */
-static inline int peemu_event_row_applies(const struct peemu_pmu_id *id,
-					  const struct peemu_event_row *row)
+PEEMU_COLD int peemu_event_row_applies(const struct peemu_pmu_id *id,
+				       const struct peemu_event_row *row)
 {
 	unsigned int core = peemu_core_bit(id);
 
@@ -123,8 +123,8 @@ static inline int peemu_event_row_applies(const struct peemu_pmu_id *id,
 }
 
 /* The one name of @code on this core, or NULL. */
-static inline const char *peemu_event_name(const struct peemu_pmu_id *id,
-					   unsigned int code)
+PEEMU_COLD const char *peemu_event_name(const struct peemu_pmu_id *id,
+					unsigned int code)
 {
 	const struct peemu_event_row *row = peemu_event_rows;
 	const char *name = peemu_event_names;
@@ -136,8 +136,8 @@ static inline const char *peemu_event_name(const struct peemu_pmu_id *id,
 }
 
 /* The code of the name @canonical on this core, or -1. */
-static inline int peemu_event_code(const struct peemu_pmu_id *id,
-				   const char *canonical)
+PEEMU_COLD int peemu_event_code(const struct peemu_pmu_id *id,
+				const char *canonical)
 {
 	const struct peemu_event_row *row = peemu_event_rows;
 	const char *name = peemu_event_names;
@@ -150,8 +150,8 @@ static inline int peemu_event_code(const struct peemu_pmu_id *id,
 }
 
 /* True only where the core is known not to implement @code. */
-static inline int peemu_event_missing(const struct peemu_pmu_id *id,
-				      unsigned int code)
+PEEMU_COLD int peemu_event_missing(const struct peemu_pmu_id *id,
+				   unsigned int code)
 {
 	int reported = peemu_event_reported(id, code);
 
@@ -164,9 +164,8 @@ static inline int peemu_event_missing(const struct peemu_pmu_id *id,
  * The canonical name of the first @len bytes of @word, or NULL. Where an alias
  * has several meanings, the core @id chooses; it may be NULL.
  */
-static inline const char *peemu_event_resolve(const struct peemu_pmu_id *id,
-					      const char *word,
-					      unsigned int len)
+PEEMU_COLD const char *peemu_event_resolve(const struct peemu_pmu_id *id,
+					   const char *word, unsigned int len)
 {
 	const char *found = (void *)0;
 	const char *name, *event;
@@ -188,13 +187,13 @@ static inline const char *peemu_event_resolve(const struct peemu_pmu_id *id,
 }
 
 /* The name that outputs use for @name, or NULL if no core has it. */
-static inline const char *peemu_event_canonical(const char *name)
+PEEMU_COLD const char *peemu_event_canonical(const char *name)
 {
 	return peemu_event_resolve((void *)0, name, PEEMU_WHOLE);
 }
 
 /* The set that follows @set in peemu_event_sets. */
-static inline const char *peemu_event_set_next(const char *set)
+PEEMU_COLD const char *peemu_event_set_next(const char *set)
 {
 	while (*set)
 		set = peemu_word_next(set);
@@ -202,8 +201,7 @@ static inline const char *peemu_event_set_next(const char *set)
 }
 
 /* The set that the first @len bytes of @word name, or NULL. */
-static inline const char *peemu_event_set_find(const char *word,
-					       unsigned int len)
+PEEMU_COLD const char *peemu_event_set_find(const char *word, unsigned int len)
 {
 	const char *set;
 
@@ -217,9 +215,8 @@ static inline const char *peemu_event_set_find(const char *word,
  * Store up to @max members of the set @name, as far as the core has them and
  * has counters. Returns how many, or -1 if @name is no set.
  */
-static inline int peemu_event_set(const struct peemu_pmu_id *id,
-				  const char *name, const char **names,
-				  unsigned int max)
+PEEMU_COLD int peemu_event_set(const struct peemu_pmu_id *id, const char *name,
+			       const char **names, unsigned int max)
 {
 	const char *member = peemu_event_set_find(name, PEEMU_WHOLE);
 	unsigned int count = 0;
@@ -234,8 +231,7 @@ static inline int peemu_event_set(const struct peemu_pmu_id *id,
 }
 
 /* The event, alias or set spelt most like the first @len bytes of @word. */
-static inline const char *peemu_event_nearest_n(const char *word,
-						unsigned int len)
+PEEMU_COLD const char *peemu_event_nearest_n(const char *word, unsigned int len)
 {
 	struct peemu_guess guess = { word, len, ~0U, PEEMU_CYCLES };
 	const char *name;
@@ -251,7 +247,7 @@ static inline const char *peemu_event_nearest_n(const char *word,
 }
 
 /* The event, alias or set spelt most like @name; never NULL. */
-static inline const char *peemu_event_nearest(const char *name)
+PEEMU_COLD const char *peemu_event_nearest(const char *name)
 {
 	return peemu_event_nearest_n(name, PEEMU_WHOLE);
 }
