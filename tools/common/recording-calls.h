@@ -4,6 +4,7 @@
  * importers make of other tools' traces. See Documentation/recording.rst.
  *
  * A part comes after the parts that it refers to. IDs are the writer's choice.
+ * A space, an object or a region may be described more than once.
  */
 #ifndef COMMON_RECORDING_CALLS_H
 #define COMMON_RECORDING_CALLS_H
@@ -101,12 +102,14 @@ enum rec_clock_kind {
  * struct rec_cost - what one pair of hooks adds, by calibration
  * @inner: between the entry's reading and the exit's: an empty function
  * @outer: the rest, which falls to the caller
+ * @hidden: all of a pair that REC_OP_HIDDEN counts
  *
  * Element 0 is the clock, and the counters follow.
  */
 struct rec_cost {
 	uint32_t inner[1 + REC_MAX_COUNTERS];
 	uint32_t outer[1 + REC_MAX_COUNTERS];
+	uint32_t hidden[1 + REC_MAX_COUNTERS];
 };
 
 /**
@@ -202,10 +205,11 @@ enum rec_op {
 	REC_OP_TIME, /* sets the clock's low 56 bits */
 	REC_OP_HIGH, /* sets bits 48 to 63 of the addresses that follow */
 	REC_OP_LOST, /* so many events are missing: all frames end */
-	REC_OP_ABSENT, /* bit N: counter N misses counts up to the next event */
+	REC_OP_ABSENT, /* bit N: counter N misses counts, until the next one */
 	REC_OP_UNWIND, /* leaves so many frames: a longjmp, a broken trace */
 	REC_OP_OPEN, /* pushes a function that was entered unseen; not a call */
 	REC_OP_FINISH, /* the thread has ended or called exec */
+	REC_OP_HIDDEN, /* the top frame made so many calls below the depth limit */
 
 	/* Counters follow these. */
 	REC_OP_COUNTED = 32,
@@ -213,7 +217,7 @@ enum rec_op {
 	REC_OP_END, /* also ends the regions inside that one */
 	REC_OP_TASK, /* a user-level scheduler runs this task; the first is 0 */
 	REC_OP_PAUSE, /* no function is charged from here... */
-	REC_OP_RESUME, /* ...to here. The stack stays. */
+	REC_OP_RESUME, /* ...to here, or to an entry or exit. The stack stays. */
 	REC_OP_READ, /* only charges the time and counts so far */
 };
 

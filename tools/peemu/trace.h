@@ -19,7 +19,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-#include <sys/uio.h>
 
 enum {
 	TRACE_OPT_FUNCTIONS = 0x400,
@@ -55,27 +54,21 @@ struct trace_options {
 	uint32_t buffer;
 };
 
-enum trace_record { TRACE_RECORD_HOOKS, TRACE_RECORD_SWITCHES };
-
-/* Appends one record, whose payload is @parts; returns 0, or -1 for failure. */
-typedef int (*trace_write_fn)(void *context, enum trace_record type,
-			      const struct iovec *parts, int nr_parts);
-
+struct rec_writer;
 struct trace;
 
 /* Takes one of TRACE_OPT_*. A failure is bad usage. */
 int trace_option(struct trace_options *options, int option, const char *arg);
 
 /* For every COMMAND, with or without --functions: it may have regions. */
-struct trace *trace_open(const struct trace_options *options,
-			 trace_write_fn write, void *context);
+struct trace *trace_open(const struct trace_options *options);
 
 /* For struct peemu_config: what the command's own counters need. */
 unsigned int trace_spare(const struct trace *trace);
 bool trace_spare_cycles(const struct trace *trace);
 
 int trace_child(const struct trace *trace);
-int trace_attach(struct trace *trace, pid_t child);
+int trace_attach(struct trace *trace, pid_t child, struct rec_writer *writer);
 int trace_fd(const struct trace *trace);
 int trace_drain(struct trace *trace);
 
