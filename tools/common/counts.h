@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What was counted over a stretch of time: a CPU's values, then the DDR's. */
+#ifndef COMMON_COUNTS_H
+#define COMMON_COUNTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <uapi/peemuperf.h>
+
+#define MAX_COUNTS (PEEMU_MAX_VALUES + PEEMU_MAX_DDR_VALUES)
+
+struct counts {
+	uint32_t absent; /* bit N: value N is unknown, whatever it holds */
+	unsigned int nr_cpus; /* that the CPU values sum */
+	bool coarse; /* under 100 ticks of the clock, so rates are estimates */
+	uint64_t count[MAX_COUNTS];
+	double rate[MAX_COUNTS]; /* per second; each CPU over its own time */
+};
+
+static inline unsigned int nr_counts(const struct peemu_info *info)
+{
+	return info->nr_values + info->ddr.nr_values;
+}
+
+static inline const char *count_name(const struct peemu_info *info,
+				     unsigned int i)
+{
+	return i < info->nr_values ? info->name[i] :
+				     info->ddr.name[i - info->nr_values];
+}
+
+#endif /* COMMON_COUNTS_H */

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Derived metrics. Each exists where its inputs were counted. */
+#ifndef COMMON_METRICS_H
+#define COMMON_METRICS_H
+
+#include "common/counts.h"
+#include "common/table.h"
+
+#define MAX_METRICS 32
+
+enum metric_kind {
+	METRIC_RATIO, /* a over b; needs no rates */
+	METRIC_CPU_RATE, /* the rate of a, as a mean of the CPUs */
+	METRIC_RATE, /* the rates of a and, if it differs, b */
+};
+
+struct metric {
+	char name[PEEMU_NAME_LEN];
+	enum metric_kind kind;
+	unsigned int a, b; /* indices in struct counts */
+	double scale;
+	unsigned int decimals;
+	bool estimate; /* rests on a deduced bytes-per-count factor */
+	bool ddr;
+};
+
+struct metrics {
+	unsigned int nr;
+	struct metric metric[MAX_METRICS];
+};
+
+/* Looks at @info's nr_values, name and ddr alone. */
+void metrics_find(struct metrics *metrics, const struct peemu_info *info);
+
+/* False if an input is absent, or the divisor is 0. */
+bool metric_value(const struct metric *metric, const struct counts *counts,
+		  double *value);
+/* The same, rounded, and marked if it is an estimate. */
+struct cell metric_cell(const struct metric *metric,
+			const struct counts *counts);
+
+#endif /* COMMON_METRICS_H */
