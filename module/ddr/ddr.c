@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parses emiflist, finds the board's DDR source and names what it counts. */
+#include <linux/ctype.h>
+#include <linux/err.h>
+#include <linux/kernel.h>
+#include <linux/ktime.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "source.h"
+
+#define SEPARATORS ",; \t\r\n"
+#define PREFIX "ddr_"
+
+/* The manuals allow a master filter on these events only. */
+#define FILTERED_EVENTS (GENMASK(3, 0) | BIT(8))
+
+static const char event_names[PEEMU_DDR_NR_CODES][16] = {
+	[0x0] = "accesses",
+	[0x1] = "activates",
+	[PEEMU_DDR_READS] = "reads",
+	[PEEMU_DDR_WRITES] = "writes",
+	[0x4] = "cmd_fifo_full",
+	[0x5] = "wdata_fifo_full",
+	[0x6] = "rdata_fifo_full",
+	[0x7] = "rcmd_fifo_full",
+	[0x8] = "priority_raises",
+	[0x9] = "pending_cycles",
+	[PEEMU_DDR_BUSY] = "busy_cycles",
+};
+
+/* A kernel driver for the K3 block goes before our own use of it. */
+static const struct peemu_ddr_source *const sources[] = {
+	&peemu_emif_source,
+#ifdef CONFIG_PERF_EVENTS
+	&peemu_uncore_source,
+#endif
+	&peemu_k3_source,
+};
+
+static int parse_code(const char *text, struct peemu_ddr_event *event)
+{
+	u64 code;
+
+	if (!strncmp(text, PREFIX, strlen(PREFIX)))
+		text += strlen(PREFIX);
+	if (!strcmp(text, "busy"))
+		text = event_names[PEEMU_DDR_BUSY];
+
+	for (event->code = 0; event->code < PEEMU_DDR_NR_CODES; event->code++)
+		if (!strcmp(text, event_names[event->code]))
+			return 0;
+
+	if (*text == 'r') {
+		event->raw = true;
+		return kstrtou16(text + 1, 16, &event->code);
+	}
+	if (peemu_parse_number(text, &code) || code >= PEEMU_DDR_NR_CODES)
+		return -EINVAL;
+	event->code = code;
+	return 0;
+}
+
+static int parse_event(char *text, struct peemu_ddr_event *event,
+		       struct peemu_why *why)
+{
+	const char *name = strsep(&text, "@");
+	u64 master = 0;
+
+	if (parse_code(name, event))
+		return peemu_refuse(why, -EINVAL,
+				    "event '%.32s' is unknown or reserved; emiflist takes 0 to 10, names such as reads, writes, accesses, activates and busy, or a controller's own code as rNN",
+				    name);
+	if (!text)
+		return 0;
+
+	/* The CPU is the one master whose number is the same on every SoC. */
+	if (strcmp(text, "cpu") && strcmp(text, "mpu") &&
+	    (peemu_parse_number(text, &master) || master > U8_MAX))
+		return peemu_refuse(why, -EINVAL,
+				    "bus master '%.32s' is unknown; emiflist takes @cpu, or a number from @0 to @0xff from the SoC's manual",
+				    text);
+	if (event->code >= PEEMU_DDR_NR_CODES ||
+	    !(FILTERED_EVENTS & BIT(event->code)))
+		return peemu_refuse(why, -EINVAL,
+				    "event '%.32s' cannot be counted by bus master; in emiflist only 0, 1, 2, 3 and 8 can",
+				    name);
+	event->master = master;
+	event->has_master = true;
+	return 0;
+}
+
+/* Two values of one name could not be told apart in any output. */
+static int check_distinct(const struct peemu_ddr_config *config,
+			  struct peemu_why *why)
+{
+	const struct peemu_ddr_event *a = &config->event[0], *b = a + 1;
+
+	if (config->nr_events < 2 || a->code != b->code || a->raw != b->raw ||
+	    a->has_master != b->has_master || a->master != b->master)
+		return 0;
+	return peemu_refuse(why, -EINVAL,
+			    "emiflist has one event twice; give two that differ, or one");
+}
+
+int peemu_ddr_parse(const char *text, struct peemu_ddr_config *config,
+		    struct peemu_why *why)
+{
+	struct peemu_ddr_config new = {
+		.units = config->units,
+		.bytes = config->bytes,
+	};
+	char copy[PEEMU_TEXT_LEN], *rest = copy, *word;
+	unsigned int i;
+	int err;
+
+	for (i = 0; text[i] && i < sizeof(copy) - 1; i++)
+		copy[i] = tolower(text[i]);
+	copy[i] = '\0';
+
+	while ((word = strsep(&rest, SEPARATORS))) {
+		if (!*word)
+			continue;
+		if (new.nr_events == PEEMU_DDR_MAX_EVENTS)
+			break;
+		err = parse_event(word, &new.event[new.nr_events++], why);
+		if (err)
+			return err;
+	}
+	if (word || text[i] || !new.nr_events)
+		return peemu_refuse(why, -EINVAL,
+				    "there are 2 counters, so emiflist takes 1 or 2 events, such as reads,writes");
+
+	err = check_distinct(&new, why);
+	if (!err)
+		*config = new;
+	return err;
+}
+
+int peemu_ddr_identify(struct peemu_ddr *ddr, const char *name,
+		       unsigned int found, unsigned int max,
+		       struct peemu_why *why)
+{
+	unsigned int units = ddr->config.units ?: found;
+
+	snprintf(ddr->info.controller, sizeof(ddr->info.controller), "%s",
+		 name);
+	if (found && units != found)
+		return peemu_refuse(why, -EINVAL,
+				    "emifunits=%u does not fit this board, which has %u %s in use; set it to that or to auto",
+				    units, found, name);
+	if (units > max)
+		return peemu_refuse(why, -EINVAL,
+				    "emifunits=%u is too many; the SoC has %u %s at most",
+				    units, max, name);
+	if (!units)
+		return peemu_refuse(why, -EINVAL,
+				    "nothing tells how many %s controllers are in use, and reading one that is off can crash the board; set emifunits to their number, 1 to %u",
+				    name, max);
+	ddr->info.units = units;
+	return 0;
+}
+
+/* Returns the controller's code for @event, and gives a raw one its name. */
+static u16 translate(struct peemu_ddr_event *event,
+		     const struct peemu_ddr_codes *codes)
+{
+	static const u8 named[] = { PEEMU_DDR_READS, PEEMU_DDR_WRITES,
+				    PEEMU_DDR_BUSY };
+	const u16 own[] = { codes->reads, codes->writes, codes->busy };
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(named); i++) {
+		if (event->code == (event->raw ? own[i] : named[i])) {
+			event->code = named[i];
+			event->raw = false;
+			return own[i];
+		}
+	}
+	return event->raw ? event->code : PEEMU_DDR_NO_CODE;
+}
+
+int peemu_ddr_translate(struct peemu_ddr *ddr,
+			const struct peemu_ddr_codes *codes, u16 *code,
+			struct peemu_why *why)
+{
+	unsigned int i;
+
+	for (i = 0; i < ddr->config.nr_events; i++) {
+		struct peemu_ddr_event *event = &ddr->config.event[i];
+
+		code[i] = translate(event, codes);
+		if (code[i] > codes->max || event->has_master)
+			return peemu_refuse(why, -EINVAL,
+					    "%s lacks entry %u of emiflist; it takes reads (2), writes (3) and its own codes r00 to r%02x, with no bus master",
+					    ddr->info.controller, i + 1,
+					    codes->max);
+	}
+	return 0;
+}
+
+static void name_values(struct peemu_ddr *ddr)
+{
+	unsigned int i;
+
+	for (i = 0; i < ddr->info.nr_values; i++) {
+		const struct peemu_ddr_event *event = ddr->config.event + i;
+		char *name = ddr->info.name[i];
+
+		if (i == ddr->config.nr_events)
+			snprintf(name, PEEMU_NAME_LEN, PREFIX "cycles");
+		else if (event->raw)
+			snprintf(name, PEEMU_NAME_LEN, PREFIX "r%02x",
+				 event->code);
+		else if (event->has_master)
+			snprintf(name, PEEMU_NAME_LEN, PREFIX "%.16s@0x%02x",
+				 event_names[event->code], event->master);
+		else
+			snprintf(name, PEEMU_NAME_LEN, PREFIX "%.16s",
+				 event_names[event->code]);
+	}
+}
+
+static const struct peemu_ddr_source *find_source(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sources); i++) {
+		int present = sources[i]->present();
+
+		if (present)
+			return present < 0 ? ERR_PTR(present) : sources[i];
+	}
+	return ERR_PTR(-ENODEV);
+}
+
+bool peemu_ddr_present(void)
+{
+	return !IS_ERR(find_source());
+}
+
+static struct peemu_ddr *refuse_open(struct peemu_why *why, int err)
+{
+	if (err == -ENODEV)
+		peemu_refuse(why, err,
+			     "no known DDR controller: the device tree shows no TI EMIF or K3 SoC, and the kernel has no mmdc, imx8_ddr or rockchip_ddr PMU; load that driver, or use emifcnt=0");
+	else
+		peemu_refuse(why, err, "the set-up gave error %d", err);
+	return ERR_PTR(err);
+}
+
+struct peemu_ddr *peemu_ddr_open(const struct peemu_ddr_config *config,
+				 struct peemu_why *why)
+{
+	const struct peemu_ddr_source *source = find_source();
+	struct peemu_ddr *ddr;
+	int err;
+
+	if (IS_ERR(source))
+		return refuse_open(why, PTR_ERR(source));
+	ddr = kzalloc(source->size, GFP_KERNEL);
+	if (!ddr)
+		return refuse_open(why, -ENOMEM);
+	ddr->source = source;
+	ddr->config = *config;
+	ddr->info.flags = PEEMU_DDR_PRESENT;
+	ddr->info.nr_values = config->nr_events;
+
+	why->text[0] = '\0';
+	err = source->open(ddr, why) ?: check_distinct(&ddr->config, why);
+	if (err) {
+		peemu_ddr_close(ddr);
+		return why->text[0] ? ERR_PTR(err) : refuse_open(why, err);
+	}
+	if (config->bytes || !ddr->info.bytes) {
+		ddr->info.bytes = config->bytes;
+		ddr->info.flags &= ~PEEMU_DDR_ESTIMATE;
+	}
+	name_values(ddr);
+	return ddr;
+}
+
+void peemu_ddr_close(struct peemu_ddr *ddr)
+{
+	if (!ddr)
+		return;
+	ddr->source->close(ddr);
+	kfree(ddr);
+}
+
+const struct peemu_ddr_info *peemu_ddr_info(const struct peemu_ddr *ddr)
+{
+	return &ddr->info;
+}
+
+int peemu_ddr_start(struct peemu_ddr *ddr, unsigned int cpu)
+{
+	ddr->last_ns = ktime_get_ns();
+	return ddr->source->start(ddr, cpu);
+}
+
+void peemu_ddr_stop(struct peemu_ddr *ddr)
+{
+	ddr->source->stop(ddr);
+}
+
+const struct peemu_ddr_reading *peemu_ddr_read(struct peemu_ddr *ddr, u64 now)
+{
+	u64 elapsed = now > ddr->last_ns ? now - ddr->last_ns : 0;
+	unsigned int i;
+
+	if (unlikely(!ddr->source->read(ddr, elapsed)))
+		return NULL;
+	ddr->last_ns += elapsed;
+	if (unlikely(elapsed >= ddr->wrap_ns))
+		for (i = 0; i < ddr->info.nr_values; i++)
+			ddr->reading.overflows[i]++;
+	return &ddr->reading;
+}

@@ -1,0 +1,394 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * DDR controllers that have a PMU driver in the kernel. The events live from
+ * open to close, which holds the driver in place; it moves them on hotplug.
+ */
+#include <linux/cpu.h>
+#include <linux/device.h>
+#include <linux/gfp.h>
+#include <linux/of.h>
+#include <linux/perf_event.h>
+#include <linux/string.h>
+
+#include "source.h"
+
+#define MMDC_EVENT_CYCLES 0
+/* Its byte counters can wrap between the driver's polls, a second apart. */
+#define MMDC_WRAP_NS (500 * NSEC_PER_MSEC)
+/* Covers the time between taking a timestamp and reading the counter. */
+#define MMDC_SLACK_NS (10 * NSEC_PER_MSEC)
+
+/* The AXI filter of the i.MX8MP, set to pass every master. */
+#define IMX8_ALL_MASTERS 0xffff0000
+
+#define NONE PEEMU_DDR_NO_CODE
+
+/**
+ * struct uncore_kind - how to count on one driver's PMUs
+ * @pmu: their name, less the number
+ * @machine: the root's compatible, or empty for any. The first match wins.
+ * @codes: the events
+ * @bytes: per count, or 0 if unknown. All but 1 assume the width of the bus.
+ * @mmdc: any other user of the PMU resets or freezes our counters
+ * @config1: for reads and writes
+ */
+struct uncore_kind {
+	char pmu[13];
+	char machine[11];
+	struct peemu_ddr_codes codes;
+	u8 bytes;
+	bool mmdc;
+	u32 config1;
+};
+
+static const struct uncore_kind kinds[] = {
+	{ "mmdc", "", { 4, 5, 1, 5 }, 1, .mmdc = true },
+	{ "imx8_ddr",
+	  "fsl,imx8mp",
+	  { 0x41, 0x42, NONE, 0xff },
+	  1,
+	  .config1 = IMX8_ALL_MASTERS },
+	{ "imx8_ddr", "fsl,imx8mq", { 0x2a, 0x2b, NONE, 0xff }, 16 },
+	{ "imx8_ddr", "fsl,imx8mm", { 0x2a, 0x2b, NONE, 0xff }, 16 },
+	{ "imx8_ddr", "fsl,imx8mn", { 0x2a, 0x2b, NONE, 0xff }, 8 },
+	{ "imx8_ddr", "", { 0x2a, 0x2b, NONE, 0xff }, 0 },
+	{ "rockchip_ddr", "", { 1, 2, NONE, 0xb }, 1 },
+	{ "k3_ddr", "", { 1, 0, NONE, 0x23 }, 0 },
+};
+
+/* The PMUs of one kind. */
+struct uncore_pmus {
+	const struct uncore_kind *kind;
+	unsigned int nr;
+	int type[PEEMU_DDR_MAX_UNITS];
+};
+
+struct uncore_counter {
+	struct perf_event *event;
+	u64 last;
+};
+
+struct uncore {
+	struct peemu_ddr ddr;
+	bool mmdc;
+	unsigned int nr_counters;
+	/* The values of the first unit, then those of the next. */
+	struct uncore_counter
+		counter[PEEMU_DDR_MAX_UNITS * PEEMU_MAX_DDR_VALUES];
+};
+
+static typeof_member(struct device, bus) pmu_bus;
+
+static struct uncore *to_uncore(struct peemu_ddr *ddr)
+{
+	return container_of(ddr, struct uncore, ddr);
+}
+
+static struct perf_event *create_event(struct perf_event_attr *attr, int cpu)
+{
+	attr->size = sizeof(*attr);
+	attr->disabled = 1;
+	return perf_event_create_kernel_counter(attr, cpu, NULL, NULL, NULL);
+}
+
+/*
+ * No exported call looks a PMU up by name, and trying out types would reach
+ * other drivers. But all PMUs are on one bus, to which any event leads.
+ */
+static int find_bus(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+	};
+	struct perf_event *event;
+
+	if (READ_ONCE(pmu_bus))
+		return 0;
+	event = create_event(&attr, raw_smp_processor_id());
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	if (event->pmu->dev)
+		WRITE_ONCE(pmu_bus, event->pmu->dev->bus);
+	perf_event_release_kernel(event);
+	return 0;
+}
+
+static int collect_pmu(struct device *dev, void *data)
+{
+	const struct pmu *pmu = dev_get_drvdata(dev);
+	struct uncore_pmus *pmus = data;
+	const char *name = pmus->kind->pmu;
+
+	if (strncmp(dev_name(dev), name, strlen(name)))
+		return 0;
+	if (pmus->nr == ARRAY_SIZE(pmus->type))
+		return -E2BIG;
+	pmus->type[pmus->nr++] = pmu->type;
+	return 0;
+}
+
+/* Returns how many PMUs it found, or an error. */
+static int find_pmus(struct uncore_pmus *pmus)
+{
+	const struct uncore_kind *kind;
+	int err = find_bus();
+
+	if (err || !READ_ONCE(pmu_bus))
+		return err;
+
+	pmus->nr = 0;
+	for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+		if (*kind->machine && !of_machine_is_compatible(kind->machine))
+			continue;
+		pmus->kind = kind;
+		err = bus_for_each_dev(pmu_bus, NULL, pmus, collect_pmu);
+		if (err || pmus->nr)
+			break;
+	}
+	return err ?: pmus->nr;
+}
+
+static int uncore_present(void)
+{
+	struct uncore_pmus pmus;
+
+	return find_pmus(&pmus);
+}
+
+static struct device_attribute *find_cpumask(const struct pmu *pmu)
+{
+	const struct attribute_group *const *group;
+	struct attribute *const *attr;
+
+	for (group = pmu->attr_groups; group && *group; group++)
+		for (attr = (*group)->attrs; attr && *attr; attr++)
+			if (!(*group)->name &&
+			    !strcmp((*attr)->name, "cpumask"))
+				return container_of(*attr,
+						    struct device_attribute,
+						    attr);
+	return NULL;
+}
+
+/* The CPU that the driver of @event names in sysfs, or an error. */
+static int driver_cpu(const struct perf_event *event)
+{
+	struct device_attribute *attr = find_cpumask(event->pmu);
+	char *page;
+	u16 cpu;
+
+	if (!attr)
+		return event->cpu;
+	page = (char *)get_zeroed_page(GFP_KERNEL);
+	if (!page)
+		return -ENOMEM;
+	attr->show(event->pmu->dev, attr, page);
+	if (kstrtou16(page, 10, &cpu))
+		cpu = event->cpu;
+	free_page((unsigned long)page);
+	return cpu;
+}
+
+/*
+ * Most drivers move a new event to their own CPU. Rockchip's leaves that to
+ * the caller, and on hotplug saves only the events that are there.
+ */
+static struct perf_event *create_on_driver_cpu(struct perf_event_attr *attr)
+{
+	struct perf_event *first, *event;
+	int cpu;
+
+	first = create_event(attr, raw_smp_processor_id());
+	if (IS_ERR(first))
+		return first;
+	cpu = driver_cpu(first);
+	if (cpu == first->cpu)
+		return first;
+	event = cpu < 0 ? ERR_PTR(cpu) : create_event(attr, cpu);
+	perf_event_release_kernel(first);
+	return event;
+}
+
+static int add_counter(struct uncore *uncore, struct perf_event_attr *attr,
+		       struct peemu_why *why)
+{
+	struct perf_event *event = create_on_driver_cpu(attr);
+	const char *name = uncore->ddr.info.controller;
+
+	if (IS_ERR(event))
+		return peemu_refuse(why, PTR_ERR(event),
+				    "%s refuses r%02llx with error %ld; /sys/bus/event_source/devices lists the codes for emiflist",
+				    name, attr->config, PTR_ERR(event));
+	uncore->counter[uncore->nr_counters++].event = event;
+
+	/* A sample is taken on one CPU, and a driver is read on its own. */
+	if (event->cpu != uncore->counter[0].event->cpu)
+		return peemu_refuse(why, -EXDEV,
+				    "%s: emifcnt needs these PMUs on one CPU; take CPU %d offline and online again",
+				    name,
+				    max(event->cpu,
+					uncore->counter[0].event->cpu));
+	return 0;
+}
+
+static int add_counters(struct uncore *uncore, const struct uncore_pmus *pmus,
+			const u16 *code, struct peemu_why *why)
+{
+	const struct peemu_ddr_codes *codes = &pmus->kind->codes;
+	struct perf_event_attr attr = { .pinned = 1 };
+	unsigned int u, i;
+	int err = 0;
+
+	cpus_read_lock();
+	for (u = 0; u < pmus->nr; u++) {
+		for (i = 0; i < uncore->ddr.info.nr_values && !err; i++) {
+			bool data = code[i] == codes->reads ||
+				    code[i] == codes->writes;
+
+			attr.type = pmus->type[u];
+			attr.config = code[i];
+			attr.config1 = data ? pmus->kind->config1 : 0;
+			err = add_counter(uncore, &attr, why);
+		}
+	}
+	cpus_read_unlock();
+	return err;
+}
+
+static int uncore_open(struct peemu_ddr *ddr, struct peemu_why *why)
+{
+	struct uncore *uncore = to_uncore(ddr);
+	const struct uncore_kind *kind;
+	u16 code[PEEMU_MAX_DDR_VALUES];
+	struct uncore_pmus pmus;
+	unsigned int i;
+	int err;
+
+	/* The driver may have gone since uncore_present(). */
+	if (find_pmus(&pmus) <= 0)
+		return -ENODEV;
+	kind = pmus.kind;
+	err = peemu_ddr_identify(ddr, kind->pmu, pmus.nr, pmus.nr, why);
+	if (!err)
+		err = peemu_ddr_translate(ddr, &kind->codes, code, why);
+	if (err)
+		return err;
+
+	ddr->info.bytes = kind->bytes;
+	if (kind->bytes > 1)
+		ddr->info.flags |= PEEMU_DDR_ESTIMATE;
+	ddr->wrap_ns = kind->mmdc ? MMDC_WRAP_NS : U64_MAX;
+	uncore->mmdc = kind->mmdc;
+	if (kind->mmdc) {
+		for (i = 0; i < ddr->info.nr_values; i++)
+			if (code[i] == MMDC_EVENT_CYCLES)
+				return peemu_refuse(why, -EINVAL,
+						    "mmdc always counts r00, as ddr_cycles; emiflist takes r01 to r05");
+		code[ddr->info.nr_values++] = MMDC_EVENT_CYCLES;
+	}
+	return add_counters(uncore, &pmus, code, why);
+}
+
+static void uncore_close(struct peemu_ddr *ddr)
+{
+	struct uncore *uncore = to_uncore(ddr);
+	unsigned int i;
+
+	for (i = 0; i < uncore->nr_counters; i++)
+		perf_event_release_kernel(uncore->counter[i].event);
+}
+
+static void uncore_stop(struct peemu_ddr *ddr)
+{
+	struct uncore *uncore = to_uncore(ddr);
+	unsigned int i;
+
+	for (i = 0; i < uncore->nr_counters; i++)
+		perf_event_disable(uncore->counter[i].event);
+}
+
+static bool counts_on(const struct perf_event *event, int cpu)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE &&
+	       READ_ONCE(event->oncpu) == cpu;
+}
+
+static int uncore_start(struct peemu_ddr *ddr, unsigned int unused)
+{
+	struct uncore *uncore = to_uncore(ddr);
+	int cpu = uncore->counter[0].event->cpu;
+	u64 enabled, running;
+	unsigned int i;
+
+	/* The driver has yet to move the events off a CPU that is leaving. */
+	if (!cpu_active(cpu))
+		return -EAGAIN;
+
+	for (i = 0; i < uncore->nr_counters; i++)
+		perf_event_enable(uncore->counter[i].event);
+
+	/* The baselines come last, since each start resets all of an MMDC. */
+	for (i = 0; i < uncore->nr_counters; i++) {
+		struct uncore_counter *counter = &uncore->counter[i];
+
+		if (!counts_on(counter->event, cpu)) {
+			uncore_stop(ddr);
+			return -EBUSY;
+		}
+		counter->last = perf_event_read_value(counter->event, &enabled,
+						      &running);
+	}
+	return cpu;
+}
+
+static bool uncore_read(struct peemu_ddr *ddr, u64 elapsed_ns)
+{
+	struct uncore_counter *counter = to_uncore(ddr)->counter;
+	unsigned int nr_values = ddr->info.nr_values, u, i;
+	int cpu = smp_processor_id();
+
+	for (u = 0; u < ddr->info.units; u++) {
+		u64 delta[PEEMU_MAX_DDR_VALUES], cycles = 0;
+
+		for (i = 0; i < nr_values; i++, counter++) {
+			struct perf_event *event = counter->event;
+
+			if (unlikely(!counts_on(event, cpu)))
+				return false;
+			event->pmu->read(event);
+			delta[i] = local64_read(&event->count) - counter->last;
+			counter->last += delta[i];
+			cycles = delta[i];
+		}
+
+		/*
+		 * An MMDC's clock, which is under 1 GHz, gives other users
+		 * away. It stands after one has stopped an event. After one
+		 * has started an event, the driver takes the reset for a wrap.
+		 */
+		if (to_uncore(ddr)->mmdc) {
+			if (!cycles && elapsed_ns) {
+				ddr->reading.resets++;
+				return false;
+			}
+			if (cycles > elapsed_ns + MMDC_SLACK_NS) {
+				ddr->reading.resets++;
+				continue;
+			}
+		}
+		for (i = 0; i < nr_values; i++)
+			ddr->reading.total[u][i] += delta[i];
+	}
+	return true;
+}
+
+const struct peemu_ddr_source peemu_uncore_source = {
+	.size = sizeof(struct uncore),
+	.present = uncore_present,
+	.open = uncore_open,
+	.close = uncore_close,
+	.start = uncore_start,
+	.stop = uncore_stop,
+	.read = uncore_read,
+};
