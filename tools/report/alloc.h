@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Memory. With none left a report cannot go on, so these exit with a message. */
+#ifndef REPORT_ALLOC_H
+#define REPORT_ALLOC_H
+
+#include <obstack.h>
+#include <stdlib.h>
+
+#include "common/util.h"
+
+#define __nonnull_result __attribute__((returns_nonnull))
+
+__nonnull_result void *zalloc(size_t count, size_t size);
+__nonnull_result void *resize(void *array, size_t count, size_t size);
+
+/*
+ * Returns @array, which holds @count elements, with room for one more. It
+ * keeps no capacity: it doubles the array when @count is a power of two.
+ */
+__nonnull_result void *grow(void *array, size_t count, size_t size);
+
+/* A pool gives memory that is freed all at once, by pool_free(). */
+void pool_init(struct obstack *pool);
+void pool_free(struct obstack *pool);
+__nonnull_result void *pool_zalloc(struct obstack *pool, size_t size);
+/* Copies at most @size bytes, and adds a NUL. */
+__nonnull_result char *pool_text(struct obstack *pool, const char *text,
+				 size_t size);
+__nonnull_result __printf(2, 3) char *pool_printf(struct obstack *pool,
+						  const char *format, ...);
+
+#endif /* REPORT_ALLOC_H */

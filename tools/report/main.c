@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+/* peemu-report: the subcommands of peemu that need more than libc. */
+#include <stdio.h>
+#include <string.h>
+
+#include "common/message.h"
+#include "common/version.h"
+#include "report/commands.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *help;
+} commands[] = {
+	{ "report", cmd_report, "analyse a recording" },
+};
+
+static void usage(FILE *out)
+{
+	fputs("Usage: peemu-report COMMAND [OPTIONS]\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].help);
+	fputs("\npeemu runs this program for these commands. Each takes --help.\n",
+	      out);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		usage(stderr);
+		return EXIT_USAGE;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(argv[1], commands[i].name)) {
+			msg_set_command(argv[1]);
+			return commands[i].run(argc - 1, argv + 1);
+		}
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
+		usage(stdout);
+	else if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
+		puts("peemu-report " PEEMU_VERSION);
+	else
+		return msg_usage("'%s' is not a command", argv[1]);
+	return finish_stdout(EXIT_SUCCESS);
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "report/alloc.h"
+#include "report/map.h"
+
+static void rehash(struct map *map)
+{
+	struct map old = *map;
+
+	map->mask = old.slots ? 2 * old.mask + 1 : 15;
+	map->slots = zalloc(map->mask + 1, sizeof(*map->slots));
+	for (size_t i = 0; old.slots && i <= old.mask; i++) {
+		const struct map_slot *slot = &old.slots[i];
+
+		if (slot->value)
+			*map_probe(map, slot->a, slot->b) = *slot;
+	}
+	free(old.slots);
+}
+
+void map_put(struct map *map, uint64_t a, uint64_t b, void *value)
+{
+	struct map_slot *slot;
+
+	if (map->count >= map->mask - map->mask / 3)
+		rehash(map);
+	slot = map_probe(map, a, b);
+	map->count += !slot->value;
+	*slot = (struct map_slot){ a, b, value };
+}
+
+void map_free(struct map *map)
+{
+	free(map->slots);
+	*map = (struct map){};
+}
+
+uintptr_t map_intern(struct map *texts, const char *text)
+{
+	uint64_t hash = 0;
+
+	for (const char *c = text; *c; c++)
+		hash = (hash ^ *c) * 0x100000001b3ULL;
+	/* Texts with one hash are told apart by the second number. */
+	for (uint64_t i = 0;; i++) {
+		const char *known = map_get(texts, hash, i);
+
+		if (!known) {
+			map_put(texts, hash, i, (void *)text);
+			return (uintptr_t)text;
+		}
+		if (!strcmp(known, text))
+			return (uintptr_t)known;
+	}
+}

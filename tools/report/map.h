@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A hash table from two numbers to a pointer. Each traced call looks one key
+ * up, so that much is inline. All zeros is an empty map.
+ */
+#ifndef REPORT_MAP_H
+#define REPORT_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct map_slot {
+	uint64_t a, b;
+	void *value;
+};
+
+struct map {
+	struct map_slot *slots;
+	size_t mask, count;
+};
+
+static inline struct map_slot *map_probe(const struct map *map, uint64_t a,
+					 uint64_t b)
+{
+	uint64_t hash = a * 0x9e3779b97f4a7c15ULL + b * 0xc2b2ae3d27d4eb4fULL;
+
+	for (size_t i = hash >> 32 ^ hash >> 48;; i++) {
+		struct map_slot *slot = &map->slots[i & map->mask];
+
+		if ((slot->a == a && slot->b == b) || !slot->value)
+			return slot;
+	}
+}
+
+static inline void *map_get(const struct map *map, uint64_t a, uint64_t b)
+{
+	return map->slots ? map_probe(map, a, b)->value : NULL;
+}
+
+/* @value is not NULL. It replaces the key's earlier one. */
+void map_put(struct map *map, uint64_t a, uint64_t b, void *value);
+/* Leaves an empty map. */
+void map_free(struct map *map);
+
+/*
+ * Text as a key: a number that is the same for equal texts, and differs for
+ * others. @texts is a map for this purpose alone, and refers to @text.
+ */
+uintptr_t map_intern(struct map *texts, const char *text);
+
+#endif /* REPORT_MAP_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the user asked of a report. What was not given is 0 or NULL. */
+#ifndef REPORT_OPTIONS_H
+#define REPORT_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct report_options {
+	const struct view *view;
+	const char *from, *to;
+	const char *sort;
+	const char *histogram;
+	const char *weight;
+	const char **filters;
+	size_t nr_filters;
+	const char **sysroots;
+	size_t nr_sysroots;
+	uint64_t top;
+	uint64_t depth;
+	bool reverse;
+	bool merge;
+	bool threads;
+	bool per_cpu;
+	bool rates;
+};
+
+#endif /* REPORT_OPTIONS_H */

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One line of progress on standard error, if that is a terminal and the work
+ * has taken half a second.
+ */
+#ifndef REPORT_PROGRESS_H
+#define REPORT_PROGRESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Reads the clock, so call it for each block and not for each record. */
+void progress_show(const char *what, uint64_t done, uint64_t total);
+/* Wipes the line. Call it before anything else is printed. */
+void progress_clear(void);
+/* For while data goes to the terminal. */
+void progress_mute(bool mute);
+
+#endif /* REPORT_PROGRESS_H */
