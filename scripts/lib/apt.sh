@@ -15,10 +15,11 @@ debian_mirror()
 	echo "$mirror"
 }
 
-# apt_use SUITE ARCH: later apt commands see that suite, with nothing installed.
+# apt_use SUITE ARCH [deb-src]: later apt commands see that suite, with nothing
+# installed.
 apt_use()
 {
-	state=$cache/apt/$1-$2
+	state=$cache/apt/$1-$2${3:+-$3}
 	export APT_CONFIG="$state/apt.conf"
 	mkdir -p "$state/lists/partial" "$state/archives/partial"
 	(
@@ -35,7 +36,7 @@ apt_refresh()
 	mirror=$(unset APT_CONFIG && debian_mirror)
 	: >"$state/status"
 	for source in $(printf '%s\n' "${1%-backports}" "$1" | uniq); do
-		echo "deb [signed-by=$keyring] $mirror $source main"
+		echo "${3:-deb} [signed-by=$keyring] $mirror $source main"
 	done >"$state/sources.list"
 	cat >"$APT_CONFIG" <<-END
 		APT::Architecture "$2";

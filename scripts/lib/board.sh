@@ -38,9 +38,8 @@ $*"
 # Becomes QEMU. A resumed board needs the very devices of the saved one.
 exec_qemu()
 {
-	LD_LIBRARY_PATH=$cache/qemu/libs exec timeout --foreground -k 5 "$timeout" \
-		"$cache/qemu/usr/bin/qemu-system-aarch64" \
-		-L "$cache/qemu/usr/share/qemu" -nodefaults -display none -nic none \
+	exec timeout --foreground -k 5 "$timeout" \
+		"$cache/qemu/bin/qemu-system-aarch64" -nodefaults -display none -nic none \
 		-M "$machine" ${cpu:+-cpu "$cpu"} -smp "$cpus" -m "$memory" \
 		${icount:+-icount shift=0,sleep=off} -no-reboot \
 		-semihosting-config enable=on,userspace=on \

@@ -57,3 +57,9 @@ build_tools()
 	quietly env -u MAKEFLAGS make -s -C "$top/tools" O="$1" \
 		CROSS_COMPILE="$triplet-" board || die "the tools do not build for $arch"
 }
+
+build_host_tools()
+{
+	quietly env -u MAKEFLAGS make -s -C "$top/tools" O="$top/build/host" ||
+		die "the tools do not build for the host"
+}

@@ -6,11 +6,8 @@
 # write_make COMMAND...: COMMAND is make, with any wrapper and variables.
 write_make()
 {
-	cat >"$new/make" <<-END
-		#!/bin/sh
-		exec $* -C "$cache/$part/build" ARCH=$karch CROSS_COMPILE=$triplet- "\$@"
-	END
-	chmod +x "$new/make"
+	write_script "$new/make" "$@" "-C '$cache/$part/build'" \
+		"ARCH=$karch CROSS_COMPILE=$triplet-"
 }
 
 # unpack_image PACKAGE...: keeps the image and the boards' device trees.
