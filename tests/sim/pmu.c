@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0
+/* PMUs with the names and the habits of the kernel's DDR PMU drivers. */
+#include <linux/cpuhotplug.h>
+#include <linux/module.h>
+#include <linux/perf_event.h>
+#include <linux/string.h>
+
+#include "sim.h"
+
+#define MAX_PMUS 2
+#define MMDC_EVENTS 6
+#define IMX8_COUNTERS 3
+#define BYTES_PER_ACCESS 32
+
+enum kind {
+	MMDC,
+	IMX8,
+	ROCKCHIP,
+	K3
+};
+
+static const char *const kind_names[] = {
+	[MMDC] = "mmdc",
+	[IMX8] = "imx8_ddr",
+	[ROCKCHIP] = "rockchip_ddr",
+	[K3] = "k3_ddr",
+};
+
+struct sim_pmu {
+	struct pmu pmu;
+	char name[16];
+	enum kind kind;
+	unsigned int cpu;
+	atomic_t events;
+	unsigned int active;
+	/* An MMDC's events, and the traffic at its last reset and freeze. */
+	unsigned long taken;
+	struct sim_counts at_reset;
+	struct sim_counts at_freeze;
+	bool frozen;
+};
+
+static struct sim_pmu pmus[MAX_PMUS];
+static unsigned int nr_pmus;
+static struct perf_event *rival;
+static int hotplug_state;
+
+static struct sim_pmu *to_sim(struct pmu *pmu)
+{
+	return container_of(pmu, struct sim_pmu, pmu);
+}
+
+static struct sim_counts traffic(const struct sim_pmu *sim)
+{
+	struct sim_counts counts;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&sim_lock, flags);
+	sim_traffic_advance();
+	counts = sim_traffic_of(sim - pmus, SIM_ALL_MASTERS);
+	raw_spin_unlock_irqrestore(&sim_lock, flags);
+	return counts;
+}
+
+static u32 mmdc_counter(const struct sim_pmu *sim, unsigned int code)
+{
+	struct sim_counts now = sim->frozen ? sim->at_freeze : traffic(sim);
+	u32 reads = now.reads - sim->at_reset.reads;
+	u32 writes = now.writes - sim->at_reset.writes;
+	const u32 counter[MMDC_EVENTS] = {
+		now.cycles - sim->at_reset.cycles,
+		(reads + writes) * SIM_BUSY_PER_ACCESS,
+		reads,
+		writes,
+		reads * BYTES_PER_ACCESS,
+		writes * BYTES_PER_ACCESS,
+	};
+
+	return counter[code];
+}
+
+static u32 counter(struct perf_event *event)
+{
+	const struct sim_pmu *sim = to_sim(event->pmu);
+	struct sim_counts now = traffic(sim);
+	u64 code = event->attr.config;
+	bool unfiltered = event->attr.config1 == 0xffff0000;
+
+	switch (sim->kind) {
+	case MMDC:
+		return mmdc_counter(sim, code);
+	case IMX8:
+		if (code == 0x41 || code == 0x42)
+			return (code == 0x41 ? now.reads : now.writes) *
+			       BYTES_PER_ACCESS * unfiltered;
+		if (code == 0x2a || code == 0x2b)
+			return code == 0x2a ? now.reads : now.writes;
+		break;
+	case ROCKCHIP:
+		if (code == 1 || code == 2)
+			return (code == 1 ? now.reads : now.writes) *
+			       BYTES_PER_ACCESS;
+		break;
+	case K3:
+		if (code <= 1)
+			return code ? now.reads : now.writes;
+		break;
+	}
+	return now.writes * code;
+}
+
+static void sim_read(struct perf_event *event)
+{
+	u32 now = counter(event);
+
+	WARN_ON(smp_processor_id() != event->cpu || !irqs_disabled());
+	local64_add((u32)(now - local64_xchg(&event->hw.prev_count, now)),
+		    &event->count);
+}
+
+static void sim_destroy(struct perf_event *event)
+{
+	atomic_dec(&to_sim(event->pmu)->events);
+}
+
+static int sim_event_init(struct perf_event *event)
+{
+	struct sim_pmu *sim = to_sim(event->pmu);
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+	if (is_sampling_event(event) || event->cpu < 0)
+		return -EOPNOTSUPP;
+	if (sim->kind == MMDC && event->attr.config >= MMDC_EVENTS)
+		return -EINVAL;
+	if (sim->kind != ROCKCHIP)
+		event->cpu = sim->cpu;
+	atomic_inc(&sim->events);
+	event->destroy = sim_destroy;
+	return 0;
+}
+
+/* On an MMDC, this resets the counters of all events. */
+static void sim_start(struct perf_event *event, int flags)
+{
+	struct sim_pmu *sim = to_sim(event->pmu);
+
+	sim->at_reset = traffic(sim);
+	sim->frozen = false;
+	local64_set(&event->hw.prev_count, counter(event));
+}
+
+/* And this freezes them. */
+static void sim_stop(struct perf_event *event, int flags)
+{
+	struct sim_pmu *sim = to_sim(event->pmu);
+
+	if (!sim->frozen)
+		sim->at_freeze = traffic(sim);
+	sim->frozen = true;
+	sim_read(event);
+}
+
+static int sim_add(struct perf_event *event, int flags)
+{
+	struct sim_pmu *sim = to_sim(event->pmu);
+
+	if (sim->kind == IMX8 && sim->active == IMX8_COUNTERS)
+		return -EOPNOTSUPP;
+	sim_start(event, flags);
+	if (sim->kind == MMDC &&
+	    test_and_set_bit(event->attr.config, &sim->taken))
+		return -EAGAIN;
+	sim->active++;
+	return 0;
+}
+
+static void sim_del(struct perf_event *event, int flags)
+{
+	struct sim_pmu *sim = to_sim(event->pmu);
+
+	if (sim->kind == MMDC)
+		clear_bit(event->attr.config, &sim->taken);
+	sim->active--;
+	sim_stop(event, flags);
+}
+
+static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr,
+			    char *buffer)
+{
+	return sysfs_emit(buffer, "%u\n", to_sim(dev_get_drvdata(dev))->cpu);
+}
+static DEVICE_ATTR_RO(cpumask);
+
+static struct attribute *sim_attrs[] = { &dev_attr_cpumask.attr, NULL };
+ATTRIBUTE_GROUPS(sim);
+
+static int sim_offline(unsigned int cpu)
+{
+	unsigned int target = cpumask_any_but(cpu_online_mask, cpu), i;
+
+	for (i = 0; i < nr_pmus; i++) {
+		if (pmus[i].cpu != cpu || target >= nr_cpu_ids)
+			continue;
+		perf_pmu_migrate_context(&pmus[i].pmu, cpu, target);
+		pmus[i].cpu = target;
+	}
+	return 0;
+}
+
+static int remove_pmus(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_pmus; i++)
+		if (atomic_read(&pmus[i].events))
+			return -EBUSY;
+	while (nr_pmus)
+		perf_pmu_unregister(&pmus[--nr_pmus].pmu);
+	return 0;
+}
+
+static int add_pmu(const char *name, unsigned int cpu)
+{
+	struct sim_pmu *sim = &pmus[nr_pmus];
+	unsigned int kind = 0;
+	int err;
+
+	while (!str_has_prefix(name, kind_names[kind]))
+		if (++kind == ARRAY_SIZE(kind_names))
+			return -EINVAL;
+	if (nr_pmus == MAX_PMUS || cpu >= nr_cpu_ids || !cpu_online(cpu))
+		return -EINVAL;
+
+	*sim = (struct sim_pmu){ .kind = kind, .cpu = cpu };
+	sprintf(sim->name, "%s", name);
+	sim->pmu = (struct pmu){
+		.module = THIS_MODULE,
+		.task_ctx_nr = perf_invalid_context,
+		.capabilities = PERF_PMU_CAP_NO_EXCLUDE,
+		.attr_groups = sim_groups,
+		.event_init = sim_event_init,
+		.add = sim_add,
+		.del = sim_del,
+		.start = sim_start,
+		.stop = sim_stop,
+		.read = sim_read,
+	};
+	err = perf_pmu_register(&sim->pmu, sim->name, -1);
+	if (!err)
+		nr_pmus++;
+	return err;
+}
+
+static int set_pmu(const char *text, const struct kernel_param *kp)
+{
+	char name[sizeof(pmus->name)];
+	unsigned int cpu;
+
+	if (!hotplug_state)
+		return -EAGAIN;
+	if (sysfs_streq(text, "none"))
+		return remove_pmus();
+	if (sscanf(text, "%15s %u", name, &cpu) != 2)
+		return -EINVAL;
+	return add_pmu(name, cpu);
+}
+
+static const struct kernel_param_ops pmu_ops = { .set = set_pmu };
+module_param_cb(pmu, &pmu_ops, NULL, 0200);
+MODULE_PARM_DESC(pmu, "NAME CPU: registers a PMU; none removes all");
+
+static int set_rival(const char *text, const struct kernel_param *kp)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = pmus->pmu.type,
+		.pinned = 1,
+	};
+	struct perf_event *event;
+
+	if (rival)
+		perf_event_release_kernel(rival);
+	rival = NULL;
+	if (sysfs_streq(text, "none"))
+		return 0;
+	if (!nr_pmus || kstrtou64(text, 0, &attr.config))
+		return -EINVAL;
+	event = perf_event_create_kernel_counter(&attr, pmus->cpu, NULL, NULL,
+						 NULL);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	rival = event;
+	return 0;
+}
+
+static const struct kernel_param_ops rival_ops = { .set = set_rival };
+module_param_cb(rival, &rival_ops, NULL, 0200);
+MODULE_PARM_DESC(rival,
+		 "CODE: counts it on the first PMU, as perf would; none");
+
+int sim_pmus_init(void)
+{
+	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN,
+						  "ddr-sim:online", NULL,
+						  sim_offline);
+	return min(hotplug_state, 0);
+}
+
+void sim_pmus_exit(void)
+{
+	remove_pmus();
+	cpuhp_remove_state_nocalls(hotplug_state);
+}
