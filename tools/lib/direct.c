@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: MIT
+#include <pthread.h>
+#include <signal.h>
+#include <ucontext.h>
+
+#include "lib/direct.h"
+
+#ifdef __aarch64__
+
+/* Event counters 0 to 30, the cycle counter, and a constant 0. */
+#define NR_COUNTERS 32
+#define READER_SIZE 16
+
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+#define LANDING "hint 34\n"
+#else
+#define LANDING ""
+#endif
+
+#define READER(load) LANDING load "\nret\n.balign 16\n"
+
+/* clang-format off */
+asm(".pushsection .text\n"
+	".balign 16\n"
+	".globl peemu_readers\n"
+	".hidden peemu_readers\n"
+	"peemu_readers:\n"
+	".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+	READER("mrs x16, pmevcntr\\n\\()_el0")
+	".endr\n"
+	READER("mrs x16, pmccntr_el0")
+	READER("mov x16, xzr")
+	".popsection");
+/* clang-format on */
+
+static const char *readers(void)
+{
+	const char *start;
+
+	asm("adrp %0, peemu_readers\nadd %0, %0, :lo12:peemu_readers"
+	    : "=r"(start));
+	return start;
+}
+
+static struct sigaction previous;
+
+/*
+ * Root can withdraw access between our check and the read, and nothing but a
+ * handler closes that gap. Any other SIGILL goes where it would have gone.
+ */
+static void catch_sigill(int signal, siginfo_t *info, void *context)
+{
+	mcontext_t *cpu = &((ucontext_t *)context)->uc_mcontext;
+
+	if (info->si_code > 0 &&
+	    cpu->pc - (uintptr_t)readers() < NR_COUNTERS * READER_SIZE) {
+		cpu->regs[17] = 1;
+		cpu->pc += 4;
+	} else if (previous.sa_handler == SIG_DFL ||
+		   previous.sa_handler == SIG_IGN) {
+		/* A fault happens again by itself. */
+		sigaction(signal, &previous, NULL);
+		if (info->si_code <= 0)
+			raise(signal);
+	} else if (previous.sa_flags & SA_SIGINFO) {
+		previous.sa_sigaction(signal, info, context);
+	} else {
+		previous.sa_handler(signal);
+	}
+}
+
+static void guard(void)
+{
+	struct sigaction action;
+
+	sigaction(SIGILL, NULL, &previous);
+	action = previous;
+	action.sa_sigaction = catch_sigill;
+	action.sa_flags |= SA_SIGINFO;
+	sigaction(SIGILL, &action, NULL);
+}
+
+bool peemu_direct_bind(struct peemu_source *source,
+		       const struct perf_event_mmap_page *page, uint64_t own)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	uint32_t index, bad = 0;
+
+	if (!page) {
+		source->reader = readers() + NR_COUNTERS * READER_SIZE;
+		source->lock = &source->seq;
+		return true;
+	}
+
+	pthread_once(&once, guard);
+	index = load_once(&page->index);
+	if (!index || index > NR_COUNTERS || !page->cap_user_rdpmc ||
+	    !peemu_direct_allowed())
+		return false;
+	source->reader = readers() + (index - 1) * READER_SIZE;
+	source->lock = &page->lock;
+	source->raw = peemu_direct_raw(source->reader, &bad);
+
+	/* Kernels differ over the offset's top half, so that comes from @own. */
+	source->total += (uint32_t)(page->offset + source->raw - own);
+	signal_fence();
+	return !bad && load_once(&page->lock) == source->seq;
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* What every file of the library needs. */
+#ifndef LIB_INTERNAL_H
+#define LIB_INTERNAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <peemu.h>
+
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+
+#define PEEMU_INLINE static inline __attribute__((__always_inline__))
+#define PEEMU_NOINLINE __attribute__((__noinline__))
+#define PEEMU_EXPORT __attribute__((__visibility__("default")))
+#define PEEMU_PRINTF(a, b) __attribute__((__format__(__printf__, a, b)))
+
+/* This model needs no call and no allocation, so a signal handler may use it. */
+#define PEEMU_TLS __thread __attribute__((__tls_model__("initial-exec")))
+
+/* For what a signal handler, another thread or another process also touches. */
+#define load_once(p) __atomic_load_n(p, __ATOMIC_RELAXED)
+#define store_once(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
+#define load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+#define fetch_add(p, v) __atomic_fetch_add(p, v, __ATOMIC_SEQ_CST)
+#define exchange_if(p, old, v) __sync_bool_compare_and_swap(p, old, v)
+#define signal_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#define thread_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+
+#define PEEMU_ERROR_LEN 256
+
+/* Sets errno and peemu_error(). Returns -1. */
+PEEMU_PRINTF(2, 3) int peemu_fail(int error, const char *format, ...);
+
+/* A short file's text less its last newline; "" and false if unreadable. */
+bool peemu_read_text(const char *path, char *text, size_t size);
+
+/* Zeroed memory that does not come from malloc(), or NULL. */
+void *peemu_map(size_t size);
+
+#endif /* LIB_INTERNAL_H */

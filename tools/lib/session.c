@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+/* A program's connection to peemu record. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/clock.h"
+#include "lib/session.h"
+
+#define NAP_MS 100
+/* A recorder that is stopped must not hang the program for ever. */
+#define PATIENCE_NS (10ULL * PEEMU_NS_PER_S)
+
+static struct peemu_session *session;
+static struct {
+	pid_t pid;
+	int fd;
+	uint64_t inode;
+} recorder;
+
+void peemu_futex_wait(uint32_t *word, uint32_t seen, unsigned int ms)
+{
+	/* SYS_futex takes this, whatever the size of libc's time_t. */
+	long timeout[2] = { ms / 1000, ms % 1000 * 1000000 };
+
+	syscall(SYS_futex, word, FUTEX_WAIT, seen, timeout);
+}
+
+void peemu_futex_wake(uint32_t *word)
+{
+	syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);
+}
+
+uint32_t peemu_pid_namespace(void)
+{
+	struct stat status;
+
+	return stat("/proc/self/ns/pid", &status) ? 0 : status.st_ino;
+}
+
+static void *map_from(int fd, off_t offset, size_t size)
+{
+	struct stat status;
+	void *memory;
+
+	if (fstat(fd, &status) || status.st_ino != recorder.inode ||
+	    status.st_nlink || status.st_size < offset + (off_t)size)
+		return NULL;
+	memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+		      offset);
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* A daemon closes what it inherits, and may reuse the number. */
+static void *map_shared(off_t offset, size_t size)
+{
+	void *memory = map_from(recorder.fd, offset, size);
+	struct stat status;
+	char path[48];
+	int fd;
+
+	if (memory)
+		return memory;
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", recorder.pid,
+		 recorder.fd);
+	if (stat(path, &status) || status.st_ino != recorder.inode)
+		return NULL;
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	memory = map_from(fd, offset, size);
+	close(fd);
+	return memory;
+}
+
+static void connect_to_recorder(void)
+{
+	char *text = secure_getenv(PEEMU_SESSION_ENV);
+	struct peemu_session *found;
+
+	if (!text)
+		return;
+	recorder.pid = strtol(text, &text, 10);
+	if (*text == ':')
+		recorder.fd = strtol(text + 1, &text, 10);
+	if (*text != ':')
+		return;
+	recorder.inode = strtoull(text + 1, NULL, 10);
+
+	found = map_shared(0, sizeof(*found));
+	if (found && found->version != PEEMU_SESSION_VERSION)
+		store_once(&found->mismatched, 1);
+	else
+		session = found;
+}
+
+struct peemu_session *peemu_session(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int saved = errno;
+
+	pthread_once(&once, connect_to_recorder);
+	errno = saved;
+	return session;
+}
+
+static bool is_foreign(void)
+{
+	uint32_t own = peemu_pid_namespace();
+
+	return own && session->pid_namespace && own != session->pid_namespace;
+}
+
+bool peemu_session_over(void)
+{
+	if (!load_once(&session->closed) && kill(recorder.pid, 0) &&
+	    errno == ESRCH && !is_foreign())
+		store_once(&session->closed, 1);
+	return load_once(&session->closed);
+}
+
+void peemu_session_ring(void)
+{
+	fetch_add(&session->doorbell, 1);
+	peemu_futex_wake(&session->doorbell);
+}
+
+bool peemu_session_wait(struct peemu_wait *wait)
+{
+	if (!wait->start_ns) {
+		wait->start_ns = peemu_time_ns();
+	} else {
+		if (peemu_session_over() ||
+		    peemu_time_ns() - wait->start_ns > PATIENCE_NS)
+			return false;
+		fetch_add(&session->waiters, 1);
+		peemu_session_ring();
+		peemu_futex_wait(&session->rounds, wait->rounds, NAP_MS);
+		fetch_add(&session->waiters, -1);
+	}
+
+	/* Before the caller looks again, so that no round goes unnoticed. */
+	wait->rounds = load_acquire(&session->rounds);
+	return true;
+}
+
+static void raise_to(uint32_t *word, uint32_t value)
+{
+	uint32_t old;
+
+	do {
+		old = load_once(word);
+	} while (old < value && !exchange_if(word, old, value));
+}
+
+/* Returns the slot's number, or -1. Slots that are done will soon be free. */
+static int find_slot(void)
+{
+	struct peemu_wait wait = { 0 };
+	unsigned int i, state, tries = 0;
+
+	do {
+		for (i = 0; i < session->max_slots; i++) {
+			state = load_once(&session->slot[i].state);
+			if (state == PEEMU_SLOT_FREE &&
+			    exchange_if(&session->slot[i].state, state,
+					PEEMU_SLOT_CLAIMED))
+				return i;
+		}
+	} while (tries++ < 4 && peemu_session_wait(&wait));
+	return -1;
+}
+
+struct peemu_slot *peemu_session_claim(void **area)
+{
+	struct peemu_slot *slot;
+	int index;
+
+	if (load_once(&session->closed))
+		return NULL;
+	index = find_slot();
+	if (index < 0)
+		goto refused;
+	slot = &session->slot[index];
+	*area = map_shared(peemu_area_offset(session->ring_size, index),
+			   PEEMU_MAILBOX_SIZE + session->ring_size);
+	if (!*area) {
+		store_release(&slot->state, PEEMU_SLOT_FREE);
+		goto refused;
+	}
+
+	slot->pid = getpid();
+	slot->tid = syscall(SYS_gettid);
+	slot->flags = is_foreign() ? PEEMU_SLOT_FOREIGN : 0;
+	slot->start_ns = peemu_time_ns();
+	raise_to(&session->nr_slots, index + 1);
+	return slot;
+
+refused:
+	fetch_add(&session->refused, 1);
+	return NULL;
+}
+
+bool peemu_session_borrow(unsigned int counters, bool cycles)
+{
+	struct peemu_wait wait = { 0 };
+	uint32_t ticket;
+
+	if (!peemu_session())
+		return false;
+	raise_to(&session->want_counters, counters);
+	raise_to(&session->want_cycles, cycles);
+	ticket = fetch_add(&session->asked, 1);
+	while ((int32_t)(load_acquire(&session->answered) - ticket) <= 0)
+		if (!peemu_session_wait(&wait))
+			return false;
+	return true;
+}
