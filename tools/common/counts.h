@@ -8,11 +8,13 @@
 #include <uapi/peemuperf.h>
 
 #define MAX_COUNTS (PEEMU_MAX_VALUES + PEEMU_MAX_DDR_VALUES)
+/* A rate over fewer ticks of the clock is an estimate. */
+#define FINE_TICKS 100
 
 struct counts {
 	uint32_t absent; /* bit N: value N is unknown, whatever it holds */
 	unsigned int nr_cpus; /* that the CPU values sum */
-	bool coarse; /* under 100 ticks of the clock, so rates are estimates */
+	bool coarse; /* the time was under FINE_TICKS */
 	uint64_t count[MAX_COUNTS];
 	double rate[MAX_COUNTS]; /* per second; each CPU over its own time */
 };

@@ -16,7 +16,7 @@
  */
 uint32_t utf8_next(const char **text);
 
-/* True for what steers a terminal, or the direction of the text around it. */
+/* True for what steers a terminal or the text's direction, or XML forbids. */
 bool is_control(uint32_t c);
 
 /*

@@ -160,7 +160,6 @@ struct cell metric_cell(const struct metric *metric,
 	if (!metric_value(metric, counts, &value))
 		return cell_absent();
 	cell = cell_double(value, metric->decimals);
-	cell.estimate = metric->estimate ||
-			(counts->coarse && metric->kind != METRIC_RATIO);
+	cell.estimate = metric_is_estimate(metric, counts->coarse);
 	return cell;
 }

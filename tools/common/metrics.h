@@ -32,6 +32,11 @@ struct metrics {
 /* Looks at @info's nr_values, name and ddr alone. */
 void metrics_find(struct metrics *metrics, const struct peemu_info *info);
 
+static inline bool metric_is_estimate(const struct metric *metric, bool coarse)
+{
+	return metric->estimate || (coarse && metric->kind != METRIC_RATIO);
+}
+
 /* False if an input is absent, or the divisor is 0. */
 bool metric_value(const struct metric *metric, const struct counts *counts,
 		  double *value);

@@ -7,8 +7,6 @@
 #include "common/stream.h"
 #include "common/util.h"
 
-/* A rate over fewer ticks of the clock is an estimate. */
-#define FINE_TICKS 100
 /* Samplers that skip by turns may never meet; a row waits this often. */
 #define MAX_TRIES 4
 /* A stream that is mute for this long and this often holds up no more rows. */
@@ -24,6 +22,7 @@ struct rows {
 	unsigned int steps, tries; /* periods that the open row has taken in */
 	int result;
 	struct row row;
+	struct counts *each;
 	struct stream *ddr;
 	struct stream stream[]; /* the CPUs, then the DDR */
 };
@@ -54,6 +53,13 @@ struct rows *rows_new(const struct rows_config *config)
 				 (info->nr_cpus + 1) * sizeof(struct stream));
 	if (!rows)
 		return NULL;
+	if (config->with_each) {
+		rows->each = calloc(info->nr_cpus + 1, sizeof(*rows->each));
+		if (!rows->each) {
+			free(rows);
+			return NULL;
+		}
+	}
 	rows->config = *config;
 	rows->coarse_ns = (uint64_t)FINE_TICKS * info->resolution_ns;
 	rows->ddr = &rows->stream[info->nr_cpus];
@@ -72,6 +78,7 @@ void rows_free(struct rows *rows)
 	if (!rows)
 		return;
 	for_each_stream(stream, rows) free(stream->queue);
+	free(rows->each);
 	free(rows);
 }
 
@@ -98,14 +105,12 @@ static void name_task(struct row *row, const struct peemu_sample *sample)
 	}
 }
 
-/* Moves @stream's share into the row. The DDR's comes after the CPUs'. */
-static void add_share(struct rows *rows, struct stream *stream)
+static void add_counts(const struct rows *rows, const struct stream *stream,
+		       struct counts *counts)
 {
-	struct position *start = &stream->row_start, *now = &stream->now;
+	const struct position *start = &stream->row_start, *now = &stream->now;
 	uint64_t interval = now->time_ns - start->time_ns;
 	double per_second = 1e9 / interval;
-	struct row *row = &rows->row;
-	struct counts *counts = &row->counts;
 	unsigned int i;
 
 	for (i = 0; i < stream->nr_values; i++) {
@@ -113,13 +118,21 @@ static void add_share(struct rows *rows, struct stream *stream)
 
 		counts->count[stream->offset + i] += count;
 		counts->rate[stream->offset + i] += count * per_second;
-		start->value[i] = now->value[i];
 	}
 	counts->absent |= stream->row_absent << stream->offset;
 	counts->coarse |= interval < rows->coarse_ns;
-	if (stream != rows->ddr || !counts->nr_cpus) {
-		counts->nr_cpus += stream != rows->ddr;
-		row->interval_ns += interval;
+	counts->nr_cpus += stream != rows->ddr;
+}
+
+/* Moves @stream's share into the row. The DDR's comes after the CPUs'. */
+static void add_share(struct rows *rows, struct stream *stream)
+{
+	struct position *start = &stream->row_start, *now = &stream->now;
+	struct row *row = &rows->row;
+
+	add_counts(rows, stream, &row->counts);
+	if (stream != rows->ddr || !row->counts.nr_cpus) {
+		row->interval_ns += now->time_ns - start->time_ns;
 		row->missed += now->missed - start->missed;
 		row->lost += now->lost - start->lost;
 		if (now->time_ns > row->time_ns)
@@ -131,9 +144,9 @@ static void add_share(struct rows *rows, struct stream *stream)
 		row->flags |= ROW_SKEW;
 	row->flags |= stream->row_flags;
 
-	start->time_ns = now->time_ns;
-	start->missed = now->missed;
-	start->lost = now->lost;
+	memcpy(start, now,
+	       offsetof(struct position, value) +
+		       stream->nr_values * sizeof(now->value[0]));
 	stream->in_row = false;
 	stream->row_absent = 0;
 	stream->row_flags = 0;
@@ -189,11 +202,28 @@ static bool is_offline(const struct stream *stream)
 		!next->header.lost);
 }
 
+static void fill_each(struct rows *rows)
+{
+	const struct stream *stream = rows->stream;
+	struct counts *counts = rows->each;
+
+	for (; stream < rows->ddr; stream++, counts++) {
+		*counts = (struct counts){ .absent = ~0U };
+		if (!stream->in_row)
+			continue;
+		counts->absent = stream_mask(rows->ddr);
+		add_counts(rows, stream, counts);
+	}
+	rows->row.each = rows->each;
+}
+
 static int emit_sum(struct rows *rows)
 {
 	struct stream *stream;
 
 	begin_row(rows, ROW_ALL_CPUS);
+	if (rows->each)
+		fill_each(rows);
 	for_each_stream(stream, rows)
 	{
 		if (stream->in_row)
@@ -345,6 +375,20 @@ int rows_add(struct rows *rows, const struct peemu_header *header)
 	if (!rows->config.emit)
 		return stream_advance(stream, sample);
 	return rows->result ? rows->result : stream_push(stream, sample);
+}
+
+int rows_add_all(struct rows *rows, const void *records, size_t size)
+{
+	const char *at = records, *end = at + size;
+	int result = 0;
+
+	while (at < end && !result) {
+		const struct peemu_header *header = (const void *)at;
+
+		result = rows_add(rows, header);
+		at += header->size;
+	}
+	return result;
 }
 
 int rows_finish(struct rows *rows)

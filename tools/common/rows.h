@@ -27,6 +27,7 @@ struct row {
 	/* Of the sample that fired the trigger, or else of the latest one. */
 	uint32_t late_ns, pid;
 	char comm[17];
+	const struct counts *each; /* by CPU number, if with_each */
 	struct counts counts;
 };
 
@@ -39,6 +40,8 @@ struct rows_config {
 	const struct peemu_cpu_info *cpus;
 	/* A row per CPU. The DDR is in the row of the CPU that read it. */
 	bool per_cpu;
+	/* A summed row also has each CPU's share. */
+	bool with_each;
 	/* NULL keeps totals alone, which is much cheaper. */
 	row_fn emit;
 	void *context;
@@ -70,6 +73,8 @@ void rows_free(struct rows *rows);
  * than twice PEEMU_MAX_BUFFER waiting for a SYNC.
  */
 int rows_add(struct rows *rows, const struct peemu_header *header);
+/* The same for all that a read() of the device gave. */
+int rows_add_all(struct rows *rows, const void *records, size_t size);
 /* After the last record: emits what still waits. */
 int rows_finish(struct rows *rows);
 

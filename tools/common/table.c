@@ -29,13 +29,17 @@ int table_row(struct table *table, const struct cell *cells)
 	return table->error;
 }
 
-int table_end(struct table *table)
+int table_flush(struct table *table)
 {
-	int err = table->ops->end(table);
-
 	if (table->out)
 		fflush(table->out);
-	return keep_error(table, err);
+	return keep_error(table, 0);
+}
+
+int table_end(struct table *table)
+{
+	keep_error(table, table->ops->end(table));
+	return table_flush(table);
 }
 
 char *put_cell(char *to, const struct cell *cell)

@@ -79,6 +79,7 @@ extern const struct table_ops table_json_lines;
 
 int table_begin(struct table *table);
 int table_row(struct table *table, const struct cell *cells);
+int table_flush(struct table *table);
 /* Flushes @out, and leaves it open. */
 int table_end(struct table *table);
 

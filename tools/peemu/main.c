@@ -19,6 +19,10 @@ struct command {
 };
 
 static const struct command commands[] = {
+	{ "stat", cmd_stat, "print counts and rates for each period" },
+	{ "top", cmd_top, "watch the CPUs and the DDR live" },
+	{ "set", cmd_set, "show or change the module's parameters" },
+	{ "capture", cmd_capture, "save the module's history as a recording" },
 	{ "report", NULL, "analyse a recording" },
 	{ "diff", NULL, "compare two recordings" },
 	{ "import", NULL, "convert another tool's trace to a recording" },

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <stdio.h>
+
+#include "common/message.h"
+#include "common/number.h"
+#include "peemu/commands.h"
+#include "peemu/save.h"
+
+static const char usage[] =
+	"Usage: peemu capture -o FILE [--rearm]\n"
+	"Save the module's history as a recording.\n\n"
+	"  -o, --output FILE  the recording, or - for a pipe; an old one becomes FILE.old\n"
+	"      --rearm        once it is saved, let evtrigger wait for the next event\n";
+
+static const struct option options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "rearm", no_argument, NULL, 'r' },
+	{ "re-arm", no_argument, NULL, 'r' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static int copy_history(struct save *save, struct device *device)
+{
+	if (save_device(save, device))
+		return -1;
+	while (!device->ended) {
+		ssize_t size = device_read_wait(device);
+
+		if (size < 0 || save_records(save, device->records, size))
+			return -1;
+	}
+	return 0;
+}
+
+static int tell_trigger(struct device *device, bool rearm)
+{
+	const struct peemu_info *info = &device->info;
+	char ago[NUMBER_LEN];
+
+	if (!info->trigger[0]) {
+		if (rearm)
+			msg_note(
+				"no evtrigger is set, so there is nothing to re-arm");
+		return 0;
+	}
+	/* To re-arm now could throw away an event that came after the copy. */
+	if (!info->trigger_ns) {
+		msg_note("evtrigger %s has not fired, and stays armed",
+			 info->trigger);
+		return 0;
+	}
+	if (rearm && device_rearm(device))
+		return -1;
+	msg_note("evtrigger %s fired %s ago; %s", info->trigger,
+		 human_time(ago, monotonic_ns() - info->trigger_ns),
+		 rearm ? "it is armed again" :
+			 "the history is held until a capture with --rearm");
+	return 0;
+}
+
+static int capture(struct device *device, const char *path, bool rearm)
+{
+	struct save save = { .path = path };
+	int err;
+
+	if (device_history(device) || save_create(&save))
+		return -1;
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	err = copy_history(&save, device);
+	if (save_finish(&save, device) || err)
+		return -1;
+	return tell_trigger(device, rearm);
+}
+
+int cmd_capture(int argc, char **argv)
+{
+	const char *path = NULL;
+	struct device device;
+	bool rearm = false;
+	int option, err;
+
+	while ((option = next_option(argc, argv, ":o:h", options)) != -1) {
+		if (option == 'o') {
+			path = optarg;
+		} else if (option == 'r') {
+			rearm = true;
+		} else if (option == 'h') {
+			fputs(usage, stdout);
+			return 0;
+		} else {
+			return EXIT_USAGE;
+		}
+	}
+	if (optind < argc)
+		return msg_usage("unexpected '%s'; name the recording with -o",
+				 argv[optind]);
+	if (save_check_path(path))
+		return EXIT_USAGE;
+	err = device_open(&device) || capture(&device, path, rearm);
+	device_close(&device);
+	return err ? EXIT_FAILURE : 0;
+}

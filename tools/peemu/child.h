@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command after "--". */
+#ifndef PEEMU_CHILD_H
+#define PEEMU_CHILD_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Plus its number, the status of a command that a signal ended. */
+#define EXIT_SIGNAL 128
+
+/* All zero but for the first four, to begin with. */
+struct child {
+	char **argv; /* NULL if there is no command */
+	bool stdout_taken; /* by our data, so its output goes to stderr */
+	int (*prepare)(void *context); /* in the child; may be NULL */
+	void *context;
+
+	pid_t pid; /* 0 unless it is there to be waited for */
+	int gate;
+	int status; /* as a shell gives it */
+};
+
+/*
+ * Forks, and holds the child back from its exec until child_release().
+ * Returns 0, or after a message an exit status: 127 if there is no such
+ * command, 126 if it cannot be run.
+ */
+int child_fork(struct child *child);
+void child_release(struct child *child);
+/* Ends a child that was never released. Otherwise it does nothing. */
+void child_cancel(struct child *child);
+/* True once it has ended. It never waits. */
+bool child_ended(struct child *child);
+
+#endif /* PEEMU_CHILD_H */

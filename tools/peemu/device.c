@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <peemu/reasons.h>
+
+#include "common/message.h"
+#include "common/number.h"
+#include "peemu/device.h"
+#include "peemu/module.h"
+
+static int failed(const char *what)
+{
+	if (errno == ENOTTY)
+		msg_error(
+			"peemu and the loaded module are of different versions; build both from one source tree");
+	else
+		msg_error("cannot %s: %s", what, strerror(errno));
+	return -1;
+}
+
+static void explain_open(int err)
+{
+	if (err == EACCES || err == EPERM)
+		msg_error("%s is for root alone; run this as root, or read /proc/peemuperf",
+			  PEEMU_DEVICE);
+	else if (err != ENOENT && err != ENODEV && err != ENXIO)
+		msg_error("cannot open %s: %s", PEEMU_DEVICE, strerror(err));
+	else if (access(MODULE_STATUS, F_OK))
+		msg_error(MODULE_MISSING);
+	else
+		msg_error("the module is loaded, but %s is missing or stale; run 'mdev -s', or 'mknod -m 600 %s c 10 N' with peemuperf's N in /proc/misc",
+			  PEEMU_DEVICE, PEEMU_DEVICE);
+}
+
+static int open_node(void)
+{
+	return open(PEEMU_DEVICE, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+}
+
+bool device_usable(void)
+{
+	int fd = open_node();
+
+	return fd >= 0 && !close(fd);
+}
+
+int device_open(struct device *device)
+{
+	*device = (struct device){ .fd = open_node() };
+	if (device->fd < 0) {
+		explain_open(errno);
+		return -1;
+	}
+	device->records = malloc(DEVICE_READ_SIZE);
+	if (device->records)
+		return 0;
+	failed("open the device");
+	device_close(device);
+	return -1;
+}
+
+void device_close(struct device *device)
+{
+	if (device->fd >= 0)
+		close(device->fd);
+	free(device->records);
+	free(device->cpus);
+	*device = (struct device){ .fd = -1 };
+}
+
+int device_describe(struct device *device)
+{
+	unsigned int cpu;
+
+	if (ioctl(device->fd, PEEMU_IOC_INFO, &device->info))
+		return failed("query the module");
+	/* The number of possible CPUs never changes. */
+	if (!device->cpus)
+		device->cpus = calloc(device->info.nr_cpus,
+				      sizeof(*device->cpus));
+	if (!device->cpus)
+		return failed("query the module");
+	for (cpu = 0; cpu < device->info.nr_cpus; cpu++) {
+		device->cpus[cpu].cpu = cpu;
+		if (ioctl(device->fd, PEEMU_IOC_CPU_INFO, &device->cpus[cpu]))
+			return failed("query the module");
+	}
+	return 0;
+}
+
+int device_start(struct device *device, struct peemu_config *config)
+{
+	char size[NUMBER_LEN];
+
+	config->error[0] = '\0';
+	if (!ioctl(device->fd, PEEMU_IOC_START, config))
+		return device_describe(device);
+	if (errno == ENOMEM)
+		msg_error("the kernel has no memory for a buffer of %s per CPU; give a smaller --buffer or a longer -I",
+			  human_bytes(size, config->buffer));
+	else if (config->error[0])
+		msg_error("%s", config->error);
+	else
+		failed("start the sampler");
+	return -1;
+}
+
+int device_history(struct device *device)
+{
+	if (ioctl(device->fd, PEEMU_IOC_HISTORY))
+		return failed("copy the history");
+	return device_describe(device);
+}
+
+int device_stop(struct device *device)
+{
+	return ioctl(device->fd, PEEMU_IOC_STOP) ? failed("stop the sampler") :
+						   0;
+}
+
+int device_rearm(struct device *device)
+{
+	return ioctl(device->fd, PEEMU_IOC_REARM) ?
+		       failed("re-arm the trigger") :
+		       0;
+}
+
+ssize_t device_read(struct device *device)
+{
+	ssize_t size = read(device->fd, device->records, DEVICE_READ_SIZE);
+
+	device->ended = !size;
+	if (size >= 0)
+		return size;
+	return errno == EAGAIN || errno == EINTR ? 0 : failed("read samples");
+}
+
+ssize_t device_read_wait(struct device *device)
+{
+	struct pollfd wait = { .fd = device->fd, .events = POLLIN };
+
+	for (;;) {
+		ssize_t size = device_read(device);
+
+		if (size || device->ended)
+			return size;
+		if (poll(&wait, 1, -1) < 0 && errno != EINTR)
+			return failed("wait for samples");
+	}
+}
+
+struct rows *device_rows(const struct device *device, struct rows_config config)
+{
+	struct rows *rows;
+
+	config.info = &device->info;
+	config.cpus = device->cpus;
+	rows = rows_new(&config);
+	if (!rows)
+		failed("keep totals");
+	return rows;
+}
+
+int device_feed(struct rows *rows, const void *records, size_t size)
+{
+	int result = rows_add_all(rows, records, size);
+
+	if (result >= 0)
+		return result;
+	errno = -result;
+	return failed("use the module's samples");
+}
+
+const char *device_reason(const struct device *device, int cpu, unsigned int i)
+{
+	const struct peemu_cpu_info *info = device->cpus;
+
+	if (i >= device->info.nr_values)
+		return NULL;
+	for (; info < device->cpus + device->info.nr_cpus; info++) {
+		if (cpu != ROW_ALL_CPUS && info != device->cpus + cpu)
+			continue;
+		if (info->flags & PEEMU_CPU_SAMPLED &&
+		    info->flags & PEEMU_CPU_ONLINE &&
+		    info->state[i] != PEEMU_STATE_COUNTING)
+			return peemu_state_reason(info->state[i]);
+	}
+	return NULL;
+}
+
+/* One line for all the values that share a reason. */
+static void explain_absent(const struct device *device)
+{
+	char names[PEEMU_MAX_VALUES * (PEEMU_NAME_LEN + 2)];
+	unsigned int i, j, told = 0;
+
+	for (i = 0; i < device->info.nr_values; i++) {
+		const char *reason = device_reason(device, ROW_ALL_CPUS, i);
+		char *p = names;
+
+		if (!reason || told & BIT(i))
+			continue;
+		for (j = i; j < device->info.nr_values; j++) {
+			if (device_reason(device, ROW_ALL_CPUS, j) != reason)
+				continue;
+			p = stpcpy(stpcpy(p, j > i ? ", " : ""),
+				   device->info.name[j]);
+			told |= BIT(j);
+		}
+		msg_note("n/a for %s: %s", names, reason);
+	}
+}
+
+void device_explain(const struct device *device)
+{
+	const struct peemu_info *info = &device->info;
+	const struct peemu_ddr_info *ddr = &info->ddr;
+	char tick[NUMBER_LEN];
+
+	explain_absent(device);
+	if (info->borrowed)
+		msg_note("%u of the module's counters %s borrowed, and n/a in /proc/peemuperf meanwhile",
+			 info->borrowed, info->borrowed == 1 ? "is" : "are");
+	if (ddr->flags & PEEMU_DDR_PRESENT && !ddr->nr_values)
+		msg_note(
+			"DDR counting is off; 'peemu set emifcnt=1' turns it on");
+	if (info->period_ns < (uint64_t)FINE_TICKS * info->resolution_ns)
+		msg_note("the clock ticks every %s, so rates over this period are estimates",
+			 human_time(tick, info->resolution_ns));
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/number.h"
+#include "peemu/save.h"
+#include "peemu/totals.h"
+
+bool save_is_stdout(const char *path)
+{
+	return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}
+
+static const char *place(const struct save *save)
+{
+	return save_is_stdout(save->path) ? "standard output" : save->path;
+}
+
+int save_check_path(const char *path)
+{
+	if (!path || !*path)
+		return msg_usage(
+			"name the recording with -o FILE, or -o - for a pipe");
+	if (save_is_stdout(path) && isatty(STDOUT_FILENO))
+		return msg_usage(
+			"a recording is not text; give -o a file, or pipe the output");
+	return 0;
+}
+
+uint64_t save_bytes_per_hour(const struct peemu_info *info, unsigned int cpus)
+{
+	const unsigned int ddr = info->ddr.nr_values;
+	uint64_t periods = 3600 * NSEC_PER_SEC / info->period_ns;
+	uint64_t flushes = periods < 3600 ? periods : 3600;
+	size_t deltas = cpus * rec_sample_size(info->nr_values) +
+			(ddr ? rec_sample_size(ddr) : 0);
+	/* A flush starts a part, in which each stream starts whole. */
+	size_t restart = sizeof(struct rec_part) + sizeof(struct peemu_sync) +
+			 (cpus + !!ddr) * sizeof(struct peemu_sample) + deltas;
+
+	return periods * deltas + flushes * restart;
+}
+
+int save_result(struct save *save, int err)
+{
+	if (!err)
+		return 0;
+	if (!save->failed)
+		msg_error("cannot write %s: %s%s; what was written so far can be read",
+			  place(save), strerror(-err),
+			  err == -EFBIG ?
+				  " (FAT ends at 4 GB; see also ulimit -f)" :
+				  "");
+	save->failed = true;
+	return -1;
+}
+
+int save_create(struct save *save)
+{
+	save->writer = rec_create(save_is_stdout(save->path) ? "-" :
+							       save->path);
+	if (!save->writer) {
+		msg_error("cannot create %s: %s", place(save), strerror(errno));
+		return -1;
+	}
+	/* A failure sticks to the writer, so the next call reports it. */
+	rec_meta_system(save->writer);
+	return 0;
+}
+
+int save_device(struct save *save, const struct device *device)
+{
+	unsigned int cpu;
+
+	save->rows = device_rows(device, (struct rows_config){});
+	if (!save->rows)
+		return -1;
+	rec_write(save->writer, REC_SAMPLER, &device->info,
+		  sizeof(device->info), NULL, 0);
+	for (cpu = 0; cpu < device->info.nr_cpus; cpu++)
+		rec_write(save->writer, REC_CPU, &device->cpus[cpu],
+			  sizeof(device->cpus[cpu]), NULL, 0);
+	return 0;
+}
+
+int save_records(struct save *save, const void *records, size_t size)
+{
+	if (save_result(save, rec_records(save->writer, records, size)))
+		return -1;
+	return device_feed(save->rows, records, size);
+}
+
+int save_changes(struct save *save, struct device *device)
+{
+	size_t size = device->info.nr_cpus * sizeof(*device->cpus);
+	struct peemu_cpu_info *before = malloc(size);
+	unsigned int cpu;
+	int err;
+
+	if (!before)
+		return save_result(save, -ENOMEM);
+	memcpy(before, device->cpus, size);
+	err = device_describe(device);
+	for (cpu = 0; !err && cpu < device->info.nr_cpus; cpu++) {
+		const struct peemu_cpu_info *now = &device->cpus[cpu];
+
+		if (now->flags & PEEMU_CPU_ONLINE &&
+		    memcmp(now, &before[cpu], sizeof(*now)))
+			rec_write(save->writer, REC_CPU, now, sizeof(*now),
+				  NULL, 0);
+	}
+	free(before);
+	return err;
+}
+
+int save_finish(struct save *save, const struct device *device)
+{
+	uint64_t bytes = rec_size(save->writer);
+	char size[NUMBER_LEN];
+
+	if (!save_result(save, rec_close(save->writer))) {
+		if (save->rows) {
+			totals_print(stderr, device, save->rows, false);
+			totals_warn(save->rows);
+		}
+		msg_note("wrote %s to %s", human_bytes(size, bytes),
+			 place(save));
+	}
+	rows_free(save->rows);
+	return save->failed ? -1 : 0;
+}

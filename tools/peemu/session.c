@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+
+#include "common/message.h"
+#include "peemu/session.h"
+#include "peemu/signals.h"
+
+/* An SD card may block a write for 5 s. */
+#define STALL_NS (6 * NSEC_PER_SEC)
+/* What a command gets to obey a signal in. */
+#define GRACE_NS (2 * NSEC_PER_SEC)
+/* With so many samples to share it, the cost of waking up is small. */
+#define BATCH_SAMPLES 1000
+/* Marks and the samples around CPU hotplug need room too. */
+#define LEAST_BUFFER (64U << 10)
+
+enum {
+	POLL_SIGNALS,
+	POLL_DEVICE,
+	POLL_EXTRA,
+	NR_POLLS
+};
+
+static uint32_t stall_buffer(const struct peemu_info *info, uint64_t batch_ns)
+{
+	unsigned int values = info->nr_values > info->ddr.nr_values ?
+				      info->nr_values :
+				      info->ddr.nr_values;
+	uint64_t bytes = (STALL_NS + batch_ns) / info->period_ns *
+			 (sizeof(struct peemu_sample) + values * sizeof(__u64));
+
+	if (bytes > PEEMU_MAX_BUFFER)
+		return PEEMU_MAX_BUFFER;
+	return bytes < LEAST_BUFFER ? LEAST_BUFFER : bytes;
+}
+
+/*
+ * A trial start. It brings a refusal out before any file is replaced, and
+ * shows how large a sample of these events is.
+ */
+static int fit_config(struct session *session)
+{
+	struct peemu_config *config = &session->options.config, trial = *config;
+	struct device *device = &session->device;
+	int err;
+
+	trial.buffer = PEEMU_MIN_BUFFER;
+	err = device_open(device) || device_start(device, &trial);
+	if (!err) {
+		config->batch_ns = BATCH_SAMPLES * device->info.period_ns;
+		if (config->batch_ns > session->batch_ns)
+			config->batch_ns = session->batch_ns;
+		if (config->batch_ns <= device->info.period_ns)
+			config->batch_ns = 0;
+		if (!config->buffer)
+			config->buffer = stall_buffer(&device->info,
+						      config->batch_ns);
+	}
+	device_close(device);
+	return err ? EXIT_FAILURE : 0;
+}
+
+int session_open(struct session *session)
+{
+	session->device.fd = -1;
+	if (!session->no_sampler && fit_config(session))
+		return EXIT_FAILURE;
+	return session->child.argv ? child_fork(&session->child) : 0;
+}
+
+int session_start(struct session *session)
+{
+	struct device *device = &session->device;
+
+	session->signal_fd = signals_open();
+	if (session->signal_fd < 0)
+		return msg_error("cannot catch signals: %s", strerror(errno));
+	session->start_ns = monotonic_ns();
+	if (!session->no_sampler) {
+		if (device_open(device) ||
+		    device_start(device, &session->options.config))
+			return EXIT_FAILURE;
+		device_explain(device);
+		session->start_ns = device->info.start_ns;
+	}
+	if (session->options.duration_ns)
+		session->end_ns = session->start_ns +
+				  session->options.duration_ns;
+	return 0;
+}
+
+/* Whether @header is a sample that came after its stream's last one. */
+static bool is_overtime(struct session *session,
+			const struct peemu_header *header)
+{
+	const struct peemu_sample *sample = (const void *)header;
+	bool *complete;
+
+	if (header->type == PEEMU_RECORD_DDR)
+		complete = &session->complete[MAX_CPUS];
+	else if (header->type == PEEMU_RECORD_CPU && sample->cpu < MAX_CPUS)
+		complete = &session->complete[sample->cpu];
+	else
+		return false;
+	if (*complete)
+		return true;
+	*complete = sample->period * session->device.info.period_ns >=
+		    session->options.duration_ns;
+	return false;
+}
+
+/* However late we wake, a 30 s run holds 30 s. */
+static size_t drop_overtime(struct session *session, char *records, size_t size)
+{
+	size_t at, kept = 0, len;
+
+	for (at = 0; at < size; at += len) {
+		const struct peemu_header *header = (void *)(records + at);
+
+		len = header->size;
+		if (is_overtime(session, header))
+			continue;
+		memmove(records + kept, header, len);
+		kept += len;
+	}
+	return kept;
+}
+
+static int deliver(struct session *session, ssize_t size)
+{
+	void *records = session->device.records;
+
+	if (size <= 0)
+		return size;
+	/* A period's sample may be taken a little ahead of its deadline. */
+	if (session->end_ns &&
+	    monotonic_ns() + session->device.info.period_ns >= session->end_ns)
+		size = drop_overtime(session, records, size);
+	return session->ops->records(session, records, size);
+}
+
+static void on_end_signal(struct session *session, const struct caught *caught)
+{
+	pid_t pid = session->child.pid;
+
+	if (!pid) {
+		session->stop = true;
+		return;
+	}
+	/* What Ctrl-C means is for the command to say. */
+	if (caught->by_terminal && caught->number != SIGHUP)
+		return;
+	kill(pid, caught->number);
+	if (!session->grace_ns)
+		session->grace_ns = monotonic_ns() + GRACE_NS;
+}
+
+static int serve_signals(struct session *session)
+{
+	struct caught caught;
+	int result = 0;
+
+	while (!result && signals_next(&caught)) {
+		switch (caught.number) {
+		case SIGCHLD:
+			if (session->child.pid && child_ended(&session->child))
+				session->stop = true;
+			break;
+		case SIGHUP:
+		case SIGINT:
+		case SIGQUIT:
+		case SIGTERM:
+			on_end_signal(session, &caught);
+			break;
+		default:
+			result = session->ops->signal(session, caught.number);
+		}
+	}
+	return result;
+}
+
+/* Times of 0 mean never. */
+static uint64_t sooner(uint64_t a, uint64_t b)
+{
+	return !a || (b && b < a) ? b : a;
+}
+
+static int poll_until(struct pollfd *fds, nfds_t nr, uint64_t deadline)
+{
+	uint64_t now = monotonic_ns();
+	uint64_t left = deadline > now ? deadline - now : 0;
+	struct timespec timeout;
+
+	/* The kernel may overshoot by a thousandth; the next turn makes up. */
+	left -= left / 512;
+	timeout.tv_sec = left / NSEC_PER_SEC;
+	timeout.tv_nsec = left % NSEC_PER_SEC;
+	if (ppoll(fds, nr, deadline ? &timeout : NULL, NULL) >= 0 ||
+	    errno == EINTR)
+		return 0;
+	msg_error("cannot wait: %s", strerror(errno));
+	return -1;
+}
+
+/* One turn of the loop. *@busy says that more records are waiting. */
+static int serve(struct session *session, bool *busy)
+{
+	const struct session_ops *ops = session->ops;
+	struct pollfd fds[NR_POLLS] = {
+		[POLL_SIGNALS] = { session->signal_fd, POLLIN, 0 },
+		[POLL_DEVICE] = { session->device.fd, POLLIN, 0 },
+		[POLL_EXTRA] = { ops->extra ? session->extra_fd : -1, POLLIN,
+				 0 },
+	};
+	uint64_t end = sooner(session->end_ns, session->grace_ns);
+	int result;
+
+	result = poll_until(fds, NR_POLLS,
+			    *busy ? 1 : sooner(end, session->wake_ns));
+	if (!result && fds[POLL_SIGNALS].revents)
+		result = serve_signals(session);
+	if (end && monotonic_ns() >= end)
+		session->stop = true;
+	if (result || session->stop)
+		return result;
+	if (*busy || fds[POLL_DEVICE].revents) {
+		ssize_t size = device_read(&session->device);
+
+		*busy = size > (ssize_t)(DEVICE_READ_SIZE - PEEMU_MIN_READ);
+		session->stop = session->device.ended;
+		result = deliver(session, size);
+	}
+	if (!result && ops->extra && fds[POLL_EXTRA].revents)
+		result = ops->extra(session);
+	return result;
+}
+
+static int drain(struct session *session)
+{
+	struct device *device = &session->device;
+	int result = 0;
+
+	if (session->no_sampler)
+		return 0;
+	if (device->ended) {
+		msg_error("the module has ended the sampler");
+		return -1;
+	}
+	if (device_stop(device))
+		return -1;
+	while (!result && !device->ended)
+		result = deliver(session, device_read_wait(device));
+	return result;
+}
+
+int session_run(struct session *session)
+{
+	bool busy = false;
+	int result = 0;
+
+	child_release(&session->child);
+	/* It may have died at the gate, before we caught SIGCHLD. */
+	session->stop = session->child.argv && child_ended(&session->child);
+	while (!result && !session->stop) {
+		if (session->ops->idle)
+			result = session->ops->idle(session);
+		if (!result)
+			result = serve(session, &busy);
+	}
+	if (!result)
+		result = drain(session);
+	return result < 0 ? EXIT_FAILURE : 0;
+}
+
+static void wait_for_command(struct session *session)
+{
+	struct pollfd signals = { .fd = session->signal_fd, .events = POLLIN };
+
+	while (!child_ended(&session->child)) {
+		if (session->grace_ns && monotonic_ns() >= session->grace_ns)
+			break;
+		if (poll_until(&signals, 1, session->grace_ns))
+			break;
+		serve_signals(session);
+	}
+}
+
+int session_close(struct session *session, int status)
+{
+	struct child *child = &session->child;
+	bool cut_short = false;
+
+	device_close(&session->device);
+	child_cancel(child);
+	/* A fault of ours, such as a full disk, must not cost the command. */
+	if (!child_ended(child) && !status && !session->grace_ns) {
+		kill(child->pid, SIGTERM);
+		session->grace_ns = monotonic_ns() + GRACE_NS;
+		cut_short = true;
+	}
+	wait_for_command(session);
+	if (child->pid)
+		return msg_error("'%s' did not end on the signal, and runs on as process %d",
+				 child->argv[0], (int)child->pid);
+	if (cut_short && child->status == EXIT_SIGNAL + SIGTERM)
+		return 0;
+	return child->status ?: status;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Signals as input to a poll() loop. */
+#ifndef PEEMU_SIGNALS_H
+#define PEEMU_SIGNALS_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+struct caught {
+	int number;
+	bool by_terminal; /* so the command has got it too */
+};
+
+/*
+ * Catches SIGCHLD and the signals that ask for an end, and makes a failed
+ * write an error rather than a signal. Returns a descriptor to poll, or -1.
+ * A command is forked before this, so that it inherits none of it.
+ */
+int signals_open(void);
+void signals_catch(int number);
+bool signals_next(struct caught *caught);
+
+#endif /* PEEMU_SIGNALS_H */

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/message.h"
+#include "common/row-table.h"
+#include "peemu/commands.h"
+#include "peemu/session.h"
+#include "peemu/totals.h"
+
+/* Short enough to look live. */
+#define BATCH_NS (100 * NSEC_PER_MSEC)
+
+enum {
+	OPT_FORMAT = OPT_OWN,
+	OPT_RATES,
+	OPT_TASKS
+};
+
+struct stat_run {
+	struct session session;
+	const char *path;
+	uint64_t count, printed;
+	bool per_cpu, help;
+	struct rows *rows;
+	struct row_table cells;
+	struct table table;
+};
+
+static const char usage[] =
+	"Usage: peemu stat [OPTION]... [-- COMMAND [ARG]...]\n"
+	"Print the whole board's counts and rates for each period, then their totals.\n\n"
+	"  -I, --interval PERIOD  50us to 1h; a bare number is ms (the module's evdelay)\n"
+	"  -n, --count N          stop after N periods\n"
+	"  -A, --no-aggr          a row for each CPU, not their sum\n" SAMPLER_USAGE
+	"  -o, --output FILE      write to FILE, not to standard output\n"
+	"      --format FORMAT    table, csv or json (by FILE's ending, else table)\n"
+	"      --rates            events per second, not per period\n"
+	"      --tasks            also the task that each sample found running\n";
+
+static const struct option options[] = {
+	SAMPLER_OPTIONS,
+	{ "count", required_argument, NULL, 'n' },
+	{ "no-aggr", no_argument, NULL, 'A' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "format", required_argument, NULL, OPT_FORMAT },
+	{ "rates", no_argument, NULL, OPT_RATES },
+	{ "tasks", no_argument, NULL, OPT_TASKS },
+	{},
+};
+
+static const struct table_ops *find_format(const char *name)
+{
+	if (!strcasecmp(name, "table"))
+		return &table_text;
+	if (!strcasecmp(name, "csv"))
+		return &table_csv;
+	if (!strcasecmp(name, "json") || !strcasecmp(name, "jsonl"))
+		return &table_json_lines;
+	return NULL;
+}
+
+static int take_option(struct stat_run *run, int option)
+{
+	switch (option) {
+	case 'h':
+		run->help = true;
+		return 0;
+	case 'n':
+		return count_option(&run->count, optarg);
+	case 'A':
+		run->per_cpu = true;
+		return 0;
+	case 'o':
+		run->path = strcmp(optarg, "-") ? optarg : NULL;
+		return 0;
+	case OPT_FORMAT:
+		run->table.ops = find_format(optarg);
+		if (run->table.ops)
+			return 0;
+		return msg_usage("--format '%s': expected table, csv or json; 'peemu report' makes the others from a recording",
+				 optarg);
+	case OPT_RATES:
+		run->cells.rates = true;
+		return 0;
+	case OPT_TASKS:
+		run->cells.tasks = true;
+		return 0;
+	default:
+		return sampler_option(&run->session.options, option, optarg);
+	}
+}
+
+static int parse_arguments(struct stat_run *run, int argc, char **argv)
+{
+	struct child *child = &run->session.child;
+	const char *ending;
+	int option;
+
+	while ((option = next_option(argc, argv, "+:n:Ao:" SAMPLER_LETTERS,
+				     options)) != -1)
+		if (take_option(run, option))
+			return EXIT_USAGE;
+	ending = run->path ? strrchr(run->path, '.') : NULL;
+	if (!run->table.ops && ending)
+		run->table.ops = find_format(ending + 1);
+	if (!run->table.ops)
+		run->table.ops = &table_text;
+	child->stdout_taken = !run->path && run->table.ops != &table_text;
+	return command_operand(&child->argv, argc, argv);
+}
+
+static int print_row(void *context, const struct row *row)
+{
+	struct stat_run *run = context;
+
+	if (table_row(&run->table, row_table_cells(&run->cells, row)))
+		return SESSION_ENOUGH;
+	return !row->more && ++run->printed == run->count ? SESSION_ENOUGH : 0;
+}
+
+static int on_records(struct session *session, const void *records, size_t size)
+{
+	struct stat_run *run = session->context;
+
+	return device_feed(run->rows, records, size);
+}
+
+static int on_idle(struct session *session)
+{
+	struct stat_run *run = session->context;
+
+	return table_flush(&run->table) ? SESSION_ENOUGH : 0;
+}
+
+static const struct session_ops stat_ops = {
+	.records = on_records,
+	.idle = on_idle,
+};
+
+static int write_failed(const struct stat_run *run, int err)
+{
+	/* As after "| head": the reader has had enough, and needs no telling. */
+	if (err == EPIPE)
+		return run->session.child.argv ? EXIT_FAILURE : 0;
+	return msg_error("cannot write %s: %s", run->path ?: "the output",
+			 strerror(err));
+}
+
+static void print_totals(struct stat_run *run)
+{
+	struct device *device = &run->session.device;
+
+	if (device_describe(device))
+		return;
+	/* Among rows that a program reads, totals would be counted twice. */
+	if (run->table.ops == &table_text)
+		totals_print(run->table.out, device, run->rows, run->per_cpu);
+	else if (run->printed != run->count || !run->count)
+		totals_print(stderr, device, run->rows, run->per_cpu);
+	totals_warn(run->rows);
+}
+
+static int print_rows(struct stat_run *run)
+{
+	struct session *session = &run->session;
+	int status = session_start(session);
+
+	if (status)
+		return status;
+	run->rows = device_rows(&session->device,
+				(struct rows_config){ .per_cpu = run->per_cpu,
+						      .emit = print_row,
+						      .context = run });
+	if (!run->rows)
+		return EXIT_FAILURE;
+	run->cells.info = &session->device.info;
+	run->cells.zero_ns = session->start_ns;
+	row_table_init(&run->cells);
+	run->table.columns = run->cells.columns;
+	run->table.nr_columns = run->cells.nr_columns;
+	run->table.live = true;
+
+	table_begin(&run->table);
+	table_flush(&run->table);
+	if (!run->table.error)
+		status = session_run(session);
+	rows_finish(run->rows);
+	if (!table_end(&run->table))
+		print_totals(run);
+	rows_free(run->rows);
+	return run->table.error ? write_failed(run, -run->table.error) : status;
+}
+
+static int print_to_output(struct stat_run *run)
+{
+	static char buffer[32 << 10];
+	FILE *out = run->path ? fopen(run->path, "we") : stdout;
+	int status;
+
+	if (!out)
+		return write_failed(run, errno);
+	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
+	run->table.out = out;
+	status = print_rows(run);
+	if (!run->table.error && table_flush(&run->table))
+		status = write_failed(run, -run->table.error);
+	clearerr(out);
+	if (run->path && fclose(out) && !run->table.error)
+		status = write_failed(run, errno);
+	return status;
+}
+
+int cmd_stat(int argc, char **argv)
+{
+	struct stat_run run = {
+		.session = {
+			.ops = &stat_ops,
+			.context = &run,
+			.batch_ns = BATCH_NS,
+		},
+	};
+	int status = parse_arguments(&run, argc, argv);
+
+	if (status)
+		return status;
+	if (run.help) {
+		fputs(usage, stdout);
+		return 0;
+	}
+	status = session_open(&run.session);
+	if (!status)
+		status = print_to_output(&run);
+	return session_close(&run.session, status);
+}
