@@ -2,6 +2,7 @@
 #ifndef PEEMU_TEXT_H
 #define PEEMU_TEXT_H
 
+#include <linux/cpumask.h>
 #include <linux/types.h>
 #include <uapi/peemuperf.h>
 
@@ -16,9 +17,15 @@ __printf(3, 4) int peemu_refuse(struct peemu_why *why, int err, const char *fmt,
 
 /* Decimal, even with leading zeros, or hexadecimal after 0x. */
 int peemu_parse_number(const char *text, u64 *value);
+/* A bare time is in milliseconds, a bare size in bytes. */
 int peemu_parse_time(const char *text, u64 *ns);
 int peemu_parse_size(const char *text, u64 *bytes);
+/* "all", or a list of possible CPUs. */
+int peemu_parse_cpus(const char *text, struct cpumask *cpus,
+		     struct peemu_why *why);
 int peemu_format_time(char *buf, size_t size, u64 ns);
+
+/* Puts '?' for control characters and for bytes that are not UTF-8. */
 void peemu_make_printable(char *text);
 
 #endif /* PEEMU_TEXT_H */

@@ -25,7 +25,7 @@ static inline const char *peemu_state_reason(unsigned int state)
 	case PEEMU_STATE_NO_PMU:
 		return "the CPU has no PMU";
 	case PEEMU_STATE_NO_DRIVER:
-		return "no PMU driver, and evdirect is 0";
+		return "no PMU driver, and no direct access (evdirect)";
 	case PEEMU_STATE_WAITING:
 		return "the PMU node waits for its driver";
 	default:

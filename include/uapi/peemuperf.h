@@ -74,7 +74,7 @@ struct peemu_header {
 
 /* The stream's baseline: there is nothing to subtract from it. */
 #define PEEMU_SAMPLE_FIRST 0x01
-/* Taken by PEEMU_IOC_STOP, ahead of its deadline. */
+/* Taken ahead of its deadline, since the sampler or its CPU is stopping. */
 #define PEEMU_SAMPLE_LAST 0x02
 /* The CPU was offline, or the system asleep, since the previous sample. */
 #define PEEMU_SAMPLE_GAP 0x04
@@ -94,7 +94,7 @@ struct peemu_header {
  * @absent: bit N says that value N was not counted for all of the time since
  *	the stream's previous record, so the difference is not its count
  * @overflow: the bits of @absent whose cause is a wrap that went unseen
- * @late_ns: how long after its deadline it was taken, saturating
+ * @late_ns: how late its timer ran, saturating
  * @pid: the thread that was running
  * @comm: and its name, which is not text to be trusted
  * @value: running totals, which never fall
@@ -118,7 +118,10 @@ struct peemu_mark {
 	char label[PEEMU_LABEL_LEN];
 };
 
-/* No sample of @period or earlier will follow. All ones after the last. */
+/*
+ * No sample of @period or earlier will follow, but for the baseline of a CPU
+ * that comes online for the first time. All ones after the last record.
+ */
 struct peemu_sync {
 	struct peemu_header header;
 	__u64 period;

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The module is written for the newest kernel; this backfills older ones.
+ * Kbuild includes it ahead of every file.
+ */
+#ifndef PEEMU_COMPAT_H
+#define PEEMU_COMPAT_H
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/version.h>
+
+#if !defined(CONFIG_ARM) && !defined(CONFIG_ARM64)
+#error "peemuperf needs an arm or arm64 kernel: set KDIR, ARCH and CROSS_COMPILE"
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
+#error "peemuperf needs Linux 5.10 or later"
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 17, 0)
+#define pde_data PDE_DATA
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#include <linux/hrtimer.h>
+
+static inline void
+peemu_hrtimer_setup(struct hrtimer *timer,
+		    enum hrtimer_restart (*function)(struct hrtimer *),
+		    clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+/* A macro, since a vendor's kernel may have the function backported. */
+#define hrtimer_setup peemu_hrtimer_setup
+#endif
+
+#endif /* PEEMU_COMPAT_H */

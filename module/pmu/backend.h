@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The two ways to a PMU, and the choice between them. */
+#ifndef PEEMU_PMU_BACKEND_H
+#define PEEMU_PMU_BACKEND_H
+
+#include "pmu.h"
+
+extern const struct peemu_backend_ops peemu_perf_ops, peemu_direct_ops;
+
+/* 0 if perf drives this PMU, which then gets its name; -ENOENT if not. */
+int peemu_perf_probe(struct peemu_pmu *pmu);
+
+/* Why perf would have no driver for a CPU. */
+enum peemu_driver peemu_missing_driver(void);
+
+/* For idle that powers the core down. On the PMU's CPU, interrupts off. */
+void peemu_direct_sleep(struct peemu_pmu *pmu);
+void peemu_direct_wake(struct peemu_pmu *pmu);
+
+#endif /* PEEMU_PMU_BACKEND_H */

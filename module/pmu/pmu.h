@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Each CPU's hardware counters, which run free and which samplers share.
+ * Calls that sleep are made under peemu_lock(), for an online CPU.
+ */
+#ifndef PEEMU_PMU_H
+#define PEEMU_PMU_H
+
+#include <linux/percpu.h>
+#include <linux/types.h>
+#include <peemu/event-cores.h>
+#include <uapi/peemuperf.h>
+
+/* Stands for the cycle counter; it is wider than any event's code. */
+#define PEEMU_CODE_CYCLES 0x10000
+
+struct perf_event;
+struct peemu_pmu;
+
+struct peemu_counter {
+	struct perf_event *event; /* the perf backend's */
+	u64 total; /* the direct backend's, with @last */
+	u32 last;
+	u32 code;
+	unsigned int users;
+};
+
+/*
+ * A total that never falls, while counters come and go. It is @offset plus
+ * the count of @counter, if any, and changes on the counter's CPU only.
+ */
+struct peemu_tap {
+	struct peemu_counter *counter;
+	u64 offset;
+};
+
+struct peemu_backend_ops {
+	/* These two may sleep. Add returns an enum peemu_state. */
+	int (*add)(struct peemu_pmu *pmu, struct peemu_counter *counter);
+	void (*remove)(struct peemu_pmu *pmu, struct peemu_counter *counter);
+	/*
+	 * On the PMU's CPU, with interrupts off: store the totals of @count
+	 * taps, and return a mask of those that are not counting.
+	 */
+	unsigned int (*read)(struct peemu_pmu *pmu, const struct peemu_tap *tap,
+			     unsigned int count, u64 *total);
+};
+
+enum peemu_health {
+	PEEMU_UNTRIED,
+	PEEMU_ALIVE,
+	PEEMU_DEAD
+};
+
+struct peemu_pmu {
+	const struct peemu_backend_ops *ops;
+	u32 resets; /* times that the registers were found wiped */
+	unsigned int cpu;
+	bool up;
+	struct peemu_pmu_id id;
+	u32 khz; /* measured on known work, or 0 */
+	u32 top_khz; /* cpufreq's limit, or 0 */
+	enum peemu_backend backend;
+	enum peemu_driver driver;
+	enum peemu_state state; /* why there is no backend */
+	enum peemu_health cycles_health, events_health;
+	char name[PEEMU_NAME_LEN];
+	/* The cycle counter first. */
+	struct peemu_counter counter[PEEMU_MAX_VALUES];
+};
+
+struct peemu_pmu *peemu_pmu(unsigned int cpu);
+
+/* Identifies the core and chooses its backend, without touching a counter. */
+void peemu_pmu_probe(unsigned int cpu, bool allow_direct);
+
+/* Takes a free counter for @code. Returns an enum peemu_state. */
+int peemu_pmu_get(struct peemu_pmu *pmu, u32 code,
+		  struct peemu_counter **taken);
+void peemu_pmu_put(struct peemu_pmu *pmu, struct peemu_counter *counter);
+unsigned int peemu_pmu_events_in_use(const struct peemu_pmu *pmu);
+
+/*
+ * Tries the event counters on known work, once: one of @count codes, where not
+ * negative, must count it. Returns the enum peemu_state that prevents a try.
+ */
+int peemu_pmu_prove(struct peemu_pmu *pmu, const int *code, unsigned int count);
+
+int peemu_pmu_init(void);
+void peemu_pmu_exit(void);
+
+#endif /* PEEMU_PMU_H */
