@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * When a lane samples: on delayed work or a pinned hrtimer, at absolute
+ * deadlines, and within the CPU's budget.
+ */
+
+#include <linux/log2.h>
+#include <linux/math64.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
+#include <linux/timekeeping.h>
+
+#include "sampler.h"
+
+/* The longest wait between two reads of the counters. */
+#define HOP_NS (250 * NSEC_PER_MSEC)
+
+/* The timer wheel is exact below this many ticks, and then 8 ticks coarse. */
+#define WHEEL_EXACT 60
+#define WHEEL_MARGIN 16
+
+/* What all samplers together may take of a CPU. */
+#define BUDGET (PEEMU_FULL_LOAD / 4)
+
+/* Timing a sample is dear, so of short periods only some are timed. */
+#define REVIEW_EVERY 16
+#define REVIEW_ALL_NS (10 * NSEC_PER_MSEC)
+#define WARM_UP_REVIEWS 32
+
+struct order {
+	struct peemu_lane *lane;
+	struct peemu_ddr *ddr;
+	bool baseline;
+	u64 period;
+};
+
+static DEFINE_PER_CPU(u32, cpu_load);
+static u32 resolution_ns;
+
+static void set_load(struct peemu_lane *lane, u32 load)
+{
+	__this_cpu_add(cpu_load, load - lane->load);
+	lane->load = load;
+}
+
+/*
+ * The way into the interrupt shows as lateness, and the way out costs about
+ * the same. Lateness is mostly others' doing, so only the least of it counts,
+ * and none that comes of waking an idle CPU.
+ */
+static void keep_to_budget(struct peemu_lane *lane, u32 late_ns)
+{
+	u32 most = lane->entry_ns, load;
+	u64 cost;
+
+	if (!is_idle_task(current))
+		most += most / 4 + 100;
+	lane->entry_ns = min(late_ns, most);
+	cost = lane->spent_ns + 2ULL * max(lane->entry_ns, lane->spent_ns);
+	set_load(lane, div64_u64(cost * PEEMU_FULL_LOAD, lane->period_ns));
+
+	/* Samples go in pairs, alike on all CPUs, so whole periods remain. */
+	load = __this_cpu_read(cpu_load);
+	lane->pace = 0;
+	if (load > BUDGET)
+		lane->pace =
+			2 * roundup_pow_of_two(DIV_ROUND_UP(load, BUDGET)) - 1;
+}
+
+static noinline void review(struct peemu_lane *lane, u64 now, u32 late_ns)
+{
+	/* A running mean, on which one outlier has little hold. */
+	u32 most = 2 * lane->spent_ns + resolution_ns + NSEC_PER_USEC;
+	u32 spent = min_t(u64, ktime_get_ns() - now, most);
+
+	lane->spent_ns = lane->reviews ? (3 * lane->spent_ns + spent) / 4 :
+					 spent;
+	if (!lane->early_ns)
+		keep_to_budget(lane, late_ns);
+	if (lane->nr_watched)
+		peemu_watch_review(lane, now);
+
+	lane->until_review = 1;
+	if (lane->reviews < WARM_UP_REVIEWS)
+		lane->reviews++;
+	else if (!lane->pace && lane->period_ns < REVIEW_ALL_NS)
+		lane->until_review = REVIEW_EVERY;
+}
+
+static void set_due(struct peemu_lane *lane, u64 period)
+{
+	lane->due = period;
+	lane->deadline_ns = lane->sampler->start_ns + period * lane->period_ns;
+}
+
+/* The timer's deadline is not the latest to have passed. */
+static noinline void catch_up(struct peemu_lane *lane, u64 now)
+{
+	set_due(lane,
+		peemu_sampler_period(lane->sampler, now + lane->early_ns));
+}
+
+static __always_inline void expire(struct peemu_lane *lane, u64 now,
+				   u32 early_ns)
+{
+	s64 late = now - lane->deadline_ns;
+	u32 late_ns;
+
+	if (unlikely(late + early_ns < 0)) {
+		peemu_lane_poll(lane, now);
+		return;
+	}
+	if (unlikely(late + early_ns >= lane->period_ns))
+		catch_up(lane, now);
+	late_ns = clamp_t(s64, late, 0, U32_MAX);
+
+	lane->missed += lane->due - lane->done - 1;
+	peemu_lane_sample(lane, now, late_ns);
+	if (unlikely(!--lane->until_review))
+		review(lane, now, late_ns);
+
+	if (unlikely(lane->due & lane->pace)) {
+		set_due(lane, (lane->due | lane->pace) + 1);
+	} else {
+		lane->due++;
+		lane->deadline_ns += lane->period_ns;
+	}
+}
+
+static u64 next_expiry(const struct peemu_lane *lane, u64 now)
+{
+	return min(lane->deadline_ns, now + HOP_NS);
+}
+
+static enum hrtimer_restart timer_expired(struct hrtimer *timer)
+{
+	struct peemu_lane *lane = container_of(timer, struct peemu_lane, timer);
+	u64 now = ktime_get_ns();
+
+	raw_spin_lock(&lane->lock);
+	expire(lane, now, 0);
+	raw_spin_unlock(&lane->lock);
+	hrtimer_set_expires(timer, next_expiry(lane, now));
+	return HRTIMER_RESTART;
+}
+
+/* A timer of N ticks ends in tick N + 1: within a tick of the deadline. */
+static void queue_hop(struct peemu_lane *lane, u64 now)
+{
+	u32 left_ns = min_t(u64, lane->deadline_ns - now, NSEC_PER_SEC);
+	u32 ticks = left_ns / (u32)TICK_NSEC;
+
+	if (ticks >= WHEEL_EXACT)
+		ticks -= WHEEL_MARGIN;
+	queue_delayed_work_on(lane->cpu, system_highpri_wq, &lane->work,
+			      clamp_t(u32, ticks, 1, HZ / 4 - 1));
+}
+
+static void work_expired(struct work_struct *work)
+{
+	struct peemu_lane *lane = container_of(to_delayed_work(work),
+					       struct peemu_lane, work);
+	u64 now;
+
+	peemu_lane_lock(lane);
+	now = ktime_get_ns();
+	expire(lane, now, TICK_NSEC);
+	peemu_lane_unlock(lane);
+	queue_hop(lane, now);
+}
+
+void peemu_clock_init(struct peemu_lane *lane, bool precise)
+{
+	lane->until_review = 1;
+	if (precise) {
+		hrtimer_setup(&lane->timer, timer_expired, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_ABS_PINNED_HARD);
+	} else {
+		INIT_DELAYED_WORK(&lane->work, work_expired);
+		lane->early_ns = TICK_NSEC;
+	}
+}
+
+static void start_here(void *data)
+{
+	const struct order *order = data;
+	struct peemu_lane *lane = order->lane;
+	u64 now = ktime_get_ns();
+
+	raw_spin_lock(&lane->lock);
+	peemu_lane_rebase(lane, order->ddr, now);
+	if (!order->baseline) {
+		lane->next.flags |= PEEMU_SAMPLE_GAP;
+		/* Memory was in use all along. */
+		if (lane->ddr)
+			lane->next.absent = BIT(lane->nr_values) - 1;
+		/* Not a period that another lane may have declared done. */
+		lane->done = max(lane->done,
+				 peemu_sampler_period(lane->sampler,
+						      now + lane->early_ns));
+	}
+	if (!lane->recent.written) {
+		lane->due = lane->done;
+		peemu_lane_sample(lane, now, 0);
+	}
+	set_due(lane, lane->done + 1);
+	lane->since = lane->due;
+	WRITE_ONCE(lane->running, true);
+	raw_spin_unlock(&lane->lock);
+
+	if (lane->early_ns)
+		queue_hop(lane, min(now, lane->deadline_ns));
+	else
+		hrtimer_start(&lane->timer, next_expiry(lane, now),
+			      HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+void peemu_clock_start(struct peemu_lane *lane, struct peemu_ddr *ddr,
+		       bool baseline)
+{
+	struct order order = { .lane = lane, .ddr = ddr, .baseline = baseline };
+
+	smp_call_function_single(lane->cpu, start_here, &order, 1);
+}
+
+static void stop_here(void *data)
+{
+	const struct order *order = data;
+	struct peemu_lane *lane = order->lane;
+
+	raw_spin_lock(&lane->lock);
+	if (order->period > lane->done) {
+		lane->missed += order->period - lane->done - 1;
+		lane->due = order->period;
+		lane->next.flags |= PEEMU_SAMPLE_LAST;
+		peemu_lane_sample(lane, ktime_get_ns(), 0);
+	}
+	set_load(lane, 0);
+	WRITE_ONCE(lane->running, false);
+	raw_spin_unlock(&lane->lock);
+}
+
+void peemu_clock_halt(struct peemu_lane *lane)
+{
+	if (lane->early_ns)
+		cancel_delayed_work_sync(&lane->work);
+	else
+		hrtimer_cancel(&lane->timer);
+}
+
+void peemu_clock_stop(struct peemu_lane *lane, u64 period)
+{
+	struct order order = { .lane = lane, .period = period };
+
+	smp_call_function_single(lane->cpu, stop_here, &order, 1);
+	/* Readers may have been waiting for this lane alone. */
+	peemu_sampler_notify(lane->sampler);
+}
+
+/* The kernel says 1 ns of any clock that is fit for hrtimers. */
+void __init peemu_clock_measure(void)
+{
+	struct system_time_snapshot first, last;
+	u64 ticks, ns;
+
+	ktime_get_snapshot(&first);
+	do {
+		cpu_relax();
+		ktime_get_snapshot(&last);
+	} while (last.cycles == first.cycles);
+
+	/* A counter that wrapped meanwhile has moved by at least one. */
+	ticks = last.cycles > first.cycles ? last.cycles - first.cycles : 1;
+	ns = last.raw - first.raw;
+	resolution_ns = clamp_t(u64, div64_u64(ns + ticks / 2, ticks), 1,
+				TICK_NSEC);
+}
+
+u32 peemu_clock_resolution(void)
+{
+	return resolution_ns;
+}

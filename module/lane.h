@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A lane is one stream of a sampler: a CPU's samples, the DDR's, or the marks.
+ * A sampling lane has a clock of its own on one CPU; the deadlines are shared.
+ */
+#ifndef PEEMU_LANE_H
+#define PEEMU_LANE_H
+
+#include <linux/hrtimer.h>
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+#include "ddr/ddr.h"
+#include "pmu/pmu.h"
+#include "ring.h"
+
+/* Shorter periods need the hrtimer, and a privileged reader. */
+#define PEEMU_FINE_NS (100 * NSEC_PER_MSEC)
+
+/* A lane's load is in these parts of its CPU's time. */
+#define PEEMU_FULL_LOAD 1024
+
+/* Samples kept outside the ring, which may be full or frozen. */
+#define PEEMU_RECENT 8
+
+/* Enough slots to hold a whole minute besides the one that is filling. */
+#define PEEMU_PEAK_SLOTS 7
+
+struct peemu_sampler;
+
+/* What the next record must say, as in struct peemu_sample. */
+struct peemu_notes {
+	u16 flags;
+	u16 absent;
+	u16 overflow;
+};
+
+/* Each value's highest count per period, over some seconds. */
+struct peemu_peak {
+	u64 begin_ns, until_ns;
+	u16 seen;
+	u64 count[PEEMU_MAX_VALUES];
+};
+
+struct peemu_ddr_tap {
+	struct peemu_ddr *source;
+	struct peemu_ddr_reading seen;
+	u64 total[PEEMU_DDR_MAX_UNITS][PEEMU_MAX_DDR_VALUES];
+	bool broken;
+};
+
+struct peemu_lane {
+	/* Held to take a sample; guards all that one changes. */
+	raw_spinlock_t lock;
+	struct peemu_sampler *sampler;
+	u16 type;
+	unsigned int nr_values;
+	int cpu;
+	bool running;
+
+	/* The clock */
+	u64 period_ns;
+	u64 deadline_ns; /* of period @due */
+	u64 due;
+	u64 done; /* no sample of this period or earlier will follow */
+	u64 since; /* the first period due after the lane last started */
+	u64 missed;
+	u32 early_ns; /* how far ahead of its deadline a sample may be taken */
+	u32 pace; /* periods with one of these bits set end a run of samples */
+	u32 until_review;
+	u32 reviews;
+	u32 spent_ns, entry_ns, load;
+
+	/* The source: one of the two */
+	struct peemu_pmu *pmu;
+	struct peemu_ddr_tap *ddr;
+	u32 resets;
+	u64 read_ns;
+	const u64 *read_totals;
+
+	/* The records */
+	struct peemu_notes next, dropped, unlogged;
+	struct peemu_sample *latest;
+	struct peemu_ring recent, ring;
+	u64 keep; /* the ring takes records numbered below this */
+	u64 tail; /* the reader's next record */
+	u64 read_done; /* @done when the reader last emptied the ring */
+	u64 lost, lost_told;
+	u64 wake_at; /* notify the sampler once this period is done */
+
+	/* Peaks and the trigger, on the module's own sampler only */
+	unsigned int nr_watched;
+	u32 late_bar;
+	u64 bar[PEEMU_MAX_VALUES]; /* no count up to this is news */
+	struct peemu_peak *peak;
+
+	struct peemu_tap tap[PEEMU_MAX_VALUES];
+	u8 state[PEEMU_MAX_VALUES];
+	u16 code[PEEMU_MAX_VALUES];
+	struct hrtimer timer;
+	struct delayed_work work;
+	u64 polled[PEEMU_MAX_VALUES];
+	u64 logged[PEEMU_MAX_VALUES];
+	u64 logged_samples;
+	struct peemu_peak peaks[PEEMU_PEAK_SLOTS];
+	u64 recent_data[];
+};
+
+/* A lane's tallies at one moment. */
+struct peemu_tally {
+	u64 samples, missed, lost;
+	u32 spent_ns, load;
+	bool running;
+};
+
+void peemu_lane_tally(struct peemu_lane *lane, struct peemu_tally *tally);
+
+/* For callers in process context. They are out of line to save space. */
+void peemu_lane_lock(struct peemu_lane *lane);
+void peemu_lane_unlock(struct peemu_lane *lane);
+
+/* Whether @period is done. If not, the sampler is notified when it is. */
+bool peemu_lane_reached(struct peemu_lane *lane, u64 period);
+
+/*
+ * sample.c. These need the lane's lock and, but for the last, its CPU.
+ * peemu_lane_poll() reads the counters only so that no wrap goes unseen.
+ */
+void peemu_lane_sample(struct peemu_lane *lane, u64 now, u32 late_ns);
+void peemu_lane_poll(struct peemu_lane *lane, u64 now);
+void peemu_lane_rebase(struct peemu_lane *lane, struct peemu_ddr *ddr, u64 now);
+void peemu_lane_store(struct peemu_lane *lane,
+		      const struct peemu_header *record);
+
+/*
+ * clock.c. Halt cancels the timer; stop must follow, and takes a last sample
+ * as @period unless that is done.
+ */
+void peemu_clock_init(struct peemu_lane *lane, bool precise);
+void peemu_clock_start(struct peemu_lane *lane, struct peemu_ddr *ddr,
+		       bool baseline);
+void peemu_clock_halt(struct peemu_lane *lane);
+void peemu_clock_stop(struct peemu_lane *lane, u64 period);
+void peemu_clock_measure(void);
+u32 peemu_clock_resolution(void);
+
+#endif /* PEEMU_LANE_H */

@@ -1,0 +1,336 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A sampler's memory, and how far its lanes have come. */
+
+#include <linux/err.h>
+#include <linux/math64.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "sampler.h"
+
+#define MIN_MARKS 64U
+
+struct workqueue_struct *peemu_workqueue;
+
+noinline void peemu_lane_lock(struct peemu_lane *lane) __acquires(&lane->lock)
+{
+	raw_spin_lock_irq(&lane->lock);
+}
+
+noinline void peemu_lane_unlock(struct peemu_lane *lane) __releases(&lane->lock)
+{
+	raw_spin_unlock_irq(&lane->lock);
+}
+
+int peemu_setup_period(struct peemu_setup *setup, u64 ns, struct peemu_why *why)
+{
+	if (ns < PEEMU_MIN_PERIOD_NS || ns > PEEMU_MAX_PERIOD_NS)
+		return peemu_refuse(why, -EINVAL,
+				    "give a period from 50us to 3600s; a bare number is ms");
+	setup->period_ns = ns;
+	return 0;
+}
+
+int peemu_setup_buffer(struct peemu_setup *setup, u64 bytes,
+		       struct peemu_why *why)
+{
+	if (bytes < PEEMU_MIN_BUFFER || bytes > PEEMU_MAX_BUFFER)
+		return peemu_refuse(why, -EINVAL, "give a buffer of 4K to 64M");
+	setup->buffer = bytes;
+	return 0;
+}
+
+static void free_lane(struct peemu_lane *lane)
+{
+	if (!lane)
+		return;
+	kvfree(lane->ring.data);
+	kfree(lane->ddr);
+	kfree(lane);
+}
+
+static void init_samples(struct peemu_lane *lane, u32 size)
+{
+	const struct peemu_setup *setup = &lane->sampler->setup;
+	unsigned int i;
+
+	peemu_ring_init(&lane->recent, lane->recent_data, size, PEEMU_RECENT);
+	for (i = 0; i < PEEMU_RECENT; i++) {
+		lane->latest = (void *)lane->recent_data + i * size;
+		lane->latest->header.type = lane->type;
+		lane->latest->header.size = size;
+		lane->latest->absent = BIT(lane->nr_values) - 1;
+	}
+	lane->next.flags = PEEMU_SAMPLE_FIRST;
+	memset(lane->state, PEEMU_STATE_OFFLINE, sizeof(lane->state));
+	lane->period_ns = setup->period_ns;
+	lane->wake_at = U64_MAX;
+	lane->late_bar = U32_MAX;
+	lane->peak = lane->peaks;
+	if (!peemu_sampler_is_tool(lane->sampler))
+		peemu_watch_init(lane);
+	/* Only an interrupt knows how late it is, and whom it interrupted. */
+	peemu_clock_init(lane, setup->period_ns < PEEMU_FINE_NS ||
+				       setup->trigger.text[0]);
+}
+
+static struct peemu_lane *create_lane(struct peemu_sampler *sampler, u16 type,
+				      unsigned int nr_values)
+{
+	u32 size = sizeof(struct peemu_sample) + nr_values * sizeof(u64);
+	const struct peemu_setup *setup = &sampler->setup;
+	u32 capacity = setup->buffer / size;
+	struct peemu_lane *lane;
+	void *data;
+
+	lane = kzalloc(sizeof(*lane) + PEEMU_RECENT * size, GFP_KERNEL);
+	if (!lane)
+		return NULL;
+	raw_spin_lock_init(&lane->lock);
+	lane->sampler = sampler;
+	lane->type = type;
+	lane->nr_values = nr_values;
+
+	if (type == PEEMU_RECORD_MARK) {
+		size = sizeof(struct peemu_mark);
+		capacity = max(setup->buffer / 4 / size, MIN_MARKS);
+	} else {
+		init_samples(lane, size);
+	}
+	data = kvzalloc(size * capacity, GFP_KERNEL | __GFP_NOWARN);
+	peemu_ring_init(&lane->ring, data, size, capacity);
+	if (type == PEEMU_RECORD_DDR)
+		lane->ddr = kzalloc(sizeof(*lane->ddr), GFP_KERNEL);
+	if (!data || (type == PEEMU_RECORD_DDR && !lane->ddr)) {
+		free_lane(lane);
+		return NULL;
+	}
+
+	/* A tool's ring keeps one place for the last sample. */
+	lane->keep = setup->keep == PEEMU_KEEP_LAST ?
+			     U64_MAX :
+			     capacity - peemu_sampler_is_tool(sampler);
+	return lane;
+}
+
+static int create_lanes(struct peemu_sampler *sampler)
+{
+	const struct peemu_setup *setup = &sampler->setup;
+	struct peemu_lane **next = sampler->lane, *lane;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &setup->cpus) {
+		lane = create_lane(sampler, PEEMU_RECORD_CPU,
+				   setup->values.count);
+		if (!lane)
+			return -ENOMEM;
+		lane->cpu = cpu;
+		lane->pmu = peemu_pmu(cpu);
+		*next++ = lane;
+		sampler->nr_cpus++;
+	}
+	if (setup->ddr.nr_values) {
+		sampler->ddr = create_lane(sampler, PEEMU_RECORD_DDR,
+					   setup->ddr.nr_values);
+		if (!sampler->ddr)
+			return -ENOMEM;
+		*next++ = sampler->ddr;
+	}
+	sampler->marks = create_lane(sampler, PEEMU_RECORD_MARK, 0);
+	*next = sampler->marks;
+	return sampler->marks ? 0 : -ENOMEM;
+}
+
+static void run_notify(struct work_struct *work)
+{
+	struct peemu_sampler *sampler = container_of(work, struct peemu_sampler,
+						     work);
+
+	sampler->notify(sampler);
+}
+
+struct peemu_sampler *peemu_sampler_create(const struct peemu_setup *setup,
+					   struct peemu_why *why)
+{
+	unsigned int rings = cpumask_weight(&setup->cpus) +
+			     !!setup->ddr.nr_values;
+	unsigned long want_kb = rings * (setup->buffer >> 10);
+	unsigned long free_kb = si_mem_available() << (PAGE_SHIFT - 10);
+	struct peemu_sampler *sampler = NULL;
+
+	/* Stay well clear of the out-of-memory killer. */
+	if (want_kb > free_kb / 3)
+		goto refuse;
+	/* The list ends with the marks' lane and a NULL. */
+	sampler = kzalloc(struct_size(sampler, lane, rings + 2), GFP_KERNEL);
+	if (!sampler)
+		goto refuse;
+	sampler->setup = *setup;
+	INIT_LIST_HEAD(&sampler->node);
+	INIT_WORK(&sampler->work, run_notify);
+	if (!create_lanes(sampler))
+		return sampler;
+
+refuse:
+	peemu_sampler_destroy(sampler);
+	peemu_refuse(why, -ENOMEM,
+		     "no memory for %lu KiB of buffers; they may take a third of the %lu KiB available",
+		     want_kb, free_kb);
+	return NULL;
+}
+
+void peemu_sampler_destroy(struct peemu_sampler *sampler)
+{
+	struct peemu_lane **lane;
+
+	if (!sampler)
+		return;
+	cancel_work_sync(&sampler->work);
+	for (lane = sampler->lane; *lane; lane++)
+		free_lane(*lane);
+	kfree(sampler);
+}
+
+/* One record at a time, since the lock keeps interrupts off. */
+static void copy_lane(struct peemu_lane *to, struct peemu_lane *from)
+{
+	struct peemu_ring *ring = &to->ring;
+	u64 number = 0, end;
+
+	peemu_lane_lock(from);
+	memcpy(to->state, from->state, sizeof(to->state));
+	memcpy(to->code, from->code, sizeof(to->code));
+	for (end = from->ring.written; number < end; number++) {
+		/* Where the writer has overtaken us, leave no hole. */
+		if (number < peemu_ring_oldest(&from->ring)) {
+			number = peemu_ring_oldest(&from->ring);
+			peemu_ring_clear(ring);
+		}
+		memcpy(peemu_ring_push(ring),
+		       peemu_ring_at(&from->ring, number), ring->size);
+		peemu_lane_unlock(from);
+		cond_resched();
+		peemu_lane_lock(from);
+	}
+	peemu_lane_unlock(from);
+}
+
+/* Makes each oldest sample a baseline, and drops the marks before them all. */
+static void trim_copy(struct peemu_sampler *copy)
+{
+	struct peemu_lane **lane, *marks = copy->marks;
+	struct peemu_header *mark;
+	struct peemu_sample *first;
+	u64 begin_ns = U64_MAX;
+
+	for_each_lane(lane, copy) {
+		if (!(*lane)->ring.written)
+			continue;
+		first = peemu_ring_at(&(*lane)->ring, 0);
+		first->flags |= PEEMU_SAMPLE_FIRST;
+		first->header.lost = 0;
+		begin_ns = min(begin_ns, first->header.time_ns);
+	}
+	for (; marks->tail < marks->ring.written; marks->tail++) {
+		mark = peemu_ring_at(&marks->ring, marks->tail);
+		if (mark->time_ns >= begin_ns)
+			break;
+	}
+}
+
+struct peemu_sampler *peemu_sampler_copy(struct peemu_sampler *sampler)
+{
+	struct peemu_sampler *copy;
+	struct peemu_why why;
+	unsigned int i;
+
+	copy = peemu_sampler_create(&sampler->setup, &why);
+	if (!copy)
+		return NULL;
+	copy->start_ns = sampler->start_ns;
+	copy->start_real_ns = sampler->start_real_ns;
+	if (peemu_trigger_fired(&sampler->firing))
+		copy->firing = sampler->firing;
+	for (i = 0; sampler->lane[i]; i++)
+		copy_lane(copy->lane[i], sampler->lane[i]);
+	trim_copy(copy);
+	return copy;
+}
+
+struct peemu_lane *peemu_sampler_lane(const struct peemu_sampler *sampler,
+				      unsigned int cpu)
+{
+	unsigned int i;
+
+	for (i = 0; i < sampler->nr_cpus; i++)
+		if (sampler->lane[i]->cpu == cpu)
+			return sampler->lane[i];
+	return NULL;
+}
+
+const char *peemu_value_name(const struct peemu_lane *lane, unsigned int value)
+{
+	const struct peemu_setup *setup = &lane->sampler->setup;
+
+	return lane->ddr ? setup->ddr.name[value] : setup->values.name[value];
+}
+
+u64 peemu_sampler_period(const struct peemu_sampler *sampler, u64 now)
+{
+	return div64_u64(now - sampler->start_ns, sampler->setup.period_ns);
+}
+
+void peemu_lane_tally(struct peemu_lane *lane, struct peemu_tally *tally)
+{
+	peemu_lane_lock(lane);
+	/* The baseline ends no period. */
+	tally->samples = lane->recent.written - !!lane->recent.written;
+	tally->missed = lane->missed;
+	tally->lost = lane->lost;
+	tally->spent_ns = lane->spent_ns;
+	tally->load = lane->load / ((lane->pace + 1) / 2 ?: 1);
+	tally->running = lane->running;
+	peemu_lane_unlock(lane);
+}
+
+bool peemu_lane_reached(struct peemu_lane *lane, u64 period)
+{
+	bool reached;
+
+	peemu_lane_lock(lane);
+	reached = lane->done >= period;
+	if (!reached)
+		lane->wake_at = min(lane->wake_at, period);
+	peemu_lane_unlock(lane);
+	return reached;
+}
+
+bool peemu_sampler_reached(struct peemu_sampler *sampler, u64 period)
+{
+	bool any = false, all = true;
+	struct peemu_lane **lane;
+
+	for_each_lane(lane, sampler) {
+		if (peemu_lane_reached(*lane, period))
+			any = true;
+		else if (READ_ONCE((*lane)->running))
+			all = false;
+	}
+	return any && all;
+}
+
+u64 peemu_sampler_done(struct peemu_sampler *sampler)
+{
+	u64 slowest = U64_MAX, latest = 0;
+	struct peemu_lane **lane;
+
+	for_each_lane(lane, sampler) {
+		peemu_lane_lock(*lane);
+		if ((*lane)->running)
+			slowest = min(slowest, (*lane)->done);
+		latest = max(latest, (*lane)->done);
+		peemu_lane_unlock(*lane);
+	}
+	return min(slowest, latest);
+}

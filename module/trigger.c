@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The flight recorder: evtrigger freezes the history around one sample. */
+
+#include <linux/kernel.h>
+#include <linux/math64.h>
+#include <linux/string.h>
+
+#include "sampler.h"
+
+/* What a sample's late_ns can hold. */
+#define MAX_LATE_NS (4ULL * NSEC_PER_SEC)
+
+static bool find_value(const struct peemu_setup *setup, const char *name,
+		       struct peemu_trigger *trigger)
+{
+	int i = setup->values.off ? -1 :
+				    peemu_values_find(&setup->values, name);
+
+	trigger->type = PEEMU_RECORD_CPU;
+	trigger->value = i;
+	if (i >= 0)
+		return true;
+
+	trigger->type = PEEMU_RECORD_DDR;
+	for (i = 0; i < setup->ddr.nr_values; i++) {
+		trigger->value = i;
+		if (!strcasecmp(setup->ddr.name[i], name))
+			return true;
+	}
+	return false;
+}
+
+int peemu_trigger_parse(struct peemu_setup *setup, const char *text,
+			struct peemu_why *why)
+{
+	struct peemu_trigger *trigger = &setup->trigger;
+	char copy[sizeof(trigger->text)], *name, *limit = copy;
+	bool late;
+
+	memset(trigger, 0, sizeof(*trigger));
+	if (!strcasecmp(text, "none"))
+		return 0;
+	if (strscpy(copy, text, sizeof(copy)) < 0)
+		goto bad_form;
+	name = strim(strsep(&limit, ":"));
+	if (!limit)
+		goto bad_form;
+
+	limit = skip_spaces(limit);
+	late = !strcasecmp(name, "late");
+	if (late ? peemu_parse_time(limit, &trigger->limit) :
+		   peemu_parse_number(limit, &trigger->limit))
+		goto bad_form;
+	if (!trigger->limit || (late && trigger->limit > MAX_LATE_NS))
+		goto bad_form;
+	if (!late && !find_value(setup, name, trigger))
+		return peemu_refuse(why, -EINVAL,
+				    "evtrigger watches %s, which neither evlist nor the DDR counts",
+				    name);
+	if (setup->keep == PEEMU_KEEP_FIRST)
+		return peemu_refuse(why, -EINVAL,
+				    "evtrigger needs evkeep=last");
+
+	strscpy(trigger->text, text, sizeof(trigger->text));
+	return 0;
+
+bad_form:
+	return peemu_refuse(why, -EINVAL,
+			    "give none, late:TIME (up to 4 s) or EVENT:COUNT, above 0");
+}
+
+void peemu_trigger_fire(struct peemu_lane *lane, u64 amount)
+{
+	struct peemu_firing *firing = &lane->sampler->firing;
+	struct peemu_sample *sample = lane->latest;
+
+	if (atomic_read(&firing->state) != PEEMU_ARMED ||
+	    atomic_cmpxchg(&firing->state, PEEMU_ARMED, PEEMU_CHANGING))
+		return;
+
+	sample->flags |= PEEMU_SAMPLE_TRIGGER;
+	firing->announced = false;
+	firing->cpu = sample->cpu;
+	firing->pid = sample->pid;
+	memcpy(firing->comm, sample->comm, sizeof(firing->comm) - 1);
+	firing->time_ns = sample->header.time_ns;
+	firing->period = sample->period;
+	firing->amount = amount;
+	/* Pairs with the acquire in peemu_trigger_fired(). */
+	atomic_set_release(&firing->state, PEEMU_FIRED);
+	peemu_sampler_notify(lane->sampler);
+}
+
+/* Each lane sees for itself, within a few samples, and keeps half a ring more. */
+void peemu_trigger_follow(struct peemu_lane *lane)
+{
+	const struct peemu_firing *firing = &lane->sampler->firing;
+	s64 after = lane->ring.capacity / 2;
+
+	if (lane->keep != U64_MAX || !peemu_trigger_fired(firing))
+		return;
+	if (lane->done > firing->period)
+		after -= lane->done - firing->period;
+	lane->keep = lane->ring.written + max(after, 0LL);
+}
+
+void peemu_trigger_announce(struct peemu_sampler *sampler)
+{
+	const struct peemu_trigger *trigger = &sampler->setup.trigger;
+	struct peemu_firing *firing = &sampler->firing;
+	char comm[sizeof(firing->comm)];
+	u64 seconds;
+	u32 ns;
+
+	if (!peemu_trigger_fired(firing) || firing->announced)
+		return;
+	firing->announced = true;
+	strscpy(comm, firing->comm, sizeof(comm));
+	peemu_make_printable(comm);
+	seconds = div_u64_rem(firing->time_ns, NSEC_PER_SEC, &ns);
+	pr_notice("evtrigger=%s fired at %llu.%06u on CPU %u in %s[%u]: %llu%s; save the history with peemu capture\n",
+		  trigger->text, seconds, ns / 1000, firing->cpu, comm,
+		  firing->pid, firing->amount,
+		  trigger->type ? " in one period" : " ns late");
+}
+
+void peemu_trigger_rearm(struct peemu_sampler *sampler)
+{
+	struct peemu_lane **each, *lane;
+
+	if (!peemu_trigger_fired(&sampler->firing))
+		return;
+	/* Let the announcement finish with this firing. */
+	flush_work(&sampler->work);
+	atomic_set(&sampler->firing.state, PEEMU_CHANGING);
+	for (each = sampler->lane; *each; each++) {
+		lane = *each;
+		peemu_lane_lock(lane);
+		peemu_ring_clear(&lane->ring);
+		lane->keep = U64_MAX;
+		lane->lost_told = lane->lost;
+		lane->dropped = (struct peemu_notes){};
+		peemu_lane_unlock(lane);
+	}
+	/* No lane may fire before all have been cleared. */
+	atomic_set_release(&sampler->firing.state, PEEMU_ARMED);
+}
