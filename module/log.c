@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* evdebug: a line a period in the kernel log, but at most ten a second. */
+
+#include <linux/kernel.h>
+#include <linux/math64.h>
+#include <linux/mutex.h>
+
+#include "log.h"
+#include "period.h"
+
+#define LINE_GAP_NS (NSEC_PER_SEC / 10)
+
+static DEFINE_MUTEX(log_mutex);
+static struct peemu_sampler *followed;
+static u64 next_period;
+
+static void print_line(const struct peemu_period *period)
+{
+	static char line[(PEEMU_MAX_VALUES + PEEMU_EXTRA_FIGURES) *
+			 PEEMU_FIGURE_LEN];
+	const struct peemu_setup *setup = &followed->setup;
+	char text[PEEMU_FIGURE_LEN];
+	unsigned int i, length = 0;
+
+	for (i = 0; i < setup->values.nr_entries + PEEMU_EXTRA_FIGURES; i++)
+		length +=
+			scnprintf(line + length, sizeof(line) - length, "\t%s",
+				  peemu_period_figure(setup, period, i, text));
+	pr_info("%s\n", line + 1);
+}
+
+static void take_line(bool print)
+{
+	u64 period_ns = followed->setup.period_ns;
+	struct peemu_period period;
+
+	peemu_period_since(followed, &period);
+	if (print)
+		print_line(&period);
+	next_period = peemu_sampler_done(followed) +
+		      div64_u64(LINE_GAP_NS + period_ns - 1, period_ns);
+	if (peemu_sampler_reached(followed, next_period))
+		peemu_sampler_notify(followed);
+}
+
+void peemu_log_follow(struct peemu_sampler *sampler)
+{
+	mutex_lock(&log_mutex);
+	if (sampler != followed) {
+		followed = sampler;
+		if (sampler)
+			take_line(false);
+	}
+	mutex_unlock(&log_mutex);
+}
+
+void peemu_log_update(struct peemu_sampler *sampler)
+{
+	mutex_lock(&log_mutex);
+	if (sampler == followed && peemu_sampler_reached(sampler, next_period))
+		take_line(true);
+	mutex_unlock(&log_mutex);
+}

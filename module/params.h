@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEEMU_PARAMS_H
+#define PEEMU_PARAMS_H
+
+/* Starts the module's sampler, which follows the parameters until the exit. */
+int peemu_params_init(void);
+void peemu_params_exit(void);
+
+/* Why the last write was refused, or "". Needs peemu_lock(). */
+const char *peemu_params_refusal(void);
+
+#endif /* PEEMU_PARAMS_H */

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Joins the lanes' samples into the figures of the original peemuperf. */
+
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "period.h"
+
+/* The original ran the cycle counter with its divider on. */
+#define CCNT_SHIFT 6
+#define CCNT_OVERFLOW BIT(31)
+
+static void begin(const struct peemu_sampler *sampler,
+		  struct peemu_period *period)
+{
+	memset(period, 0, sizeof(*period));
+	if (sampler->ddr)
+		period->ddr_absent = U16_MAX;
+}
+
+static void add(struct peemu_period *period, const struct peemu_lane *lane,
+		const struct peemu_sample *sample, const u64 *before,
+		struct peemu_notes notes)
+{
+	unsigned int i;
+
+	if (lane->ddr) {
+		period->ddr_absent = notes.overflow;
+		for (i = 0; i < PEEMU_DDR_MAX_EVENTS; i++)
+			/* The controller's clock is no entry of emiflist. */
+			if (i < lane->nr_values &&
+			    strcmp(peemu_value_name(lane, i), "ddr_cycles"))
+				period->ddr[i] = sample->value[i];
+			else
+				period->ddr_absent |= BIT(i);
+		return;
+	}
+	for (i = 0; i < lane->nr_values; i++)
+		period->count[i] += sample->value[i] - before[i];
+	period->absent |= notes.absent;
+	period->overflow |= notes.overflow;
+}
+
+/* 1 if the lane has the period, 0 if it was offline, -1 if it missed it. */
+static int add_recent(struct peemu_period *period,
+		      const struct peemu_lane *lane)
+{
+	u64 oldest = peemu_ring_oldest(&lane->recent), at;
+	const struct peemu_sample *sample, *before;
+
+	for (at = lane->recent.written; at > oldest; at--) {
+		sample = peemu_ring_at(&lane->recent, at - 1);
+		if (sample->period != period->number)
+			continue;
+		if (sample->flags & PEEMU_SAMPLE_FIRST)
+			return 0;
+		if (at - 1 == oldest)
+			return -1;
+		before = peemu_ring_at(&lane->recent, at - 2);
+		if (before->period + 1 != sample->period && !lane->ddr &&
+		    !(sample->flags & PEEMU_SAMPLE_GAP))
+			return -1;
+		add(period, lane, sample, before->value,
+		    (struct peemu_notes){ 0, sample->absent,
+					  sample->overflow });
+		return 1;
+	}
+	if (lane->running ? period->number < lane->since :
+			    period->number > lane->done)
+		return 0;
+	return -1;
+}
+
+static bool try_period(struct peemu_sampler *sampler,
+		       struct peemu_period *period, u64 number)
+{
+	struct peemu_lane **lane;
+	bool any = false;
+	int found;
+
+	begin(sampler, period);
+	period->number = number;
+	for_each_lane(lane, sampler) {
+		peemu_lane_lock(*lane);
+		found = add_recent(period, *lane);
+		peemu_lane_unlock(*lane);
+		if (found < 0)
+			return false;
+		any |= found && !(*lane)->ddr;
+	}
+	if (!any)
+		period->absent = U16_MAX;
+	return true;
+}
+
+void peemu_period_last(struct peemu_sampler *sampler,
+		       struct peemu_period *period)
+{
+	u64 done = peemu_sampler_done(sampler);
+	unsigned int back;
+
+	for (back = 0; back < PEEMU_RECENT && back < done; back++) {
+		if (try_period(sampler, period, done - back)) {
+			period->number = done;
+			return;
+		}
+	}
+	begin(sampler, period);
+	period->number = done;
+	period->absent = U16_MAX;
+}
+
+void peemu_period_since(struct peemu_sampler *sampler,
+			struct peemu_period *period)
+{
+	struct peemu_lane **each, *lane;
+	bool any = false;
+
+	begin(sampler, period);
+	for_each_lane(each, sampler) {
+		lane = *each;
+		peemu_lane_lock(lane);
+		if (lane->logged_samples != lane->recent.written) {
+			add(period, lane, lane->latest, lane->logged,
+			    lane->unlogged);
+			period->number = max(period->number,
+					     lane->latest->period);
+			any |= !lane->ddr;
+		}
+		memcpy(lane->logged, lane->latest->value,
+		       lane->nr_values * sizeof(u64));
+		lane->logged_samples = lane->recent.written;
+		lane->unlogged = (struct peemu_notes){};
+		peemu_lane_unlock(lane);
+	}
+	if (!any)
+		period->absent = U16_MAX;
+}
+
+static u32 overflow_bits(const struct peemu_values *values, u16 overflow)
+{
+	u32 bits = overflow & 1 ? CCNT_OVERFLOW : 0;
+	unsigned int i;
+
+	for (i = 0; i < values->nr_entries; i++)
+		if (overflow & BIT(values->entry[i]))
+			bits |= BIT(i);
+	return bits;
+}
+
+char *peemu_period_figure(const struct peemu_setup *setup,
+			  const struct peemu_period *period,
+			  unsigned int figure, char text[PEEMU_FIGURE_LEN])
+{
+	const struct peemu_values *values = &setup->values;
+	int extra = figure - values->nr_entries;
+	bool absent = false;
+	u64 number;
+
+	if (extra < 0) {
+		number = period->count[values->entry[figure]];
+		absent = period->absent & BIT(values->entry[figure]);
+	} else if (extra == 0) {
+		number = overflow_bits(values, period->overflow);
+	} else if (extra == 1) {
+		number = period->count[0] >> CCNT_SHIFT;
+		absent = period->absent & 1;
+	} else {
+		number = period->ddr[extra - 2];
+		absent = period->ddr_absent & BIT(extra - 2);
+	}
+
+	if (absent)
+		strscpy(text, "n/a", PEEMU_FIGURE_LEN);
+	else
+		snprintf(text, PEEMU_FIGURE_LEN, "%llu", number);
+	return text;
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * "metrics": totals and peaks in Prometheus's text format. A value that is not
+ * counted has no series. Every label is of the module's own making.
+ */
+
+#include <linux/string.h>
+#include <linux/timekeeping.h>
+
+#include "../monitor.h"
+#include "proc.h"
+
+/* A period of fewer clock ticks than this gives rates that are estimates. */
+#define EXACT_TICKS 100
+
+/* A family's name, then its help, for each in the order of enum family. */
+static const char families[] =
+	"up\0Whether the source is counting.\0"
+	"events_total\0PMU events counted.\0"
+	"events_peak_per_second\0The highest rate of a period in the last minute.\0"
+	"ddr_events_total\0DDR controller events counted.\0"
+	"ddr_events_peak_per_second\0The same peak, over all controllers.\0"
+	"ddr_event_bytes\0Bytes per DDR read or write.\0"
+	"samples_total\0Samples taken.\0"
+	"missed_samples_total\0Samples not taken.\0"
+	"period_seconds\0The sampling period.\0"
+	"peak_estimated\0Whether the clock is too coarse for exact peaks.\0"
+	"trigger_fired\0Whether evtrigger has fired.\0";
+
+enum family {
+	UP,
+	EVENTS,
+	PEAK,
+	DDR_EVENTS,
+	DDR_PEAK,
+	DDR_BYTES,
+	SAMPLES,
+	MISSED,
+	PERIOD,
+	ESTIMATED,
+	FIRED,
+	NR_FAMILIES
+};
+
+/* An event that the core lacks, or that a tool has borrowed, is no fault. */
+static bool pmu_is_up(const struct peemu_sampler *sampler)
+{
+	unsigned int i, value;
+	bool any = false;
+	u8 state;
+
+	for (i = 0; i < sampler->nr_cpus; i++) {
+		for (value = 0; value < sampler->lane[i]->nr_values; value++) {
+			state = sampler->lane[i]->state[value];
+			if (state >= PEEMU_STATE_DEAD)
+				return false;
+			any |= state == PEEMU_STATE_COUNTING;
+		}
+	}
+	return any;
+}
+
+static bool get_value(struct peemu_lane *lane, enum family family,
+		      unsigned int unit, unsigned int value, u64 *number)
+{
+	u64 now = ktime_get_ns();
+	bool counted;
+
+	peemu_lane_lock(lane);
+	if (family == PEAK || family == DDR_PEAK) {
+		counted = peemu_watch_peak(lane, value, now, number);
+	} else if (lane->ddr) {
+		counted = lane->running &&
+			  !(lane->latest->overflow & BIT(value));
+		*number = lane->ddr->total[unit][value];
+	} else {
+		counted = !(lane->latest->absent & BIT(value));
+		*number = lane->latest->value[value];
+	}
+	peemu_lane_unlock(lane);
+	return counted;
+}
+
+static void show_values(struct seq_file *m, const char *name,
+			enum family family, struct peemu_lane *lane,
+			unsigned int unit)
+{
+	unsigned int i;
+	u64 number;
+
+	for (i = 0; i < lane->nr_values; i++) {
+		if (!get_value(lane, family, unit, i, &number))
+			continue;
+		seq_printf(m, "peemu_%s{", name);
+		if (family != DDR_PEAK)
+			seq_printf(m, "%s=\"%u\",", lane->ddr ? "unit" : "cpu",
+				   unit);
+		seq_printf(m, "event=\"%s\"} %llu\n", peemu_value_name(lane, i),
+			   number);
+	}
+}
+
+static void show_cpus(struct seq_file *m, const char *name, enum family family,
+		      struct peemu_sampler *sampler)
+{
+	struct peemu_tally tally;
+	struct peemu_lane *lane;
+	unsigned int i;
+
+	for (i = 0; i < sampler->nr_cpus; i++) {
+		lane = sampler->lane[i];
+		if (family == EVENTS || family == PEAK) {
+			show_values(m, name, family, lane, lane->cpu);
+			continue;
+		}
+		peemu_lane_tally(lane, &tally);
+		seq_printf(m, "peemu_%s{cpu=\"%d\"} %llu\n", name, lane->cpu,
+			   family == SAMPLES ? tally.samples : tally.missed);
+	}
+}
+
+static void show_family(struct seq_file *m, const char *name,
+			enum family family, struct peemu_sampler *sampler)
+{
+	const struct peemu_setup *setup = &sampler->setup;
+	unsigned int unit;
+
+	switch (family) {
+	case UP:
+		if (!setup->values.off)
+			seq_printf(m, "peemu_up{source=\"pmu\"} %d\n",
+				   pmu_is_up(sampler));
+		if (sampler->ddr)
+			seq_printf(m, "peemu_up{source=\"ddr\"} %d\n",
+				   sampler->ddr->running);
+		break;
+	case DDR_EVENTS:
+	case DDR_PEAK:
+		for (unit = 0;
+		     unit < (family == DDR_PEAK ? 1 : setup->ddr.units); unit++)
+			show_values(m, name, family, sampler->ddr, unit);
+		break;
+	case DDR_BYTES:
+		if (setup->ddr.bytes)
+			seq_printf(m, "peemu_%s{estimate=\"%d\"} %u\n", name,
+				   !!(setup->ddr.flags & PEEMU_DDR_ESTIMATE),
+				   setup->ddr.bytes);
+		break;
+	case PERIOD:
+		seq_printf(m, "peemu_%s ", name);
+		peemu_show_seconds(m, setup->period_ns);
+		seq_putc(m, '\n');
+		break;
+	case ESTIMATED:
+	case FIRED:
+		seq_printf(m, "peemu_%s %d\n", name,
+			   family == FIRED ?
+				   peemu_trigger_fired(
+					   &peemu_monitor_history()->firing) :
+				   setup->period_ns <
+					   (u64)EXACT_TICKS *
+						   peemu_clock_resolution());
+		break;
+	default:
+		show_cpus(m, name, family, sampler);
+	}
+}
+
+void peemu_metrics_show(struct seq_file *m, struct peemu_sampler *sampler)
+{
+	const char *name, *help, *next = families;
+	enum family family;
+
+	for (family = 0; family < NR_FAMILIES; family++) {
+		name = next;
+		help = name + strlen(name) + 1;
+		next = help + strlen(help) + 1;
+		if (!sampler->ddr && family >= DDR_EVENTS &&
+		    family <= DDR_BYTES)
+			continue;
+		seq_printf(m, "# HELP peemu_%s %s\n# TYPE peemu_%s %s\n", name,
+			   help, name,
+			   strstr(name, "_total") ? "counter" : "gauge");
+		show_family(m, name, family, sampler);
+	}
+}

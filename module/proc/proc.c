@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /proc/peemuperf, "mark", and what all the files have in common. */
+
+#include <linux/capability.h>
+#include <linux/math64.h>
+#include <linux/module.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+#include <linux/user_namespace.h>
+
+#include "../monitor.h"
+#include "../period.h"
+#include "proc.h"
+
+#define FOLDER "driver/" KBUILD_MODNAME
+#define FIRST_PERIOD_WAIT (2 * HZ)
+
+/* An open file that shows the module's sampler. */
+struct reader {
+	void (*show)(struct seq_file *m, struct peemu_sampler *sampler);
+	/* The period last shown, and the start of the sampler that had it. */
+	u64 start_ns, period;
+	bool polled;
+};
+
+static struct proc_dir_entry *legacy_file, *folder;
+
+void peemu_show_seconds(struct seq_file *m, u64 ns)
+{
+	u32 rest;
+	u64 seconds = div_u64_rem(ns, NSEC_PER_SEC, &rest);
+
+	seq_printf(m, "%llu.%09u", seconds, rest);
+}
+
+static void show_period(struct seq_file *m, struct peemu_sampler *sampler)
+{
+	static const char names[PEEMU_EXTRA_FIGURES][16] = {
+		"PMU.overflow", "PMU.CCNT", "EMIF.readcount", "EMIF.writecount"
+	};
+	unsigned int i, entries = sampler->setup.values.nr_entries;
+	struct reader *reader = m->private;
+	char text[PEEMU_FIGURE_LEN];
+	struct peemu_period period;
+
+	peemu_period_last(sampler, &period);
+	reader->start_ns = sampler->start_ns;
+	reader->period = period.number;
+	for (i = 0; i < entries + PEEMU_EXTRA_FIGURES; i++) {
+		peemu_period_figure(&sampler->setup, &period, i, text);
+		if (i < entries)
+			seq_printf(m, "PMU.counter[%u]= %s\n", i, text);
+		else
+			seq_printf(m, "%s= %s\n", names[i - entries], text);
+	}
+}
+
+/* Fine-grained counts are a side channel. */
+static bool may_see(const struct file *file,
+		    const struct peemu_sampler *sampler)
+{
+	return sampler->setup.period_ns >= PEEMU_FINE_NS ||
+	       file_ns_capable(file, &init_user_ns, CAP_PERFMON) ||
+	       file_ns_capable(file, &init_user_ns, CAP_SYS_ADMIN);
+}
+
+static int wait_for_first_period(void)
+{
+	long left = FIRST_PERIOD_WAIT;
+	bool reached;
+	int notices;
+
+	while (left > 0) {
+		notices = atomic_read(&peemu_monitor_notices);
+		peemu_lock();
+		reached = peemu_sampler_reached(peemu_monitor(), 1);
+		peemu_unlock();
+		if (reached)
+			return 0;
+		left = wait_event_interruptible_timeout(peemu_monitor_wait,
+							atomic_read(
+								&peemu_monitor_notices) !=
+								notices,
+							left);
+	}
+	return left;
+}
+
+static int show(struct seq_file *m, void *unused)
+{
+	struct reader *reader = m->private;
+	int err = 0;
+
+	if (reader->show == show_period && !(m->file->f_flags & O_NONBLOCK))
+		err = wait_for_first_period();
+	if (err)
+		return err;
+
+	peemu_lock();
+	if (may_see(m->file, peemu_monitor()))
+		reader->show(m, peemu_monitor());
+	else
+		err = -EACCES;
+	peemu_unlock();
+	return err;
+}
+
+static int reader_open(struct inode *inode, struct file *file)
+{
+	struct reader *reader = kzalloc(sizeof(*reader), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!reader)
+		return -ENOMEM;
+	reader->show = pde_data(inode);
+	err = single_open(file, show, reader);
+	if (err)
+		kfree(reader);
+	return err;
+}
+
+static int reader_release(struct inode *inode, struct file *file)
+{
+	struct reader *reader =
+		((struct seq_file *)file->private_data)->private;
+
+	/* Removing the file waits for this call, so the code stays mapped. */
+	if (reader->polled)
+		module_put(THIS_MODULE);
+	kfree(reader);
+	return single_release(inode, file);
+}
+
+/*
+ * A seek into the text would make it anew, and the lines after it would be of
+ * another sample. Shells that are told so stop reading ahead and seeking back.
+ */
+static loff_t rewind_only(struct file *file, loff_t offset, int whence)
+{
+	if (offset || whence != SEEK_SET)
+		return -ESPIPE;
+	return seq_lseek(file, 0, SEEK_SET);
+}
+
+static __poll_t reader_poll(struct file *file, poll_table *wait)
+{
+	struct reader *reader =
+		((struct seq_file *)file->private_data)->private;
+	struct peemu_sampler *sampler;
+	__poll_t events = 0;
+
+	peemu_lock();
+	sampler = peemu_monitor();
+	/* The queue is in the module, and procfs does not take pollers off it. */
+	if (!reader->polled)
+		reader->polled = try_module_get(THIS_MODULE);
+	if (reader->polled)
+		poll_wait(file, &peemu_monitor_wait, wait);
+
+	if (reader->start_ns != sampler->start_ns)
+		reader->period = 0;
+	if (!reader->polled || !may_see(file, sampler))
+		events = EPOLLERR;
+	else if (reader->show != show_period)
+		events = EPOLLIN | EPOLLRDNORM;
+	else if (peemu_sampler_reached(sampler, reader->period + 1))
+		events = EPOLLIN | EPOLLRDNORM | EPOLLPRI;
+	peemu_unlock();
+	return events;
+}
+
+static ssize_t mark_write(struct file *file, const char __user *from,
+			  size_t count, loff_t *position)
+{
+	char text[PEEMU_TEXT_LEN], *label;
+
+	if (count >= sizeof(text))
+		goto refuse;
+	if (copy_from_user(text, from, count))
+		return -EFAULT;
+	text[count] = '\0';
+	label = strim(text);
+	if (strlen(label) >= PEEMU_LABEL_LEN)
+		goto refuse;
+
+	/* Some programs write the newline by itself. */
+	if (*label) {
+		peemu_lock();
+		peemu_board_mark(label);
+		peemu_unlock();
+	}
+	return count;
+
+refuse:
+	pr_err_ratelimited("refused a mark: give at most %d bytes\n",
+			   PEEMU_LABEL_LEN - 1);
+	return -EMSGSIZE;
+}
+
+static const struct proc_ops reader_ops = {
+	.proc_open = reader_open,
+	.proc_read = seq_read,
+	.proc_lseek = rewind_only,
+	.proc_poll = reader_poll,
+	.proc_release = reader_release,
+};
+
+static const struct proc_ops history_ops = {
+	.proc_open = peemu_history_open,
+	.proc_read = seq_read,
+	.proc_lseek = seq_lseek,
+	.proc_release = peemu_history_release,
+};
+
+static const struct proc_ops mark_ops = {
+	.proc_write = mark_write,
+	.proc_lseek = noop_llseek,
+};
+
+int __init peemu_proc_init(void)
+{
+	folder = proc_mkdir(FOLDER, NULL);
+	if (folder &&
+	    proc_create_data("status", 0444, folder, &reader_ops,
+			     peemu_status_show) &&
+	    proc_create_data("metrics", 0444, folder, &reader_ops,
+			     peemu_metrics_show) &&
+	    proc_create_data("history", 0400, folder, &history_ops, NULL) &&
+	    proc_create_data("mark", 0200, folder, &mark_ops, NULL))
+		legacy_file = proc_create_data(KBUILD_MODNAME, 0444, NULL,
+					       &reader_ops, show_period);
+	if (legacy_file)
+		return 0;
+	proc_remove(folder);
+	return -ENOMEM;
+}
+
+void peemu_proc_exit(void)
+{
+	proc_remove(legacy_file);
+	proc_remove(folder);
+}
