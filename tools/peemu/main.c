@@ -21,7 +21,9 @@ struct command {
 static const struct command commands[] = {
 	{ "stat", cmd_stat, "print counts and rates for each period" },
 	{ "top", cmd_top, "watch the CPUs and the DDR live" },
+	{ "list", cmd_list, "list this board's events" },
 	{ "set", cmd_set, "show or change the module's parameters" },
+	{ "doctor", cmd_doctor, "prove the counters on known work" },
 	{ "capture", cmd_capture, "save the module's history as a recording" },
 	{ "report", NULL, "analyse a recording" },
 	{ "diff", NULL, "compare two recordings" },

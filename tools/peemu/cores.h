@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Each CPU's PMU, as the module knows it, or failing that as sysfs does. */
+#ifndef PEEMU_CORES_H
+#define PEEMU_CORES_H
+
+#include <stdbool.h>
+
+#include "common/parse.h"
+#include "lib/pmu.h"
+#include "peemu/device.h"
+
+struct core {
+	unsigned int cpu;
+	struct peemu_pmu pmu; /* its name is empty where perf has no driver */
+	/* The module's view, in which the ID registers were read; or NULL. */
+	const struct peemu_cpu_info *module;
+};
+
+struct cores {
+	struct cpu_list present, online;
+	struct device device; /* its fd is -1 without the module, or root */
+};
+
+/* Returns 0, or after a message -1. */
+int cores_open(struct cores *cores);
+void cores_close(struct cores *cores);
+void cores_describe(const struct cores *cores, unsigned int cpu,
+		    struct core *core);
+/* Whether @wanted names a CPU of the board. If not, it has said so. */
+bool cores_have(const struct cores *cores, const struct cpu_list *wanted);
+
+#endif /* PEEMU_CORES_H */

@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whether a CPU's counters move as known work says they must. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include <peemu/events.h>
+#include <peemu/reasons.h>
+
+#include "common/number.h"
+#include "peemu/doctor.h"
+
+/* An interrupt or another task can spoil one try, but hardly three. */
+#define TRIES 3
+#define FASTEST_GHZ 10
+/* Per cycle, on the widest cores. */
+#define MOST_EVENTS 8
+
+/* What the work must count, at least and at most. */
+struct range {
+	uint64_t least, most;
+};
+
+/* A walk's load makes one of these events in @one_in, or more. */
+static const struct memory_event {
+	const char *name;
+	unsigned int one_in;
+} memory_events[] = {
+	{ "l1d_cache", 1 },
+	{ "l1d_cache_refill", 2 },
+	/* A large L2 keeps part of the walk, and may fetch lines in pairs. */
+	{ "l2d_cache_refill", 8 },
+};
+
+static bool within(uint64_t count, struct range range)
+{
+	return count >= range.least && count <= range.most;
+}
+
+/* The code of @name, or -1 if this core does not count it. */
+static int code_of(const struct core *core, const char *name)
+{
+	int code = peemu_event_code(&core->pmu.id, name);
+
+	return code < 0 || peemu_event_missing(&core->pmu.id, code) ? -1 : code;
+}
+
+/* Wide enough for any clock, and yet a divider of 64 falls outside. */
+static struct range cycles_range(const struct reading *reading)
+{
+	return (struct range){ LOOP_TURNS / 4,
+			       (reading->ns + NSEC_PER_MSEC) * FASTEST_GHZ };
+}
+
+static struct range instructions_range(const struct reading *reading)
+{
+	struct range range = { LOOP_INSTRUCTIONS - LOOP_INSTRUCTIONS / 100,
+			       LOOP_INSTRUCTIONS + LOOP_INSTRUCTIONS / 4 };
+
+	if (reading->crowded)
+		range.most = cycles_range(reading).most * MOST_EVENTS;
+	return range;
+}
+
+static void explain_refusal(const struct reading *reading)
+{
+	char paranoid[16];
+
+	if (reading->error == EACCES || reading->error == EPERM) {
+		peemu_read_text("/proc/sys/kernel/perf_event_paranoid",
+				paranoid, sizeof(paranoid));
+		say_cause("this user may not use perf (kernel.perf_event_paranoid is %s)",
+			  paranoid);
+		say_remedy("run peemu doctor as root");
+		return;
+	}
+	say_cause("%s", reading->error ? strerror(reading->error) :
+					 "perf refused the module's request");
+	say_remedy("see 'dmesg | tail'; in a container, allow perf_event_open");
+}
+
+static void explain_dead_cycles(void)
+{
+	say_cause(
+		"the PMU's registers do not count: an emulator or hypervisor does not model them, or the debug block is off");
+	say_remedy(
+		"use real hardware; there, have the boot loader or the device tree keep the debug clock and power domain on");
+}
+
+static void explain_dead_events(const struct core *core)
+{
+	const struct peemu_pmu_id *id = &core->pmu.id;
+
+	if (id->version == PEEMU_PMU_ARM11) {
+		explain_dead_cycles();
+		return;
+	}
+	say_cause(
+		"cycles run while events do not: Linux runs in the secure state, as on i.MX5 and i.MX6, or firmware forbids counting");
+	if (id->version >= PEEMU_PMU_V3)
+		say_remedy(
+			"have the firmware or the hypervisor allow counting at this exception level");
+	else if (pmu_node()->secure_access)
+		say_remedy("%s has secure-reg-access already; have the boot loader enable non-invasive debug (NIDEN)",
+			   pmu_node()->path);
+	else
+		say_remedy(
+			"if Linux runs in the secure state, add secure-reg-access to the device tree's pmu node; if not, have the boot loader enable non-invasive debug (NIDEN)");
+}
+
+/* Says why, if value @i was not counted for a reason other than a fault. */
+static bool untested(const char *what, const struct reading *reading,
+		     unsigned int i)
+{
+	enum peemu_state state = reading->state[i];
+
+	if (state == PEEMU_STATE_COUNTING || state == PEEMU_STATE_DEAD)
+		return false;
+	if (state == PEEMU_STATE_FAILED) {
+		say_fail("%s: %s", what, peemu_state_reason(state));
+		explain_refusal(reading);
+	} else {
+		say_skip("%s: %s", what, peemu_state_reason(state));
+	}
+	return true;
+}
+
+static void say_miscounted(const char *what, const struct reading *reading,
+			   unsigned int i, struct range range)
+{
+	if (reading->state[i] == PEEMU_STATE_DEAD)
+		say_fail("%s: failed the module's own test on known work",
+			 what);
+	else
+		say_fail("%s: counted %" PRIu64
+			 ", where the work makes %" PRIu64 " to %" PRIu64,
+			 what, reading->count[i], range.least, range.most);
+}
+
+/* Returns 1 if the rest is worth testing, 0 if not, or -1. */
+static int check_cycles(const struct core *core)
+{
+	struct reading reading;
+	char time[NUMBER_LEN];
+
+	if (meter_run(core, NULL, 0, work_loop, &reading))
+		return -1;
+	if (untested("cycles", &reading, 0))
+		return reading.state[0] != PEEMU_STATE_FAILED;
+	if (reading.state[0] ||
+	    !within(reading.count[0], cycles_range(&reading))) {
+		say_miscounted("cycles", &reading, 0, cycles_range(&reading));
+		explain_dead_cycles();
+		return 0;
+	}
+	say_ok("cycles: %" PRIu64 " in %s, %" PRIu64 " MHz", reading.count[0],
+	       human_time(time, reading.ns),
+	       (reading.count[0] * 1000 + reading.ns / 2) / (reading.ns ?: 1));
+	return 1;
+}
+
+/* All counters at once on one event. Returns 1 if any works, 0, or -1. */
+static int check_each_counter(const struct core *core)
+{
+	bool arm11 = core->pmu.id.version == PEEMU_PMU_ARM11;
+	int code = code_of(core, arm11 ? "instructions" : "cpu_cycles");
+	unsigned int codes[PEEMU_MAX_VALUES - 1], count = 0, i;
+	unsigned int good = 0, bad = 0, fault = 0, idle = 0;
+	struct reading reading;
+	struct range range;
+	char what[48];
+
+	while (code >= 0 && count < core->pmu.id.counters &&
+	       count < ARRAY_SIZE(codes))
+		codes[count++] = code;
+	if (!count) {
+		say_skip("event counters: no event of this core is known");
+		return 0;
+	}
+	if (meter_run(core, codes, count, work_loop, &reading))
+		return -1;
+
+	range = cycles_range(&reading);
+	for (i = 1; i <= count; i++) {
+		if (reading.state[i] && reading.state[i] != PEEMU_STATE_DEAD) {
+			idle = i;
+		} else if (!reading.state[i] &&
+			   within(reading.count[i], range)) {
+			good++;
+		} else {
+			bad++;
+			fault = i;
+		}
+	}
+
+	if (good)
+		say_ok("%u of %u event counters follow the work", good, count);
+	if (idle) {
+		sprintf(what, "%u of %u event counters", count - good - bad,
+			count);
+		untested(what, &reading, idle);
+	}
+	if (!bad)
+		return good > 0;
+
+	sprintf(what, "%u of %u event counters", bad, count);
+	say_miscounted(what, &reading, fault, range);
+	if (!good && !reading.count[fault]) {
+		explain_dead_events(core);
+	} else {
+		say_cause(
+			"something else programs the PMU: firmware, a debugger, or a module that bypasses perf");
+		say_remedy("stop or unload it, and run this again");
+	}
+	return 0;
+}
+
+static void explain_wrong_event(const char *name, uint64_t count)
+{
+	if (count)
+		say_cause(
+			"the counters work, but this event does not count what its name says on this core");
+	else
+		say_cause(
+			"the counters work, but this event never fires: an emulator lacks it, or the core was built without that part");
+	say_remedy("do not trust %s here, and leave it out of evlist; on real hardware, please report this output",
+		   name);
+}
+
+static int check_instructions(const struct core *core, unsigned int code)
+{
+	struct reading reading;
+	unsigned int tries = TRIES;
+
+	do {
+		if (meter_run(core, &code, 1, work_loop, &reading))
+			return -1;
+	} while (--tries && !reading.state[1] &&
+		 (reading.crowded ||
+		  !within(reading.count[1], instructions_range(&reading))));
+
+	if (untested("instructions", &reading, 1))
+		return 0;
+	if (within(reading.count[1], instructions_range(&reading))) {
+		say_ok("instructions: %" PRIu64 " for a loop of %lu%s",
+		       reading.count[1], LOOP_INSTRUCTIONS,
+		       reading.crowded ? ", and other tasks' work" : "");
+		return 0;
+	}
+	say_miscounted("instructions", &reading, 1,
+		       instructions_range(&reading));
+	explain_wrong_event("instructions", reading.count[1]);
+	return 0;
+}
+
+static int check_memory(const struct core *core,
+			const struct memory_event *event, unsigned int code)
+{
+	size_t loads = work_memory() / WALK_STRIDE;
+	struct reading reading;
+	struct range range;
+
+	if (!loads) {
+		say_skip("%s: too little memory is free for the walk",
+			 event->name);
+		return 0;
+	}
+	if (meter_run(core, &code, 1, work_walk, &reading))
+		return -1;
+	if (untested(event->name, &reading, 1))
+		return 0;
+
+	range.least = (loads - loads / 10) / event->one_in;
+	range.most = cycles_range(&reading).most * MOST_EVENTS;
+	if (within(reading.count[1], range)) {
+		say_ok("%s: %" PRIu64 " for %zu scattered loads", event->name,
+		       reading.count[1], loads);
+		return 0;
+	}
+	say_fail("%s: counted %" PRIu64 " for %zu scattered loads", event->name,
+		 reading.count[1], loads);
+	explain_wrong_event(event->name, reading.count[1]);
+	return 0;
+}
+
+int check_counters(const struct core *core)
+{
+	const struct memory_event *event = memory_events;
+	char lacking[128], *end = lacking;
+	int code, result = check_cycles(core);
+
+	if (result > 0)
+		result = check_each_counter(core);
+	if (result <= 0)
+		return result;
+
+	code = code_of(core, "instructions");
+	if (code < 0)
+		end = stpcpy(end, ", instructions");
+	else if (check_instructions(core, code))
+		return -1;
+
+	for (; event < memory_events + ARRAY_SIZE(memory_events); event++) {
+		code = code_of(core, event->name);
+		if (code < 0)
+			end = stpcpy(stpcpy(end, ", "), event->name);
+		else if (check_memory(core, event, code))
+			return -1;
+	}
+	if (end > lacking)
+		say_note("this core does not implement %s", lacking + 2);
+	return 0;
+}

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/* peemu doctor: its options, its output, and the round of the CPUs. */
+#include <errno.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "common/escape.h"
+#include "common/message.h"
+#include "common/number.h"
+#include "common/version.h"
+#include "peemu/commands.h"
+#include "peemu/doctor.h"
+#include "peemu/module.h"
+
+static const char usage[] =
+	"Usage: peemu doctor [-C LIST]\n"
+	"Run known work on each CPU and through memory, and check that the counters\n"
+	"move as they must. A failure comes with its cause and remedy, and status 1.\n"
+	"It works before the module is loaded. Paste its output into bug reports.\n\n"
+	"  -C, --cpu LIST  only these CPUs, such as 0,2-3\n";
+
+static const struct option options[] = {
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static unsigned int passed, failed, skipped;
+
+/* Each line goes out at once: a board that hangs shows how far it got. */
+static __printf(2, 0) void say(const char *label, const char *format,
+			       va_list args)
+{
+	char text[512];
+
+	vsnprintf(text, sizeof(text), format, args);
+	fputs(label, stdout);
+	escape_terminal(stdout, text);
+	putchar('\n');
+	fflush(stdout);
+}
+
+#define DEFINE_SAY(name, label, tally)     \
+	void name(const char *format, ...) \
+	{                                  \
+		va_list args;              \
+                                           \
+		va_start(args, format);    \
+		say(label, format, args);  \
+		va_end(args);              \
+		(void)(tally);             \
+	}
+
+static __printf(1, 2) void say_heading(const char *format, ...);
+
+DEFINE_SAY(say_heading, "", 0)
+DEFINE_SAY(say_ok, "  ok    ", passed++)
+DEFINE_SAY(say_skip, "  skip  ", skipped++)
+DEFINE_SAY(say_note, "  note  ", 0)
+DEFINE_SAY(say_fail, "  FAIL  ", failed++)
+DEFINE_SAY(say_cause, "        cause: ", 0)
+DEFINE_SAY(say_remedy, "        remedy: ", 0)
+
+static void describe_module(const struct cores *cores)
+{
+	static const char *const names[] = { "evdelay", "evlist", "evcpus",
+					     "evdirect", "emifcnt" };
+	char line[ARRAY_SIZE(names) * 96] = "", path[96], value[80];
+	char *end = line;
+	size_t i;
+
+	if (access(MODULE_PARAMETERS, F_OK)) {
+		say_heading("module:  not loaded; testing through perf");
+		return;
+	}
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		snprintf(path, sizeof(path), MODULE_PARAMETERS "/%s", names[i]);
+		peemu_read_text(path, value, sizeof(value));
+		end += sprintf(end, " %s=%s", names[i], value);
+	}
+	say_heading("module:  loaded,%s", line);
+	if (cores->device.fd < 0)
+		say_heading("         testing through perf: %s is missing, or needs root",
+			    PEEMU_DEVICE);
+}
+
+static void describe_system(const struct cores *cores)
+{
+	char model[128], compatible[128];
+	struct utsname system = {};
+
+	say_heading("peemu:   %s, %zu-bit", PEEMU_VERSION, 8 * sizeof(long));
+	peemu_read_text(DEVICE_TREE "/model", model, sizeof(model));
+	if (peemu_read_text(DEVICE_TREE "/compatible", compatible,
+			    sizeof(compatible)))
+		say_heading("board:   %s (%s)", model, compatible);
+	uname(&system);
+	say_heading("kernel:  %s %s %s", system.release, system.machine,
+		    system.version);
+	describe_module(cores);
+}
+
+static void describe_core(const struct core *core)
+{
+	const struct peemu_pmu_id *id = &core->pmu.id;
+	const char *name = peemu_core_name(id);
+	char counters[32] = "";
+
+	if (id->counters)
+		sprintf(counters, ", %u counters", id->counters);
+	putchar('\n');
+	say_heading("CPU %u: %s r%up%u (MIDR 0x%08x)%s%s%s", core->cpu,
+		    name ?: "unknown core", id->midr >> 20 & 0xf,
+		    id->midr & 0xf, id->midr, counters,
+		    *core->pmu.name ? ", " : "", core->pmu.name);
+}
+
+static int move_to(unsigned int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	return sched_setaffinity(0, sizeof(set), &set);
+}
+
+/* Returns whether the process now runs on @cpu, with @core describing it. */
+static bool visit(const struct cores *cores, unsigned int cpu,
+		  struct core *core)
+{
+	if (!cpu_list_has(&cores->online, cpu)) {
+		printf("\nCPU %u\n", cpu);
+		say_skip("it is offline");
+		return false;
+	}
+	if (move_to(cpu)) {
+		printf("\nCPU %u\n", cpu);
+		say_skip("this process may not run there; is it in a cpuset?");
+		return false;
+	}
+	cores_describe(cores, cpu, core);
+	describe_core(core);
+	return true;
+}
+
+static int examine(const struct cores *cores, const struct cpu_list *wanted)
+{
+	const struct peemu_ddr_info *ddr = &cores->device.info.ddr;
+	struct core core = {};
+	unsigned int cpu;
+
+	describe_system(cores);
+	for (cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (cpu_list_has(wanted, cpu) &&
+		    cpu_list_has(&cores->present, cpu) &&
+		    visit(cores, cpu, &core) && check_driver(&core) &&
+		    check_counters(&core))
+			return EXIT_FAILURE;
+
+	if (core.module && (ddr->flags & PEEMU_DDR_PRESENT || ddr->nr_values)) {
+		putchar('\n');
+		say_heading("DDR: %s", ddr->controller);
+		if (check_ddr(&core, ddr))
+			return EXIT_FAILURE;
+	}
+
+	printf("\nChecks: %u ok, %u failed, %u skipped\n", passed, failed,
+	       skipped);
+	if (!passed && !failed)
+		return msg_error(
+			"nothing could be tested, for the reasons above");
+	return failed ? EXIT_FAILURE : 0;
+}
+
+int cmd_doctor(int argc, char **argv)
+{
+	struct cpu_list wanted;
+	struct cores cores;
+	const char *why;
+	int option, status;
+
+	parse_cpus("all", &wanted);
+	while ((option = next_option(argc, argv, ":C:h", options)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return 0;
+		}
+		if (option != 'C')
+			return EXIT_USAGE;
+		why = parse_cpus(optarg, &wanted);
+		if (why)
+			return msg_usage("-C '%s': %s", optarg, why);
+	}
+	if (optind < argc)
+		return msg_usage("unexpected argument '%s'", argv[optind]);
+	if (!IS_ARM)
+		return msg_error(
+			"this peemu is not built for ARM; run the board's own on the board");
+
+	if (cores_open(&cores))
+		return EXIT_FAILURE;
+	status = cores_have(&cores, &wanted) ? examine(&cores, &wanted) :
+					       EXIT_USAGE;
+	work_free();
+	cores_close(&cores);
+	return status;
+}
