@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_GEN_PROGS := table_test list_test
+TEST_PROGS := reference_test.py list.sh board.sh
+
+ifeq ($(TARGET),host)
+CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all
+endif
+
+include ../common.mk
