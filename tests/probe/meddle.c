@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Does to a CPU what drivers and firmware do to it on real boards. Each
+ * parameter acts on the CPU of the task that writes or reads it.
+ */
+
+#include <linux/cpu_pm.h>
+#include <linux/irqflags.h>
+#include <linux/module.h>
+#include <linux/timekeeping.h>
+#include <peemu/regs.h>
+
+static int keep_interrupts_off(const char *text, const struct kernel_param *kp)
+{
+	unsigned int us;
+	u64 end;
+
+	if (kstrtouint(text, 0, &us))
+		return -EINVAL;
+	local_irq_disable();
+	end = ktime_get_ns() + (u64)us * NSEC_PER_USEC;
+	/* The emulator runs these far faster than it reads a clock. */
+	while (ktime_get_ns() < end)
+		asm volatile(".rept 4000\n\tnop\n\t.endr");
+	local_irq_enable();
+	return 0;
+}
+
+/* Fills every register that the direct backend uses. */
+static void fill_pmu(unsigned int pmcr, unsigned int enable, unsigned int seed)
+{
+	unsigned int i;
+
+	peemu_write_pmcntenclr(~0U);
+	for (i = 0; i < PEEMU_PMCR_COUNTERS(peemu_read_pmcr()); i++) {
+		peemu_select_counter(i);
+		peemu_write_pmxevtyper(seed ? 0x40 + i : 0);
+		peemu_write_pmxevcntr(seed * (i + 1));
+	}
+	peemu_write_pmccntr(seed);
+	peemu_select_counter(seed ? 2 : 0);
+	peemu_write_pmintenclr(~0U);
+	peemu_write_pmintenset(enable);
+	peemu_write_pmcr(pmcr);
+	peemu_write_pmcntenset(enable);
+}
+
+/*
+ * "scribble" leaves the PMU as a boot loader might, "wipe" as a loss of power
+ * that the kernel is not told of, and "idle" as one that it is told of.
+ */
+static int set_pmu(const char *text, const struct kernel_param *kp)
+{
+	int err = 0;
+
+	local_irq_disable();
+	if (sysfs_streq(text, "scribble")) {
+		fill_pmu(PEEMU_PMCR_DIVIDE_64, 0x5, 0x1234567);
+	} else if (sysfs_streq(text, "wipe")) {
+		fill_pmu(0, 0, 0);
+	} else if (sysfs_streq(text, "idle") && !cpu_pm_enter()) {
+		fill_pmu(0, 0, 0);
+		cpu_pm_exit();
+	} else {
+		err = -EINVAL;
+	}
+	local_irq_enable();
+	return err;
+}
+
+static int get_pmu(char *buffer, const struct kernel_param *kp)
+{
+	unsigned long select;
+	unsigned int i;
+	int length;
+
+	local_irq_disable();
+	select = peemu_read_pmselr();
+	length = sprintf(buffer, "%lx %lx %lx %lx %lx %lx", peemu_read_pmcr(),
+			 peemu_read_pmcntenset(), peemu_read_pmintenset(),
+			 peemu_read_pmovsclr(), select, peemu_read_pmccntr());
+	for (i = 0; i < PEEMU_PMCR_COUNTERS(peemu_read_pmcr()); i++) {
+		peemu_select_counter(i);
+		length += sprintf(buffer + length, " %lx:%lx",
+				  peemu_read_pmxevtyper(),
+				  peemu_read_pmxevcntr());
+	}
+	peemu_select_counter(select);
+	local_irq_enable();
+	return length;
+}
+
+static const struct kernel_param_ops stall_ops = { .set = keep_interrupts_off };
+static const struct kernel_param_ops pmu_ops = { .set = set_pmu, .get = get_pmu };
+
+module_param_cb(stall_us, &stall_ops, NULL, 0200);
+module_param_cb(pmu, &pmu_ops, NULL, 0600);
+
+MODULE_DESCRIPTION("Stalls CPUs and wipes PMUs, for peemuperf's tests");
+MODULE_LICENSE("GPL");
