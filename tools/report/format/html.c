@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One page that needs no network. The recording goes in as JSON, which
+ * page/types.d.ts describes, and the scripts of page/ show it.
+ */
+#include <inttypes.h>
+
+#include "report/format/assets.h"
+#include "report/format/format.h"
+#include "report/format/graph.h"
+#include "report/format/html-table.h"
+#include "report/format/text.h"
+#include "report/format/timeline.h"
+
+/* In all of the page's graphs together. */
+#define MAX_FRAMES 60000
+
+/* The functions that the graphs name. Number 0 is the root. */
+struct names {
+	struct map numbers;
+	const struct function **functions;
+	size_t nr;
+};
+
+static int write_table(struct report *report, const struct view *view,
+		       FILE *out)
+{
+	struct table table = { .ops = &table_html,
+			       .out = out,
+			       .name = view->name };
+
+	return view->run(report, &table);
+}
+
+static int write_tables(struct report *report, FILE *out)
+{
+	const struct view *const *view;
+	unsigned int written = 0;
+	int err;
+
+	fputs("\"facts\":", out);
+	err = write_table(report, &view_facts, out);
+	fputs(",\n\"tables\":[", out);
+	for (view = views; *view && !err; view++) {
+		/* The plots stand for the samples, unless those are asked for. */
+		if (!format_includes(report, *view) ||
+		    (*view == &view_samples && !report->options->view))
+			continue;
+		fputs(comma(written++), out);
+		err = write_table(report, *view, out);
+	}
+	fputs("],\n", out);
+	return err;
+}
+
+static size_t name_number(struct names *names, const struct function *function)
+{
+	uintptr_t number;
+
+	if (!function)
+		return 0;
+	number = (uintptr_t)map_get(&names->numbers, function->index, 0);
+	if (number)
+		return number;
+	names->functions = grow(names->functions, names->nr, sizeof(function));
+	names->functions[names->nr++] = function;
+	map_put(&names->numbers, function->index, 0, (void *)names->nr);
+	return names->nr;
+}
+
+static void write_graph(const struct graph *graph, struct names *names,
+			FILE *out)
+{
+	size_t i;
+
+	fputs("\n{\"weight\":", out);
+	text_json(out, graph->weight->name);
+	fprintf(out,
+		",\"estimate\":%d,\"inverted\":%d,\"pruned\":%d,\"frames\":[",
+		graph->weight->estimate, graph->inverted, graph->pruned);
+	for (i = 0; i < graph->nr_frames; i++) {
+		const struct frame *frame = &graph->frames[i];
+
+		fprintf(out, "%s[%u,%" PRIu64 ",%" PRIu64 ",%zu]", comma(i),
+			frame->depth, frame->start, frame->width,
+			name_number(names, frame->function));
+	}
+	fputs("]}", out);
+}
+
+static void write_names(const struct profile *profile,
+			const struct names *names, FILE *out)
+{
+	size_t i;
+
+	fprintf(out, "\"names\":[[\"all\",\"\",\"#%06x\"]",
+		graph_colour(profile, NULL));
+	for (i = 0; i < names->nr; i++) {
+		fputs(",\n[", out);
+		text_json(out, names->functions[i]->name);
+		putc(',', out);
+		text_json(out, names->functions[i]->module);
+		fprintf(out, ",\"#%06x\"]",
+			graph_colour(profile, names->functions[i]));
+	}
+	fputs("],\n", out);
+}
+
+static int write_graphs(struct report *report, FILE *out)
+{
+	struct weight weights[MAX_WEIGHTS], first = { .name = "" };
+	unsigned int nr = weights_list(&report->profile, weights), i;
+	struct names names = { 0 };
+	int err = 0;
+
+	if (nr || report->options->weight)
+		err = weight_choose(report, &first);
+	if (err)
+		return err;
+	fputs("\"weight\":", out);
+	text_json(out, first.name);
+	fputs(",\"graphs\":[", out);
+	for (i = 0; i < 2 * nr; i++) {
+		struct graph graph = { .weight = &weights[i / 2],
+				       .inverted = i % 2,
+				       .max_frames = MAX_FRAMES / (2 * nr) };
+
+		weight_check(report, graph.weight);
+		graph_lay_out(&graph, &report->profile);
+		fputs(comma(i), out);
+		write_graph(&graph, &names, out);
+		free(graph.frames);
+	}
+	fputs("],\n", out);
+	write_names(&report->profile, &names, out);
+	free(names.functions);
+	map_free(&names.numbers);
+	return 0;
+}
+
+static int write_data(struct report *report, FILE *out)
+{
+	size_t i;
+	int err;
+
+	fputs("{\"title\":", out);
+	text_json(out, format_title(report));
+	fputs(",\n", out);
+	err = write_graphs(report, out);
+	if (!err)
+		err = write_tables(report, out);
+	if (!err)
+		err = timeline_write(report, out);
+	/* Last, since every pass may add some. */
+	fputs("\"warnings\":[", out);
+	for (i = 0; i < report->nr_warnings; i++) {
+		fputs(comma(i), out);
+		text_json(out, report->warnings[i].text);
+	}
+	fputs("]}", out);
+	return err;
+}
+
+static int html_write(struct report *report, struct output *output)
+{
+	FILE *out = output->file;
+	int err;
+
+	fprintf(out, "%s<style>\n%s</style>\n", asset_page_html,
+		asset_page_css);
+	fputs("<script id=\"data\" type=\"application/json\">", out);
+	err = write_data(report, out);
+	fprintf(out,
+		"</script>\n<script>\n%s</script>\n<script>\n%s</script>\n",
+		asset_dygraphs_js, asset_page_js);
+	return err;
+}
+
+const struct format format_html = {
+	.name = "html",
+	.endings = { ".html", ".htm" },
+	.help = "one page with plots, graphs and tables, for use offline",
+	.write = html_write,
+};

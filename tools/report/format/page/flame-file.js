@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+// Brings an SVG file's frames to life. Without scripts it is a still picture.
+"use strict";
+
+(() => {
+	const nodes = /** @type {SVGElement[]} */
+		([...document.querySelectorAll(".frame")]);
+	const flame = new Flame(
+		nodes.map(({ dataset }, i) => [Number(dataset.depth),
+			Number(dataset.start), Number(dataset.weight), i]),
+		nodes.map(node => node.querySelector("text")?.textContent ?? ""),
+		i => nodes[i]);
+	const link = /** @type {SVGElement} */ (document.querySelector("#search"));
+
+	nodes.forEach((_, i) => flame.node(i));
+	link.classList.remove("hidden");
+	link.onclick = () => {
+		const text = prompt("Highlight the functions whose name holds:");
+
+		link.textContent = flame.search(text ?? "",
+			"pruned" in document.documentElement.dataset) || "Search";
+	};
+})();

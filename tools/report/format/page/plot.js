@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+// One counter or metric over time: a line for each track, in a band that runs
+// from its lowest sample to its highest.
+"use strict";
+
+const PLOT_COLOURS = ["#2563c9", "#e07b14", "#14945f", "#c2409a",
+	"#7657d6", "#0f9bb3", "#a08a00", "#6b7686"];
+/** Pixels per drawn value: wide enough for one sample's peak to be seen. */
+const PLOT_COLUMN = 2;
+
+/**
+ * The lowest, mean and highest value between two times.
+ * @param {Track} track
+ * @param {Series} series
+ * @param {number} from
+ * @param {number} to
+ * @returns {[number, number, number] | null}
+ */
+function summarise(track, series, from, to) {
+	const { start, end } = track;
+	let low = Infinity;
+	let high = -Infinity;
+	let sum = 0;
+	let weights = 0;
+
+	for (let i = bisect(end.length, n => end[n] > from); start[i] < to; i++) {
+		const mean = series.mean[i];
+		const length = end[i] - start[i];
+		const weight = (series.weight?.[i] ?? length) / length *
+			(Math.min(end[i], to) - Math.max(start[i], from));
+
+		if (mean === null)
+			continue;
+		low = Math.min(low, series.min?.[i] ?? mean);
+		high = Math.max(high, series.max?.[i] ?? mean);
+		sum += mean * weight;
+		weights += weight;
+	}
+	return weights > 0 ? [low, sum / weights, high] : null;
+}
+
+class Plot {
+	/**
+	 * @param {Timeline} timeline
+	 * @param {[Track, Series][]} lines
+	 */
+	constructor(timeline, lines) {
+		const [[track, { name, unit }]] = lines;
+
+		this.timeline = timeline;
+		this.lines = lines;
+		this.unit = unit;
+		this.colours = lines.map((_, i) => PLOT_COLOURS[
+			(track.kind === "ddr" ? 2 : i) % PLOT_COLOURS.length]);
+		this.values = lines.map(() => element("span", {}));
+		this.area = element("div", { className: "plot" });
+		this.node = element("div", { className: "strip" },
+			element("div", { className: "legend" },
+				element("h3", {}, name),
+				...lines.map((_, i) => this.key(i))),
+			this.area);
+		/** @type {Dygraph | null} */
+		this.graph = null;
+	}
+
+	/** @param {number} index */
+	key(index) {
+		const swatch = element("i", {});
+
+		swatch.style.background = this.colours[index];
+		return element("span", { className: "key" }, swatch,
+			this.lines[index][0].name, this.values[index]);
+	}
+
+	/**
+	 * Puts each line's figures between two times in the legend.
+	 * @param {number} from
+	 * @param {number} to
+	 */
+	read(from, to) {
+		this.lines.forEach(([track, series], i) => {
+			const values = summarise(track, series, from, to);
+			const [low, mean, high] = (values ?? []).map(value =>
+				(series.estimate ? "~" : "") + quantity(value, this.unit));
+
+			this.values[i].textContent = !values ? "n/a" :
+				low === high ? mean : `mean ${mean}, peak ${high}`;
+		});
+	}
+
+	options() {
+		return {
+			// dygraphs writes labels as HTML, so it gets none of ours.
+			labels: ["time", ...this.lines.map((_, i) => `line${i}`)],
+			colors: this.colours,
+			customBars: true,
+			stepPlot: true,
+			fillAlpha: 0.25,
+			strokeWidth: 1.4,
+			includeZero: true,
+			legend: "never",
+			highlightCircleSize: 0,
+			interactionModel: {},
+			rightGap: 0,
+			gridLineColor: "#d5dae1",
+			axisLineColor: "#b8c0cc",
+			axisLabelFontSize: 11,
+			axes: {
+				x: { drawAxis: false, drawGrid: false },
+				y: {
+					axisLabelWidth: TIMELINE_GUTTER - 6,
+					pixelsPerLabel: 22,
+					axisLabelFormatter: (/** @type {number} */ value) =>
+						quantity(value, this.unit),
+				},
+			},
+			underlayCallback: (/** @type {CanvasRenderingContext2D} */ pen) =>
+				this.timeline.underlay(pen, this.area.clientHeight),
+		};
+	}
+
+	draw() {
+		const { from, to, width } = this.timeline;
+		const columns = Math.ceil(width / PLOT_COLUMN);
+		const step = (to - from) / columns;
+		const file = Array.from({ length: columns + 1 }, (_, column) => {
+			// The last step needs a point to end at.
+			const time = from + Math.min(column, columns - 1) * step;
+
+			return [from + column * step, ...this.lines.map(([track, series]) =>
+				summarise(track, series, time, time + step))];
+		});
+		const dateWindow = [from, to];
+
+		if (this.graph) {
+			this.graph.resize();
+			this.graph.updateOptions({ file, dateWindow });
+		} else {
+			this.graph = new Dygraph(this.area, file,
+				{ ...this.options(), dateWindow });
+		}
+		this.read(from, to);
+	}
+}

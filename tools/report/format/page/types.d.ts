@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+// The data that html.c puts in the page. Times count from the recording's
+// start, in PageData.unit.
+
+/** Numbers are text too, so that 64 bits survive. An absent value is null. */
+type Cell = string | null | { estimate: string };
+type Flag = 0 | 1;
+
+interface TableData {
+	title: string;
+	columns: { name: string; numeric: boolean }[];
+	rows: Cell[][];
+	leftOut: number;
+}
+
+interface Series {
+	name: string;
+	unit: string;
+	estimate: boolean;
+	mean: (number | null)[];
+	/** Left out where each point is one sample. */
+	min?: (number | null)[];
+	max?: (number | null)[];
+	/** What each point counts for in a mean, unless that is its length. */
+	weight?: (number | null)[];
+}
+
+/** One CPU, the sum of all, or the DDR. */
+interface Track {
+	name: string;
+	kind: "cpu" | "all" | "ddr";
+	samplesPerPoint: number;
+	start: number[];
+	end: number[];
+	series: Series[];
+}
+
+/**
+ * Start, end, index into names, how many were joined, and whether their names
+ * differed. The name is then that of the longest.
+ */
+type Span = [number, number, number, number, Flag];
+
+interface Lane {
+	name: string;
+	/** One list per nesting depth, in time order. */
+	rows: Span[][];
+}
+
+interface SpanSet {
+	names: string[];
+	lanes: Lane[];
+	leftOut: number;
+}
+
+/** Depth, start, width, and index into names. A parent precedes its children. */
+type Frame = [number, number, number, number];
+
+interface Graph {
+	weight: string;
+	estimate: Flag;
+	inverted: Flag;
+	/** Frames were too narrow or too deep to be listed. */
+	pruned: Flag;
+	frames: Frame[];
+}
+
+interface PageData {
+	title: string;
+	facts: TableData;
+	warnings: string[];
+	unit: "ns" | "cycles" | "instructions";
+	start: number;
+	end: number;
+	tracks: Track[];
+	marks: SpanSet;
+	gaps: SpanSet;
+	regions: SpanSet;
+	calls: SpanSet;
+	/** That of the graphs which are shown first. */
+	weight: string;
+	graphs: Graph[];
+	/** Function, module and colour. */
+	names: [string, string, string][];
+	tables: TableData[];
+}
+
+declare class Dygraph {
+	constructor(parent: HTMLElement, data: unknown[], options: object);
+	updateOptions(options: object): void;
+	resize(): void;
+	destroy(): void;
+}

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "common/escape.h"
+#include "report/format/text.h"
+
+#define ELLIPSIS "..."
+/* escape_terminal_copy() stops less than this short of a full buffer. */
+#define LONGEST_CHARACTER 12
+
+char *text_show(char to[TEXT_SIZE], const char *text)
+{
+	const size_t room = TEXT_SIZE - strlen(ELLIPSIS);
+
+	escape_terminal_copy(to, room, text);
+	if (strlen(to) + LONGEST_CHARACTER >= room)
+		strcat(to, ELLIPSIS);
+	return to;
+}
+
+void text_json(FILE *out, const char *text)
+{
+	char shown[TEXT_SIZE];
+
+	escape_json(out, text_show(shown, text));
+}
+
+void text_xml(FILE *out, const char *text)
+{
+	char shown[TEXT_SIZE];
+
+	for (text = text_show(shown, text); *text; text++) {
+		if (*text == '&')
+			fputs("&amp;", out);
+		else if (*text == '<')
+			fputs("&lt;", out);
+		else if (*text == '>')
+			fputs("&gt;", out);
+		else
+			putc_unlocked(*text, out);
+	}
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names and labels as the formats show them: valid UTF-8, with control
+ * characters and stray bytes as \xNN, just as on a terminal.
+ */
+#ifndef FORMAT_TEXT_H
+#define FORMAT_TEXT_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+/* With its NUL. A spreadsheet's cell holds no more. */
+#define TEXT_SIZE 32768
+
+/* Returns @to. Text that does not fit ends in an ellipsis. */
+char *text_show(char to[TEXT_SIZE], const char *text);
+/* With its quotes. */
+void text_json(FILE *out, const char *text);
+/* As the content of an HTML or SVG element. */
+void text_xml(FILE *out, const char *text);
+
+/* What goes before item @index of a JSON list. */
+static inline const char *comma(size_t index)
+{
+	return index ? "," : "";
+}
+
+#endif /* FORMAT_TEXT_H */

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Values over time in bounded memory. Past a limit, neighbouring samples are
+ * joined into points that keep their lowest, mean and highest value, so that
+ * no peak is lost however long the recording.
+ */
+#ifndef FORMAT_THIN_H
+#define FORMAT_THIN_H
+
+#include "report/format/trace.h"
+
+struct thin_value {
+	double min, max;
+	double sum; /* of each value times its weight */
+	double weight; /* 0 if it was absent throughout */
+};
+
+struct thin_point {
+	uint64_t start, end;
+	uint64_t samples;
+	struct thin_value value[];
+};
+
+struct thin {
+	unsigned int nr_values;
+	size_t nr_points, max_points;
+	uint64_t width; /* that a point of several samples may have */
+	char *points;
+};
+
+/* @max_points is at least 8. */
+void thin_init(struct thin *thin, unsigned int nr_values, size_t max_points);
+/* Samples come in time order, and @end is past @start. */
+void thin_add(struct thin *thin, uint64_t start, uint64_t end,
+	      const struct reading *readings);
+struct thin_point *thin_point(const struct thin *thin, size_t index);
+void thin_free(struct thin *thin);
+
+#endif /* FORMAT_THIN_H */

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <math.h>
+
+#include "report/format/spans.h"
+#include "report/format/text.h"
+#include "report/format/thin.h"
+#include "report/format/timeline.h"
+
+/* Points times series, over all tracks. Each takes up to 45 bytes. */
+#define MAX_VALUES 150000
+#define MIN_POINTS 16
+
+struct timeline {
+	struct trace trace;
+	const struct report *report;
+	struct spans spans[TRACK_CALLS - TRACK_MARKS + 1];
+};
+
+struct lane {
+	struct spans *spans;
+	unsigned int index, depth;
+	uint64_t start[SPANS_MAX_DEPTH]; /* of the slices that are open */
+};
+
+enum statistic {
+	STATISTIC_MEAN,
+	STATISTIC_MIN,
+	STATISTIC_MAX,
+	STATISTIC_WEIGHT,
+};
+
+static const char *const kind_names[] = {
+	[TRACK_CPU] = "cpu",	 [TRACK_ALL_CPUS] = "all",
+	[TRACK_DDR] = "ddr",	 [TRACK_MARKS] = "marks",
+	[TRACK_GAPS] = "gaps",	 [TRACK_REGIONS] = "regions",
+	[TRACK_CALLS] = "calls",
+};
+
+/* Every track gets the same number, so that their plots line up. */
+static size_t points_per_track(const struct peemu_info *info,
+			       const struct peemu_cpu_info *cpus)
+{
+	size_t sampled = 0, cpu_series = info->nr_values, points;
+	size_t ddr_series = info->ddr.nr_values;
+	struct metrics metrics;
+	unsigned int i;
+
+	metrics_find(&metrics, info);
+	for (i = 0; i < metrics.nr; i++)
+		++*(metrics.metric[i].ddr ? &ddr_series : &cpu_series);
+	for (i = 0; i < info->nr_cpus; i++)
+		sampled += !!(cpus[i].flags & PEEMU_CPU_SAMPLED);
+	/* One more track for the sum, and one more series for the times. */
+	points = MAX_VALUES /
+		 ((sampled + 1) * (cpu_series + 1) + ddr_series + 1);
+	return points > MIN_POINTS ? points : MIN_POINTS;
+}
+
+static void timeline_track(struct trace *trace, struct track *track)
+{
+	struct timeline *self = (struct timeline *)trace;
+	struct lane *lane;
+
+	if (track->nr_series) {
+		track->state = pool_zalloc(&trace->pool, sizeof(struct thin));
+		thin_init(track->state, track->nr_series,
+			  points_per_track(&self->report->info,
+					   self->report->cpus));
+		return;
+	}
+	lane = pool_zalloc(&trace->pool, sizeof(*lane));
+	lane->spans = &self->spans[track->kind - TRACK_MARKS];
+	lane->index = spans_add_lane(lane->spans, track->name);
+	track->state = lane;
+}
+
+static void timeline_readings(struct trace *trace, struct track *track,
+			      uint64_t start, uint64_t end,
+			      const struct reading *readings)
+{
+	(void)trace;
+	if (end > start)
+		thin_add(track->state, start, end, readings);
+}
+
+static void timeline_mark(struct trace *trace, struct track *track,
+			  uint64_t time, const char *label)
+{
+	struct lane *lane = track->state;
+
+	(void)trace;
+	spans_add(lane->spans, lane->index, 0, time, time, label);
+}
+
+static void timeline_slice(struct trace *trace, struct track *track,
+			   uint64_t time, bool begin, const char *name,
+			   const struct function *function)
+{
+	struct lane *lane = track->state;
+	unsigned int depth = begin ? lane->depth++ : --lane->depth;
+
+	(void)trace;
+	(void)function;
+	if (!begin)
+		spans_add(lane->spans, lane->index, depth,
+			  depth < SPANS_MAX_DEPTH ? lane->start[depth] : time,
+			  time, name);
+	else if (depth < SPANS_MAX_DEPTH)
+		lane->start[depth] = time;
+}
+
+static const struct trace_ops timeline_ops = {
+	.track = timeline_track,
+	.readings = timeline_readings,
+	.mark = timeline_mark,
+	.slice = timeline_slice,
+};
+
+static void write_statistic(FILE *out, const struct thin *thin,
+			    unsigned int series, enum statistic which)
+{
+	static const char *const names[] = { "mean", "min", "max", "weight" };
+	size_t i;
+
+	fprintf(out, ",\n\"%s\":[", names[which]);
+	for (i = 0; i < thin->nr_points; i++) {
+		const struct thin_value *v =
+			&thin_point(thin, i)->value[series];
+		const double all[] = { v->sum / v->weight, v->min, v->max,
+				       v->weight };
+
+		fputs(comma(i), out);
+		if (v->weight > 0 && isfinite(all[which]))
+			fprintf(out, "%.6g", all[which]);
+		else
+			fputs("null", out);
+	}
+	putc(']', out);
+}
+
+static bool weighs_by_time(const struct thin *thin, unsigned int series)
+{
+	size_t i;
+
+	for (i = 0; i < thin->nr_points; i++) {
+		const struct thin_point *point = thin_point(thin, i);
+		double weight = point->value[series].weight;
+
+		if (weight > 0 && weight != point->end - point->start)
+			return false;
+	}
+	return true;
+}
+
+static void write_series(FILE *out, const struct track *track, unsigned int i)
+{
+	const struct series *series = &track->series[i];
+	const struct thin *thin = track->state;
+
+	fputs("{\"name\":", out);
+	text_json(out, series->name);
+	fprintf(out, ",\"unit\":\"%s\",\"estimate\":%s", series->unit,
+		series->estimate ? "true" : "false");
+	write_statistic(out, thin, i, STATISTIC_MEAN);
+	if (thin->width) {
+		write_statistic(out, thin, i, STATISTIC_MIN);
+		write_statistic(out, thin, i, STATISTIC_MAX);
+	}
+	if (!weighs_by_time(thin, i))
+		write_statistic(out, thin, i, STATISTIC_WEIGHT);
+	putc('}', out);
+}
+
+static void write_track(FILE *out, const struct track *track)
+{
+	const struct thin *thin = track->state;
+	uint64_t most = 0;
+	size_t i;
+
+	fprintf(out, "{\"name\":\"%s\",\"kind\":\"%s\",\n\"start\":[",
+		track->name, kind_names[track->kind]);
+	for (i = 0; i < thin->nr_points; i++)
+		fprintf(out, "%s%" PRIu64, comma(i),
+			thin_point(thin, i)->start);
+	fputs("],\n\"end\":[", out);
+	for (i = 0; i < thin->nr_points; i++) {
+		const struct thin_point *point = thin_point(thin, i);
+
+		fprintf(out, "%s%" PRIu64, comma(i), point->end);
+		if (point->samples > most)
+			most = point->samples;
+	}
+	fprintf(out, "],\"samplesPerPoint\":%" PRIu64 ",\"series\":[", most);
+	for (i = 0; i < track->nr_series; i++) {
+		fputs(comma(i), out);
+		write_series(out, track, i);
+	}
+	fputs("]}", out);
+}
+
+static void write_tracks(const struct trace *trace)
+{
+	unsigned int i, written = 0;
+
+	fputs("\"tracks\":[", trace->out);
+	for (i = 0; i < trace->nr_tracks; i++) {
+		struct track *track = trace->tracks[i];
+
+		if (!track->nr_series)
+			continue;
+		fputs(comma(written++), trace->out);
+		write_track(trace->out, track);
+		thin_free(track->state);
+	}
+	fputs("],\n", trace->out);
+}
+
+static uint64_t since_zero(const struct report *report, uint64_t time)
+{
+	return time > report->zero ? time - report->zero : 0;
+}
+
+int timeline_write(struct report *report, FILE *out)
+{
+	struct timeline *self = zalloc(1, sizeof(*self));
+	unsigned int i;
+	int err;
+
+	self->trace.ops = &timeline_ops;
+	self->trace.out = out;
+	self->report = report;
+	err = trace_walk(&self->trace, report);
+	fprintf(out,
+		"\"unit\":\"%s\",\"start\":%" PRIu64 ",\"end\":%" PRIu64 ",\n",
+		clock_unit(report->clock), since_zero(report, report->start),
+		since_zero(report, report->end));
+	write_tracks(&self->trace);
+	for (i = 0; i < ARRAY_SIZE(self->spans); i++) {
+		fprintf(out, "\"%s\":", kind_names[TRACK_MARKS + i]);
+		spans_write(&self->spans[i], out);
+		fputs(",\n", out);
+		spans_free(&self->spans[i]);
+	}
+	trace_free(&self->trace);
+	free(self);
+	return err;
+}

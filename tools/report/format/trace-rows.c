@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns rows into the readings of the CPUs and the DDR, and finds the gaps. */
+#include <math.h>
+#include <string.h>
+
+#include "report/format/trace-walk.h"
+
+struct series_list {
+	unsigned int nr;
+	struct series series[MAX_SERIES];
+	uint32_t counts; /* the bits of those that it uses */
+};
+
+/* A CPU, the sum of all, or the DDR. */
+struct source {
+	struct track *track, *gaps;
+	uint64_t end; /* of its last row */
+	uint32_t seen; /* the counts that it has had */
+	const char *gap; /* the cause of the one that is open */
+	struct reading readings[MAX_SERIES]; /* of its last row */
+};
+
+struct row_walk {
+	struct walk *walk;
+	struct series_list cpu_series, ddr_series;
+	struct source all, ddr;
+	struct source cpus[];
+};
+
+static const char *metric_unit(const struct metric *metric)
+{
+	if (metric->kind == METRIC_CPU_RATE)
+		return "MHz";
+	if (metric->kind == METRIC_RATE)
+		return "MB/s";
+	return strstr(metric->name, "_pct") ? "%" : "";
+}
+
+/* The metrics come first: they say the most. */
+static void list_series(struct row_walk *rows)
+{
+	const struct peemu_info *info = &rows->walk->report->info;
+	struct metrics *metrics;
+	struct series_list *list;
+	unsigned int i;
+
+	metrics = pool_zalloc(&rows->walk->trace->pool, sizeof(*metrics));
+	metrics_find(metrics, info);
+	for (i = 0; i < metrics->nr; i++) {
+		const struct metric *metric = &metrics->metric[i];
+
+		list = metric->ddr ? &rows->ddr_series : &rows->cpu_series;
+		list->series[list->nr++] = (struct series){
+			.name = metric->name,
+			.unit = metric_unit(metric),
+			.estimate = metric->estimate,
+			.metric = metric,
+		};
+	}
+	for (i = 0; i < nr_counts(info); i++) {
+		list = i < info->nr_values ? &rows->cpu_series :
+					     &rows->ddr_series;
+		list->counts |= BIT(i);
+		list->series[list->nr++] = (struct series){
+			.name = count_name(info, i),
+			.unit = "/s",
+			.estimate = info->resolution_ns * UINT64_C(100) >
+				    info->period_ns,
+			.count = i,
+		};
+	}
+}
+
+static struct reading read_series(const struct series *series,
+				  const struct counts *counts, uint64_t time)
+{
+	const struct metric *metric = series->metric;
+	struct reading reading = { NAN, time };
+
+	if (!metric) {
+		if (!(counts->absent & BIT(series->count)))
+			reading.value = counts->rate[series->count];
+		return reading;
+	}
+	if (!metric_value(metric, counts, &reading.value))
+		reading.value = NAN;
+	if (metric->kind == METRIC_RATIO)
+		reading.weight = counts->count[metric->b];
+	return reading;
+}
+
+/* @vanished: a count that the source has had is absent. */
+static const char *gap_cause(const struct row *row, bool vanished)
+{
+	if (row->flags & PEEMU_SAMPLE_GAP)
+		return "offline or asleep";
+	if (row->flags & PEEMU_SAMPLE_RESET)
+		return "counters were reset";
+	if (vanished)
+		return row->flags & ROW_OVERFLOW ? "a counter overflowed" :
+						   "a value was not counted";
+	if (row->lost)
+		return "samples lost; values are means";
+	return row->missed ? "samples missed; values are means" : NULL;
+}
+
+/* Neighbouring rows with one cause make one gap. */
+static void set_gap(struct walk *walk, struct source *source, uint64_t time,
+		    const char *cause)
+{
+	struct trace *trace = walk->trace;
+
+	if (cause == source->gap)
+		return;
+	if (!source->gaps) {
+		struct track like = {
+			.kind = TRACK_GAPS,
+			.name = pool_printf(&walk->trace->pool, "%s gaps",
+					    source->track->name),
+		};
+
+		source->gaps = walk_add_track(walk, &like);
+	}
+	if (source->gap)
+		trace->ops->slice(trace, source->gaps, time, false, source->gap,
+				  NULL);
+	if (cause)
+		trace->ops->slice(trace, source->gaps, time, true, cause, NULL);
+	source->gap = cause;
+}
+
+static struct track *add_source(struct walk *walk, enum track_kind kind,
+				int cpu, const struct series_list *list)
+{
+	struct track like = {
+		.kind = kind,
+		.name = kind == TRACK_DDR ? "ddr" : "all",
+		.nr_series = list->nr,
+		.series = list->series,
+	};
+
+	if (kind == TRACK_CPU)
+		like.name = pool_printf(&walk->trace->pool, "cpu%d", cpu);
+	return walk_add_track(walk, &like);
+}
+
+static void add_row(struct row_walk *rows, struct source *source,
+		    enum track_kind kind, const struct row *row)
+{
+	const struct series_list *list = &rows->cpu_series;
+	struct walk *walk = rows->walk;
+	uint64_t end = walk_time(walk, row->time_ns);
+	uint64_t start = end > row->interval_ns ? end - row->interval_ns : 0;
+	struct reading *readings = source->readings;
+	unsigned int i;
+	bool vanished;
+
+	if (kind == TRACK_DDR)
+		list = &rows->ddr_series;
+	/* A summed row's interval is a mean, so need not meet the last row. */
+	if (source->track &&
+	    (start < source->end || !(row->flags & PEEMU_SAMPLE_GAP)))
+		start = source->end;
+	if (!list->nr || end <= start)
+		return;
+	/* A CPU that is not sampled has rows if it reads the DDR. */
+	if (kind == TRACK_CPU && !row->counts.nr_cpus)
+		return;
+	if (!source->track) {
+		source->track = add_source(walk, kind, row->cpu, list);
+		source->end = start;
+	}
+	vanished = row->counts.absent & source->seen;
+	source->seen |= ~row->counts.absent & list->counts;
+	/* A summed row's other troubles are those of its CPUs. */
+	if (kind == TRACK_CPU || vanished || !rows->cpu_series.nr)
+		set_gap(walk, source, source->end, gap_cause(row, vanished));
+	else
+		set_gap(walk, source, source->end, NULL);
+	for (i = 0; i < list->nr; i++)
+		readings[i] = read_series(&list->series[i], &row->counts,
+					  end - start);
+	walk->trace->ops->readings(walk->trace, source->track, start, end,
+				   readings);
+	source->end = end;
+}
+
+static int take_sum(void *context, const struct row *row)
+{
+	struct row_walk *rows = context;
+
+	if (rows->walk->report->info.nr_cpus > 1)
+		add_row(rows, &rows->all, TRACK_ALL_CPUS, row);
+	add_row(rows, &rows->ddr, TRACK_DDR, row);
+	return walk_error(rows->walk);
+}
+
+static int take_cpu(void *context, const struct row *row)
+{
+	struct row_walk *rows = context;
+
+	if ((unsigned int)row->cpu < rows->walk->report->info.nr_cpus)
+		add_row(rows, &rows->cpus[row->cpu], TRACK_CPU, row);
+	return walk_error(rows->walk);
+}
+
+static void end_source(struct walk *walk, struct source *source)
+{
+	if (!source->track)
+		return;
+	set_gap(walk, source, source->end, NULL);
+	walk->trace->ops->readings(walk->trace, source->track, source->end,
+				   source->end, source->readings);
+}
+
+int walk_rows(struct walk *walk)
+{
+	unsigned int nr_cpus = walk->report->info.nr_cpus, cpu;
+	struct row_walk *rows;
+	int err;
+
+	rows = pool_zalloc(&walk->trace->pool,
+			   sizeof(*rows) + nr_cpus * sizeof(rows->cpus[0]));
+	rows->walk = walk;
+	list_series(rows);
+	err = report_rows(walk->report, take_sum, take_cpu, rows);
+	for (cpu = 0; cpu < nr_cpus; cpu++)
+		end_source(walk, &rows->cpus[cpu]);
+	end_source(walk, &rows->all);
+	end_source(walk, &rows->ddr);
+	return err;
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <strings.h>
+
+#include "common/message.h"
+#include "report/format/weight.h"
+#include "report/view.h"
+
+static struct weight of_measure(const struct profile *profile, unsigned int i)
+{
+	return (struct weight){ profile->measure[i], i,
+				profile->estimates & BIT(i) };
+}
+
+unsigned int weights_list(const struct profile *profile,
+			  struct weight weights[MAX_WEIGHTS])
+{
+	unsigned int nr = 0, i;
+
+	if (!profile->root || !profile->root->child)
+		return 0;
+	weights[nr++] = of_measure(profile, profile->rank);
+	for (i = 0; i < profile->nr_measures; i++)
+		if (i != profile->rank && profile->of_calls & BIT(i))
+			weights[nr++] = of_measure(profile, i);
+	if (!(profile->stream_flags & REC_STREAM_NO_CALLS))
+		weights[nr++] = (struct weight){ "calls", WEIGHT_CALLS, false };
+	return nr;
+}
+
+void weight_check(struct report *report, const struct weight *weight)
+{
+	const struct node *node;
+
+	for (node = report->profile.root->child; node; node = node_next(node)) {
+		if (!weight_is_absent(weight, node))
+			continue;
+		report_warn(report, true,
+			    "some functions have no count of %s (n/a in the tree view), and weigh nothing in its graphs",
+			    weight->name);
+		return;
+	}
+}
+
+static int refuse(const char *name, const struct weight *weights,
+		  unsigned int nr)
+{
+	char list[MAX_WEIGHTS * (REC_NAME_LEN + 2)] = "", *to = list;
+	unsigned int i;
+
+	for (i = 0; i < nr; i++)
+		to += sprintf(to, "%s%.*s", i ? ", " : "", REC_NAME_LEN - 1,
+			      weights[i].name);
+	msg_usage("--weight %s: this recording's functions have %s", name,
+		  list);
+	return VIEW_USAGE;
+}
+
+int weight_choose(struct report *report, struct weight *weight)
+{
+	const char *name = report->options->weight;
+	struct weight weights[MAX_WEIGHTS];
+	unsigned int nr = weights_list(&report->profile, weights), i = 0;
+
+	if (!nr) {
+		msg_error("%s has no functions%s to make stacks of; %s",
+			  report->path,
+			  report_is_cut(report) ? " inside the cut" : "",
+			  view_tree.needs);
+		return -ECANCELED;
+	}
+	if (name) {
+		int measure = profile_measure(&report->profile, name);
+
+		while (i < nr && strcasecmp(weights[i].name, name) &&
+		       (measure < 0 || weights[i].measure != measure))
+			i++;
+		if (i == nr)
+			return refuse(name, weights, nr);
+	}
+	*weight = weights[i];
+	weight_check(report, weight);
+	return 0;
+}

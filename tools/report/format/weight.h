@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a stack weighs in a graph: one of the profile's measures, or calls. */
+#ifndef FORMAT_WEIGHT_H
+#define FORMAT_WEIGHT_H
+
+#include "report/report.h"
+
+#define MAX_WEIGHTS (MAX_MEASURES + 1)
+#define WEIGHT_CALLS (-1)
+
+struct weight {
+	const char *name;
+	int measure; /* or WEIGHT_CALLS */
+	bool estimate;
+};
+
+/* Returns how many the functions have. The best comes first. */
+unsigned int weights_list(const struct profile *profile,
+			  struct weight weights[MAX_WEIGHTS]);
+/* By --weight. Returns 0, or VIEW_USAGE or -ECANCELED after a message. */
+int weight_choose(struct report *report, struct weight *weight);
+/* Adds a warning if some functions lack @weight, and so are left out. */
+void weight_check(struct report *report, const struct weight *weight);
+
+static inline bool weight_is_absent(const struct weight *weight,
+				    const struct node *node)
+{
+	return weight->measure != WEIGHT_CALLS &&
+	       node->self_absent & BIT(weight->measure);
+}
+
+/* Of @node itself, without what it called. */
+static inline uint64_t weight_of(const struct weight *weight,
+				 const struct node *node)
+{
+	if (weight_is_absent(weight, node))
+		return 0;
+	return weight->measure == WEIGHT_CALLS ? node->calls :
+						 node->self[weight->measure];
+}
+
+#endif /* FORMAT_WEIGHT_H */

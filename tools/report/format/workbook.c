@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+
+#include <xlsxwriter.h>
+
+#include "common/message.h"
+#include "report/alloc.h"
+#include "report/format/text.h"
+#include "report/format/workbook.h"
+
+/* Below the header. */
+#define SHEET_ROWS (LXW_ROW_MAX - 1)
+#define MAX_COLUMN_WIDTH 70
+#define FILTER_BUTTON_WIDTH 3
+/* A cell's number is a double, which is exact up to here. */
+#define MAX_EXACT (UINT64_C(1) << 53)
+/* Fewer cells make under 4 GB, the most that a plain zip file holds. */
+#define ZIP64_CELLS 100000000
+
+struct workbook {
+	lxw_workbook *book;
+	FILE *file;
+	uint64_t nr_cells;
+	lxw_format *header;
+	lxw_format *number[2][MAX_DECIMALS + 1]; /* by estimate and decimals */
+};
+
+struct sheet {
+	lxw_worksheet *sheet;
+	lxw_row_t row;
+	unsigned int part;
+	size_t width[];
+};
+
+static int errno_of(lxw_error error)
+{
+	if (error == LXW_NO_ERROR)
+		return 0;
+	if (error == LXW_ERROR_MEMORY_MALLOC_FAILED)
+		return -ENOMEM;
+	return errno == ENOSPC ? -ENOSPC : -EIO;
+}
+
+static lxw_format *number_format(struct workbook *book, const struct cell *cell)
+{
+	int decimals = cell->type == CELL_FIXED ? cell->decimals : 0;
+	lxw_format **format = &book->number[cell->estimate][decimals];
+	char code[NUMBER_LEN];
+
+	if (*format)
+		return *format;
+	snprintf(code, sizeof(code), "%s#,##0%.*s", cell->estimate ? "\\~" : "",
+		 decimals ? decimals + 1 : 0, ".000000000");
+	*format = workbook_add_format(book->book);
+	if (*format)
+		format_set_num_format(*format, code);
+	return *format;
+}
+
+/*
+ * libxlsxwriter takes "<r>...</r>" for ready-made XML, and Excel reads
+ * "_x0041_" as "A". Returns the first place at which to cut such text, so that
+ * neither sees the pattern, or NULL.
+ */
+static const char *find_cut(const char *text)
+{
+	const char *at;
+
+	if (!strncmp(text, "<r>", 3))
+		return text + 1;
+	for (at = text; (at = strstr(at, "_x")); at++)
+		if (strspn(at + 2, "0123456789abcdefABCDEF") == 4 &&
+		    at[6] == '_')
+			return at + 1;
+	return NULL;
+}
+
+/* Rich text, in several runs of the same font. */
+static int write_runs(struct sheet *sheet, lxw_col_t column, const char *text,
+		      lxw_format *format)
+{
+	size_t most = strlen(text) + 1, nr = 0;
+	lxw_rich_string_tuple *runs = zalloc(most, sizeof(*runs));
+	lxw_rich_string_tuple **list = zalloc(most, sizeof(*list));
+	char *copy = zalloc(most, 2), *to = copy;
+	lxw_error error;
+
+	for (; *text; nr++) {
+		const char *cut = find_cut(text) ?: strchr(text, '\0');
+
+		runs[nr].string = to;
+		list[nr] = &runs[nr];
+		to = (char *)mempcpy(to, text, cut - text) + 1;
+		text = cut;
+	}
+	error = worksheet_write_rich_string(sheet->sheet, sheet->row, column,
+					    list, format);
+	free(copy);
+	free(list);
+	free(runs);
+	return errno_of(error);
+}
+
+static void fit_column(struct sheet *sheet, lxw_col_t column, size_t width)
+{
+	if (width > sheet->width[column])
+		sheet->width[column] = width;
+}
+
+static int write_text(struct sheet *sheet, lxw_col_t column, const char *text,
+		      lxw_format *format)
+{
+	char shown[TEXT_SIZE];
+
+	text_show(shown, text);
+	fit_column(sheet, column, strlen(shown));
+	if (find_cut(shown))
+		return write_runs(sheet, column, shown, format);
+	return errno_of(worksheet_write_string(sheet->sheet, sheet->row, column,
+					       shown, format));
+}
+
+static int write_number(struct workbook *book, struct sheet *sheet,
+			lxw_col_t column, const struct cell *cell)
+{
+	char digits[NUMBER_LEN];
+	size_t len = put_cell(digits, cell) - digits;
+	double value = cell->u64;
+
+	digits[len] = '\0';
+	if (cell->type == CELL_FIXED)
+		value = (double)cell->fixed / power_of_ten(cell->decimals);
+	else if (cell->u64 > MAX_EXACT)
+		return write_text(sheet, column, digits, NULL);
+	fit_column(sheet, column, len + len / 3);
+	return errno_of(worksheet_write_number(sheet->sheet, sheet->row, column,
+					       value,
+					       number_format(book, cell)));
+}
+
+static int open_sheet(struct table *table)
+{
+	struct workbook *book = table->context;
+	struct sheet *sheet = table->state;
+	char name[LXW_SHEETNAME_MAX + 1];
+	unsigned int i;
+	int err = 0;
+
+	sheet->part++;
+	snprintf(name, sizeof(name), sheet->part > 1 ? "%s %u" : "%s",
+		 table->name, sheet->part);
+	sheet->row = 0;
+	sheet->sheet = workbook_add_worksheet(book->book, name);
+	if (!sheet->sheet)
+		return errno ? -errno : -EIO;
+	worksheet_freeze_panes(sheet->sheet, 1, 0);
+	for (i = 0; i < table->nr_columns && !err; i++)
+		err = write_text(sheet, i, table->columns[i].name,
+				 book->header);
+	return err;
+}
+
+static int close_sheet(struct table *table)
+{
+	struct sheet *sheet = table->state;
+	unsigned int i;
+
+	for (i = 0; i < table->nr_columns; i++) {
+		size_t width = sheet->width[i] + FILTER_BUTTON_WIDTH;
+
+		if (width > MAX_COLUMN_WIDTH)
+			width = MAX_COLUMN_WIDTH;
+		worksheet_set_column(sheet->sheet, i, i, width, NULL);
+	}
+	/* The library does not look whether its rows reached their file. */
+	if (fflush(sheet->sheet->file) || ferror(sheet->sheet->file))
+		return errno ? -errno : -EIO;
+	return errno_of(worksheet_autofilter(sheet->sheet, 0, 0, sheet->row,
+					     table->nr_columns - 1));
+}
+
+static int xlsx_begin(struct table *table)
+{
+	table->state = zalloc(1, sizeof(struct sheet) +
+					 table->nr_columns * sizeof(size_t));
+	return open_sheet(table);
+}
+
+static int xlsx_row(struct table *table, const struct cell *cells)
+{
+	struct workbook *book = table->context;
+	struct sheet *sheet = table->state;
+	unsigned int i;
+	int err = 0;
+
+	if (sheet->row == SHEET_ROWS)
+		err = close_sheet(table) ?: open_sheet(table);
+	sheet->row++;
+	book->nr_cells += table->nr_columns;
+	for (i = 0; i < table->nr_columns && !err; i++) {
+		if (cells[i].type == CELL_TEXT)
+			err = write_text(sheet, i, cells[i].text, NULL);
+		else if (cells[i].type != CELL_ABSENT)
+			err = write_number(book, sheet, i, &cells[i]);
+	}
+	return err;
+}
+
+static int xlsx_end(struct table *table)
+{
+	struct sheet *sheet = table->state;
+	int err = table->error ?: close_sheet(table);
+
+	if (!err && sheet->part > 1)
+		msg_note("%s has %llu rows and an Excel sheet holds %u, so they go on in \"%s 2\"%s",
+			 table->name, (unsigned long long)table->nr_rows,
+			 SHEET_ROWS, table->name,
+			 sheet->part > 2 ? " and the sheets after it" : "");
+	free(sheet);
+	return err;
+}
+
+const struct table_ops table_xlsx = {
+	.begin = xlsx_begin,
+	.row = xlsx_row,
+	.end = xlsx_end,
+};
+
+struct workbook *workbook_create(void)
+{
+	lxw_workbook_options options = { .constant_memory = true,
+					 .tmpdir = getenv("TMPDIR") };
+	struct workbook *book = zalloc(1, sizeof(*book));
+	char path[NUMBER_LEN];
+
+	/* The library wants a path to seek in; our output may be a pipe. */
+	book->file = lxw_tmpfile(options.tmpdir);
+	if (!book->file)
+		goto free_book;
+	snprintf(path, sizeof(path), "/dev/fd/%d", fileno(book->file));
+	book->book = workbook_new_opt(path, &options);
+	if (!book->book)
+		goto close_file;
+	book->header = workbook_add_format(book->book);
+	if (!book->header)
+		goto free_library;
+	format_set_bold(book->header);
+	format_set_bg_color(book->header, 0xe8edf5);
+	format_set_bottom(book->header, LXW_BORDER_THIN);
+	return book;
+
+free_library:
+	lxw_workbook_free(book->book);
+close_file:
+	fclose(book->file);
+free_book:
+	free(book);
+	return NULL;
+}
+
+static int copy_file(FILE *from, FILE *to)
+{
+	char buffer[BUFSIZ];
+	size_t len;
+
+	while ((len = fread(buffer, 1, sizeof(buffer), from)))
+		if (fwrite(buffer, 1, len, to) != len)
+			return -errno;
+	return ferror(from) ? -errno : 0;
+}
+
+int workbook_finish(struct workbook *book, FILE *out)
+{
+	int err = 0;
+
+	book->book->options.use_zip64 = book->nr_cells > ZIP64_CELLS;
+	if (out)
+		err = errno_of(workbook_close(book->book));
+	else
+		lxw_workbook_free(book->book);
+	if (out && !err)
+		err = copy_file(book->file, out);
+	fclose(book->file);
+	free(book);
+	return err;
+}

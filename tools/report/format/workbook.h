@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An xlsx file that takes tables, each as a sheet. */
+#ifndef FORMAT_WORKBOOK_H
+#define FORMAT_WORKBOOK_H
+
+#include "common/table.h"
+
+struct workbook;
+
+/*
+ * The table's @context is the workbook, and its @name that of the sheet. Rows
+ * past Excel's limit go on in further sheets, "NAME 2" and so on.
+ */
+extern const struct table_ops table_xlsx;
+
+/* Sets errno. */
+struct workbook *workbook_create(void);
+/* Writes the file to @out, unless that is NULL, and frees. 0 or -errno. */
+int workbook_finish(struct workbook *book, FILE *out);
+
+#endif /* FORMAT_WORKBOOK_H */

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A workbook: a sheet for each view, then what is known of the recording. */
+#include "report/format/format.h"
+#include "report/format/workbook.h"
+
+static int write_warnings(struct report *report, struct table *table)
+{
+	static const struct column column = { .name = "warning", .left = true };
+	size_t i;
+
+	table->columns = &column;
+	table->nr_columns = 1;
+	table_begin(table);
+	for (i = 0; i < report->nr_warnings; i++) {
+		struct cell cell = cell_text(report->warnings[i].text);
+
+		table_row(table, &cell);
+	}
+	return table_end(table);
+}
+
+static int add_sheet(struct workbook *book, const char *name,
+		     int (*run)(struct report *report, struct table *table),
+		     struct report *report)
+{
+	struct table table = { .ops = &table_xlsx,
+			       .context = book,
+			       .name = name };
+
+	return run(report, &table);
+}
+
+static int xlsx_write(struct report *report, struct output *output)
+{
+	struct workbook *book = workbook_create();
+	const struct view *const *view;
+	int err = 0;
+
+	if (!book)
+		return -errno;
+	for (view = views; *view && !err; view++)
+		if (format_includes(report, *view))
+			err = add_sheet(book, (*view)->name, (*view)->run,
+					report);
+	if (!err)
+		err = add_sheet(book, "recording", view_facts.run, report);
+	if (!err && report->nr_warnings)
+		err = add_sheet(book, "warnings", write_warnings, report);
+	return workbook_finish(book, err ? NULL : output->file) ?: err;
+}
+
+const struct format format_xlsx = {
+	.name = "xlsx",
+	.endings = { ".xlsx" },
+	.help = "a workbook with a sheet for each view",
+	.write = xlsx_write,
+	.binary = true,
+};
