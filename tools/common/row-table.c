@@ -4,8 +4,6 @@
 #include "common/row-table.h"
 #include "common/util.h"
 
-#define TIME_DECIMALS 9
-
 static void add_column(struct row_table *table, const char *name, bool left,
 		       unsigned int width)
 {
@@ -18,8 +16,8 @@ void row_table_init(struct row_table *table)
 	unsigned int i;
 
 	table->nr_columns = 0;
-	add_column(table, "time_s", false, 13);
-	add_column(table, "interval_s", false, 11);
+	add_column(table, "time_s", false, 11);
+	add_column(table, "interval_s", false, 0);
 	add_column(table, "cpu", false, 0);
 	for (i = 0; i < nr_counts(table->info); i++) {
 		const char *name = count_name(table->info, i);
@@ -32,7 +30,7 @@ void row_table_init(struct row_table *table)
 	metrics_find(&table->metrics, table->info);
 	for (i = 0; i < table->metrics.nr; i++)
 		add_column(table, table->metrics.metric[i].name, false, 6);
-	add_column(table, "flags", true, 0);
+	add_column(table, "flags", true, 12);
 	if (table->tasks) {
 		add_column(table, "late_us", false, 0);
 		add_column(table, "pid", false, 0);
@@ -73,6 +71,11 @@ static const char *flags_text(char *text, const struct row *row, bool estimate)
 	return text + (p > text);
 }
 
+static struct cell time_cell(const struct row_table *table, int64_t ns)
+{
+	return table->brief ? cell_double(ns * 1e-9, 6) : cell_fixed(ns, 9);
+}
+
 static struct cell count_cell(const struct row_table *table,
 			      const struct counts *counts, unsigned int i)
 {
@@ -94,8 +97,8 @@ const struct cell *row_table_cells(struct row_table *table,
 	bool estimate = false;
 	unsigned int i;
 
-	*cell++ = cell_fixed(row->time_ns - table->zero_ns, TIME_DECIMALS);
-	*cell++ = cell_fixed(row->interval_ns, TIME_DECIMALS);
+	*cell++ = time_cell(table, row->time_ns - table->zero_ns);
+	*cell++ = time_cell(table, row->interval_ns);
 	*cell++ = row->cpu == ROW_ALL_CPUS ? cell_text("all") :
 					     cell_u64(row->cpu);
 	for (i = 0; i < nr_counts(table->info); i++)

@@ -14,6 +14,7 @@ struct row_table {
 	uint64_t zero_ns; /* the time that time_s counts from */
 	bool rates; /* NAME_per_s in place of each count */
 	bool tasks; /* late_us, pid and task, after flags */
+	bool brief; /* for people: times to the microsecond */
 
 	struct metrics metrics;
 	unsigned int nr_columns;
@@ -23,7 +24,7 @@ struct row_table {
 	char flags[ROW_FLAGS_LEN];
 };
 
-/* Given the first four members, sets the columns. */
+/* Given the first five members, sets the columns. */
 void row_table_init(struct row_table *table);
 /* The cells last until the next call, and no longer than @row. */
 const struct cell *row_table_cells(struct row_table *table,

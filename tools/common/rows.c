@@ -368,10 +368,10 @@ int rows_add(struct rows *rows, const struct peemu_header *header)
 						    &rows->stream[sample->cpu];
 	if (header->size < stream->sample_size)
 		return -EBADMSG;
-	/* A history that has wrapped, of a CPU that has since gone offline. */
-	if (!stream->started && !stream->tail &&
-	    !(sample->flags & PEEMU_SAMPLE_FIRST))
-		stream->expected = true;
+	/* In a history, the CPUs that are online now need not be those of then. */
+	if (!stream->started && !stream->tail)
+		stream->expected = stream == rows->ddr ||
+				   !(sample->flags & PEEMU_SAMPLE_GAP);
 	if (!rows->config.emit)
 		return stream_advance(stream, sample);
 	return rows->result ? rows->result : stream_push(stream, sample);

@@ -52,6 +52,13 @@ static void set_baseline(struct stream *stream,
 	       stream->nr_values * sizeof(sample->value[0]));
 	stream->first = stream->now;
 	stream->row_start = stream->now;
+	/* A CPU that has come up may have run uncounted until this sample. */
+	if (sample->flags & PEEMU_SAMPLE_GAP) {
+		stream->absent = sample->absent & (BIT(stream->nr_values) - 1);
+		stream->row_flags = PEEMU_SAMPLE_GAP;
+		stream->flags = PEEMU_SAMPLE_GAP;
+		stream->gaps++;
+	}
 }
 
 /* All that a sample holds besides its time and totals; rarely anything. */

@@ -8,6 +8,7 @@
 
 #define HELD_ROWS 1000
 #define GAP 2
+#define FOLD_INDENT 6
 /* One long C++ name should not push every other row off the screen. */
 #define MAX_WIDTH 60
 
@@ -17,6 +18,9 @@ struct text {
 	size_t held_size;
 	unsigned int column; /* of the next cell */
 	size_t spaces; /* owed to the next cell, so no line ends in any */
+	size_t position; /* on the screen's line */
+	unsigned int lines; /* since the heading began */
+	unsigned int row_lines;
 	size_t width[];
 };
 
@@ -41,12 +45,27 @@ static size_t fit(struct text *text, unsigned int i, const char *string)
 	return len < text->width[i] ? text->width[i] - len : 0;
 }
 
+static void end_line(struct table *table, size_t indent)
+{
+	struct text *text = table->state;
+
+	putc_unlocked('\n', table->out);
+	text->spaces = indent;
+	text->position = indent;
+	text->lines++;
+}
+
 static void print_cell(struct table *table, const char *string)
 {
 	struct text *text = table->state;
 	size_t room = fit(text, text->column, string);
 	bool left = table->columns[text->column].left;
 
+	/* A cell's place depends on the widths alone, so the rows fold alike. */
+	if (table->screen_columns && text->column &&
+	    text->position + text->width[text->column] >= table->screen_columns)
+		end_line(table, FOLD_INDENT);
+	text->position += text->width[text->column] + GAP;
 	text->spaces += left ? 0 : room;
 	if (*string) {
 		for (; text->spaces; text->spaces--)
@@ -55,9 +74,8 @@ static void print_cell(struct table *table, const char *string)
 	}
 	text->spaces += GAP + (left ? room : 0);
 	if (++text->column == table->nr_columns) {
-		putc_unlocked('\n', table->out);
+		end_line(table, 0);
 		text->column = 0;
-		text->spaces = 0;
 	}
 }
 
@@ -92,6 +110,17 @@ static int release_rows(struct table *table)
 	return failed ? -ENOMEM : 0;
 }
 
+static void add_heading(struct table *table)
+{
+	struct text *text = table->state;
+	unsigned int i;
+
+	text->lines = 0;
+	for (i = 0; i < table->nr_columns; i++)
+		add_cell(table, i, table->columns[i].name);
+	text->row_lines = text->lines;
+}
+
 static int text_begin(struct table *table)
 {
 	struct text *text;
@@ -106,18 +135,21 @@ static int text_begin(struct table *table)
 		if (!text->hold)
 			return -ENOMEM;
 	}
-	for (i = 0; i < table->nr_columns; i++) {
+	for (i = 0; i < table->nr_columns; i++)
 		text->width[i] = table->columns[i].width;
-		add_cell(table, i, table->columns[i].name);
-	}
+	add_heading(table);
 	return 0;
 }
 
 static int text_row(struct table *table, const struct cell *cells)
 {
+	struct text *text = table->state;
 	char number[NUMBER_LEN];
 	unsigned int i;
 
+	if (table->screen_rows && text->lines > text->row_lines &&
+	    text->lines + text->row_lines >= table->screen_rows)
+		add_heading(table);
 	for (i = 0; i < table->nr_columns; i++)
 		add_cell(table, i, cell_string(&cells[i], number));
 	return table->nr_rows + 1 == HELD_ROWS ? release_rows(table) : 0;

@@ -63,6 +63,8 @@ struct table {
 	unsigned int nr_columns;
 	/* Text holds back no rows to fit its columns to. */
 	bool live;
+	/* If not 0, text folds between cells, and repeats its heading. */
+	unsigned int screen_columns, screen_rows;
 
 	uint64_t nr_rows; /* before the one being written */
 	int error;

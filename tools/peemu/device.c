@@ -93,21 +93,32 @@ int device_describe(struct device *device)
 	return 0;
 }
 
+static int try_start(struct device *device, struct peemu_config *config)
+{
+	config->error[0] = '\0';
+	return ioctl(device->fd, PEEMU_IOC_START, config);
+}
+
+int device_start_within(struct device *device, struct peemu_config *config,
+			uint32_t least_buffer)
+{
+	while (try_start(device, config)) {
+		if (errno == ENOMEM && config->buffer / 2 >= least_buffer) {
+			config->buffer /= 2;
+			continue;
+		}
+		if (!config->error[0])
+			return failed("start the sampler");
+		msg_error("%s%s", config->error,
+			  errno == ENOMEM ? "; give a smaller --buffer" : "");
+		return -1;
+	}
+	return device_describe(device);
+}
+
 int device_start(struct device *device, struct peemu_config *config)
 {
-	char size[NUMBER_LEN];
-
-	config->error[0] = '\0';
-	if (!ioctl(device->fd, PEEMU_IOC_START, config))
-		return device_describe(device);
-	if (errno == ENOMEM)
-		msg_error("the kernel has no memory for a buffer of %s per CPU; give a smaller --buffer or a longer -I",
-			  human_bytes(size, config->buffer));
-	else if (config->error[0])
-		msg_error("%s", config->error);
-	else
-		failed("start the sampler");
-	return -1;
+	return device_start_within(device, config, UINT32_MAX);
 }
 
 int device_history(struct device *device)

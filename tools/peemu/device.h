@@ -27,9 +27,12 @@ int device_open(struct device *device);
 /* Ends the sampler. Harmless after a failed open, and a second time. */
 void device_close(struct device *device);
 
-/* Each of these three brings @info and @cpus up to date. */
+/* Each of these four brings @info and @cpus up to date. */
 int device_describe(struct device *device);
 int device_start(struct device *device, struct peemu_config *config);
+/* Halves config->buffer, down to @least_buffer, until there is memory. */
+int device_start_within(struct device *device, struct peemu_config *config,
+			uint32_t least_buffer);
 int device_history(struct device *device);
 
 int device_stop(struct device *device);

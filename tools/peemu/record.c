@@ -238,9 +238,8 @@ static int fill_recording(struct record_run *run)
 	status = session_run(session);
 	if (run->trace && trace_finish(run->trace))
 		status = EXIT_FAILURE;
-	if (!status && !session->no_sampler &&
-	    save_changes(&run->save, &session->device))
-		status = EXIT_FAILURE;
+	if (!session->no_sampler)
+		save_changes(&run->save, &session->device);
 	return status;
 }
 

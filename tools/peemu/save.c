@@ -70,18 +70,26 @@ int save_create(struct save *save)
 	return 0;
 }
 
+static void save_cpu(struct save *save, const struct peemu_cpu_info *cpu)
+{
+	save->cpus[cpu->cpu] = *cpu;
+	rec_write(save->writer, REC_CPU, cpu, sizeof(*cpu), NULL, 0);
+}
+
 int save_device(struct save *save, const struct device *device)
 {
 	unsigned int cpu;
 
+	save->cpus = calloc(device->info.nr_cpus, sizeof(*save->cpus));
+	if (!save->cpus)
+		return save_result(save, -ENOMEM);
 	save->rows = device_rows(device, (struct rows_config){});
 	if (!save->rows)
 		return -1;
 	rec_write(save->writer, REC_SAMPLER, &device->info,
 		  sizeof(device->info), NULL, 0);
 	for (cpu = 0; cpu < device->info.nr_cpus; cpu++)
-		rec_write(save->writer, REC_CPU, &device->cpus[cpu],
-			  sizeof(device->cpus[cpu]), NULL, 0);
+		save_cpu(save, &device->cpus[cpu]);
 	return 0;
 }
 
@@ -92,27 +100,17 @@ int save_records(struct save *save, const void *records, size_t size)
 	return device_feed(save->rows, records, size);
 }
 
-int save_changes(struct save *save, struct device *device)
+void save_changes(struct save *save, const struct device *device)
 {
-	size_t size = device->info.nr_cpus * sizeof(*device->cpus);
-	struct peemu_cpu_info *before = malloc(size);
 	unsigned int cpu;
-	int err;
 
-	if (!before)
-		return save_result(save, -ENOMEM);
-	memcpy(before, device->cpus, size);
-	err = device_describe(device);
-	for (cpu = 0; !err && cpu < device->info.nr_cpus; cpu++) {
+	for (cpu = 0; cpu < device->info.nr_cpus; cpu++) {
 		const struct peemu_cpu_info *now = &device->cpus[cpu];
 
 		if (now->flags & PEEMU_CPU_ONLINE &&
-		    memcmp(now, &before[cpu], sizeof(*now)))
-			rec_write(save->writer, REC_CPU, now, sizeof(*now),
-				  NULL, 0);
+		    memcmp(now, &save->cpus[cpu], sizeof(*now)))
+			save_cpu(save, now);
 	}
-	free(before);
-	return err;
 }
 
 int save_finish(struct save *save, const struct device *device)
@@ -129,5 +127,6 @@ int save_finish(struct save *save, const struct device *device)
 			 place(save));
 	}
 	rows_free(save->rows);
+	free(save->cpus);
 	return save->failed ? -1 : 0;
 }

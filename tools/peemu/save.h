@@ -13,6 +13,7 @@ struct save {
 	const char *path;
 	struct rec_writer *writer;
 	struct rows *rows; /* their totals, once there is a device */
+	struct peemu_cpu_info *cpus; /* as the file has them */
 	bool failed;
 };
 
@@ -26,7 +27,7 @@ int save_create(struct save *save);
 int save_device(struct save *save, const struct device *device);
 int save_records(struct save *save, const void *records, size_t size);
 /* Describes again the CPUs that came online, or whose counters were taken. */
-int save_changes(struct save *save, struct device *device);
+void save_changes(struct save *save, const struct device *device);
 /* Passes on the result of one of the writer's functions. */
 int save_result(struct save *save, int err);
 /*

@@ -30,15 +30,20 @@ static unsigned int dimension(unsigned int reported, const char *variable,
 	return size < most ? size : most;
 }
 
-void screen_reset(struct screen *screen)
+void terminal_size(unsigned int *rows, unsigned int *columns)
 {
 	struct winsize size = {};
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-	screen->rows = dimension(size.ws_row, "LINES", 24, SCREEN_MAX_ROWS);
+	*rows = dimension(size.ws_row, "LINES", 24, SCREEN_MAX_ROWS);
+	*columns = dimension(size.ws_col, "COLUMNS", 80, SCREEN_MAX_COLUMNS);
+}
+
+void screen_reset(struct screen *screen)
+{
+	terminal_size(&screen->rows, &screen->columns);
 	/* Some terminals wrap, and scroll, on a write to the last column. */
-	screen->columns =
-		dimension(size.ws_col, "COLUMNS", 80, SCREEN_MAX_COLUMNS) - 1;
+	screen->columns--;
 	memset(screen->shown, ' ', sizeof(screen->shown));
 	fputs(WIPE, stdout);
 }

@@ -31,6 +31,9 @@ struct screen {
 	char shown[SCREEN_MAX_ROWS][SCREEN_MAX_COLUMNS];
 };
 
+/* Of the terminal on standard output. Neither is 0. */
+void terminal_size(unsigned int *rows, unsigned int *columns);
+
 void screen_enter(struct screen *screen);
 /* Puts the terminal back as it was found. */
 void screen_leave(struct screen *screen);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/message.h"
+#include "common/number.h"
 #include "peemu/session.h"
 #include "peemu/signals.h"
 
@@ -54,9 +55,8 @@ static int fit_config(struct session *session)
 			config->batch_ns = session->batch_ns;
 		if (config->batch_ns <= device->info.period_ns)
 			config->batch_ns = 0;
-		if (!config->buffer)
-			config->buffer = stall_buffer(&device->info,
-						      config->batch_ns);
+		session->stall_buffer = stall_buffer(&device->info,
+						     config->batch_ns);
 	}
 	device_close(device);
 	return err ? EXIT_FAILURE : 0;
@@ -70,21 +70,34 @@ int session_open(struct session *session)
 	return session->child.argv ? child_fork(&session->child) : 0;
 }
 
+static int start_sampler(struct session *session)
+{
+	struct peemu_config *config = &session->options.config;
+	struct device *device = &session->device;
+	uint32_t wanted = config->buffer ?: session->stall_buffer;
+	uint32_t least = config->buffer ?: LEAST_BUFFER;
+	char time[NUMBER_LEN];
+
+	config->buffer = wanted;
+	if (device_open(device) || device_start_within(device, config, least))
+		return -1;
+	if (config->buffer < wanted)
+		msg_warn("memory is short: a stall of the output longer than about %s will lose samples",
+			 human_time(time,
+				    STALL_NS / (wanted / config->buffer)));
+	device_explain(device);
+	session->start_ns = device->info.start_ns;
+	return 0;
+}
+
 int session_start(struct session *session)
 {
-	struct device *device = &session->device;
-
 	session->signal_fd = signals_open();
 	if (session->signal_fd < 0)
 		return msg_error("cannot catch signals: %s", strerror(errno));
 	session->start_ns = monotonic_ns();
-	if (!session->no_sampler) {
-		if (device_open(device) ||
-		    device_start(device, &session->options.config))
-			return EXIT_FAILURE;
-		device_explain(device);
-		session->start_ns = device->info.start_ns;
-	}
+	if (!session->no_sampler && start_sampler(session))
+		return EXIT_FAILURE;
 	if (session->options.duration_ns)
 		session->end_ns = session->start_ns +
 				  session->options.duration_ns;
@@ -204,8 +217,7 @@ static int poll_until(struct pollfd *fds, nfds_t nr, uint64_t deadline)
 	return -1;
 }
 
-/* One turn of the loop. *@busy says that more records are waiting. */
-static int serve(struct session *session, bool *busy)
+static int serve(struct session *session)
 {
 	const struct session_ops *ops = session->ops;
 	struct pollfd fds[NR_POLLS] = {
@@ -217,18 +229,16 @@ static int serve(struct session *session, bool *busy)
 	uint64_t end = sooner(session->end_ns, session->grace_ns);
 	int result;
 
-	result = poll_until(fds, NR_POLLS,
-			    *busy ? 1 : sooner(end, session->wake_ns));
+	result = poll_until(fds, NR_POLLS, sooner(end, session->wake_ns));
 	if (!result && fds[POLL_SIGNALS].revents)
 		result = serve_signals(session);
 	if (end && monotonic_ns() >= end)
 		session->stop = true;
 	if (result || session->stop)
 		return result;
-	if (*busy || fds[POLL_DEVICE].revents) {
+	if (fds[POLL_DEVICE].revents) {
 		ssize_t size = device_read(&session->device);
 
-		*busy = size > (ssize_t)(DEVICE_READ_SIZE - PEEMU_MIN_READ);
 		session->stop = session->device.ended;
 		result = deliver(session, size);
 	}
@@ -248,7 +258,8 @@ static int drain(struct session *session)
 		msg_error("the module has ended the sampler");
 		return -1;
 	}
-	if (device_stop(device))
+	/* Last chance to learn why a value is absent. */
+	if (device_describe(device) || device_stop(device))
 		return -1;
 	while (!result && !device->ended)
 		result = deliver(session, device_read_wait(device));
@@ -257,7 +268,6 @@ static int drain(struct session *session)
 
 int session_run(struct session *session)
 {
-	bool busy = false;
 	int result = 0;
 
 	child_release(&session->child);
@@ -267,7 +277,7 @@ int session_run(struct session *session)
 		if (session->ops->idle)
 			result = session->ops->idle(session);
 		if (!result)
-			result = serve(session, &busy);
+			result = serve(session);
 	}
 	if (!result)
 		result = drain(session);

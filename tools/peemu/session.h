@@ -45,6 +45,7 @@ struct session {
 	uint64_t wake_ns; /* if not 0, the loop sleeps no later than this */
 
 	struct device device;
+	uint32_t stall_buffer; /* the default for --buffer */
 	int signal_fd;
 	uint64_t start_ns;
 	uint64_t end_ns; /* by --duration, or 0 */

@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "common/message.h"
 #include "common/row-table.h"
 #include "peemu/commands.h"
+#include "peemu/screen.h"
 #include "peemu/session.h"
 #include "peemu/totals.h"
 
@@ -152,8 +154,6 @@ static void print_totals(struct stat_run *run)
 {
 	struct device *device = &run->session.device;
 
-	if (device_describe(device))
-		return;
 	/* Among rows that a program reads, totals would be counted twice. */
 	if (run->table.ops == &table_text)
 		totals_print(run->table.out, device, run->rows, run->per_cpu);
@@ -177,10 +177,14 @@ static int print_rows(struct stat_run *run)
 		return EXIT_FAILURE;
 	run->cells.info = &session->device.info;
 	run->cells.zero_ns = session->start_ns;
+	run->cells.brief = run->table.ops == &table_text;
 	row_table_init(&run->cells);
 	run->table.columns = run->cells.columns;
 	run->table.nr_columns = run->cells.nr_columns;
 	run->table.live = true;
+	if (!run->path && isatty(STDOUT_FILENO))
+		terminal_size(&run->table.screen_rows,
+			      &run->table.screen_columns);
 
 	table_begin(&run->table);
 	table_flush(&run->table);

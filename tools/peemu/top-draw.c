@@ -43,7 +43,8 @@ static void draw_value(const struct frame *f, unsigned int row,
 
 	if (!isfinite(value)) {
 		stpcpy(text, "n/a");
-	} else if (item->metric && value < 1e3) {
+	} else if (item->metric &&
+		   value * power_of_ten(item->metric->decimals) < 9e5) {
 		unsigned int decimals = item->metric->decimals;
 
 		*put_fixed(number, to_fixed(value, decimals), decimals) = '\0';

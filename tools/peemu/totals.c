@@ -65,8 +65,7 @@ static void print_metric(struct printer *p, const struct metric *metric)
 	char note[NOTE_LEN] = "";
 
 	if (metric->estimate && cell.type != CELL_ABSENT)
-		snprintf(note, sizeof(note),
-			 "estimated at %u bytes a count; see emifbytes",
+		snprintf(note, sizeof(note), "estimated at %u bytes a count",
 			 p->device->info.ddr.bytes);
 	print_line(p, metric->name, cell, cell_text(""), note);
 }

@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Rows, totals and metrics from sample streams that a board rarely makes. */
+#include <errno.h>
+
+#include <kselftest_harness.h>
+
+#include "common/row-table.h"
+
+#define MS 1000000ULL
+#define DDR 2
+#define LAST PEEMU_SAMPLE_LAST
+#define GAP PEEMU_SAMPLE_GAP
+
+/* In each period CPU 0 counts 1000 cycles, CPU 1 2000, and the DDR 3000. */
+struct step {
+	unsigned int stream, period, flags, lost, absent;
+	unsigned int worked; /* periods that it has counted for, if not all */
+};
+
+FIXTURE(board)
+{
+	struct peemu_info info;
+	struct peemu_cpu_info cpus[2];
+	struct rows *rows;
+	struct row_table cells;
+	struct totals totals;
+	char text[4096];
+};
+
+FIXTURE_SETUP(board)
+{
+	self->info = (struct peemu_info){
+		.period_ns = MS,
+		.resolution_ns = 1,
+		.nr_cpus = 2,
+		.nr_values = 1,
+		.name = { "cycles" },
+		.ddr = { .nr_values = 1, .name = { "ddr_reads" } },
+	};
+	self->cpus[0].flags = PEEMU_CPU_SAMPLED | PEEMU_CPU_ONLINE;
+	self->cpus[1].flags = PEEMU_CPU_SAMPLED | PEEMU_CPU_ONLINE;
+}
+
+FIXTURE_TEARDOWN(board)
+{
+	rows_free(self->rows);
+}
+
+typedef FIXTURE_DATA(board) board_t;
+
+/* Adds "END/LENGTH CPU VALUE... METRIC... FLAGS;", with times in periods. */
+static int describe(void *context, const struct row *row)
+{
+	board_t *self = context;
+	const struct cell *cell = row_table_cells(&self->cells, row) + 2;
+	char *p = strchr(self->text, '\0');
+
+	p += sprintf(p, "%g/%g", row->time_ns / 1e6, row->interval_ns / 1e6);
+	for (; cell < self->cells.cells + self->cells.nr_columns; cell++) {
+		if (cell->type == CELL_TEXT && !*cell->text)
+			continue;
+		p = stpcpy(p, cell->estimate ? " ~" : " ");
+		if (cell->type == CELL_ABSENT)
+			*p++ = '-';
+		else if (cell->type == CELL_TEXT)
+			p = stpcpy(p, cell->text);
+		else
+			p = put_cell(p, cell);
+	}
+	stpcpy(p, ";");
+	return 0;
+}
+
+static void start(board_t *self, bool per_cpu, row_fn emit)
+{
+	self->cells.info = &self->info;
+	row_table_init(&self->cells);
+	self->rows = rows_new(&(struct rows_config){
+		.info = &self->info,
+		.cpus = self->cpus,
+		.per_cpu = per_cpu,
+		.emit = emit,
+		.context = self,
+	});
+}
+
+static int add(board_t *self, struct step step)
+{
+	uint64_t room[sizeof(struct peemu_sample) / 8 + 1] = {};
+	struct peemu_sample sample = {
+		.header.type = step.stream == DDR ? PEEMU_RECORD_DDR :
+						    PEEMU_RECORD_CPU,
+		.header.size = sizeof(room),
+		.header.lost = step.lost,
+		.header.time_ns = step.period * MS,
+		.period = step.period,
+		.cpu = step.stream % DDR,
+		.flags = step.flags,
+		.absent = step.absent,
+	};
+
+	memcpy(room, &sample, sizeof(sample));
+	room[ARRAY_SIZE(room) - 1] = 0xfffffc00ULL +
+				     (step.worked ?: step.period) * 1000ULL *
+					     (step.stream + 1);
+	return rows_add(self->rows, (void *)room);
+}
+
+static void steady(board_t *self, unsigned int stream, unsigned int from,
+		   unsigned int to)
+{
+	for (; from <= to; from++)
+		add(self, (struct step){ stream, from });
+}
+
+static const char *sync_to(board_t *self, uint64_t period)
+{
+	struct peemu_sync sync = { { PEEMU_RECORD_SYNC, sizeof(sync) },
+				   period };
+
+	rows_add(self->rows, &sync.header);
+	return self->text;
+}
+
+static const char *finish(board_t *self)
+{
+	rows_finish(self->rows);
+	rows_totals(self->rows, ROW_ALL_CPUS, &self->totals);
+	return self->text;
+}
+
+TEST_F(board, rows_wait_for_the_sync)
+{
+	start(self, false, describe);
+	steady(self, 1, 0, 2);
+	steady(self, DDR, 0, 2);
+	steady(self, 0, 0, 2);
+	EXPECT_STREQ("", self->text);
+	EXPECT_STREQ("1/1 all 3000 3000 1.5;", sync_to(self, 1));
+	EXPECT_STREQ("1/1 all 3000 3000 1.5;2/1 all 3000 3000 1.5;",
+		     finish(self));
+	EXPECT_EQ(4, self->totals.samples);
+	EXPECT_EQ(6000, self->totals.counts.count[0]);
+	EXPECT_EQ(0, self->totals.counts.absent);
+}
+
+TEST_F(board, each_cpu_and_the_ddr_once)
+{
+	start(self, true, describe);
+	steady(self, 0, 0, 1);
+	steady(self, 1, 0, 1);
+	steady(self, DDR, 0, 1);
+	EXPECT_STREQ("1/1 0 1000 3000 1.0;1/1 1 2000 - 2.0;", finish(self));
+}
+
+TEST_F(board, missed_and_lost_samples_lengthen_a_row)
+{
+	start(self, false, describe);
+	steady(self, 0, 0, 5);
+	steady(self, DDR, 0, 5);
+	steady(self, 1, 0, 1);
+	add(self, (struct step){ 1, 5, .lost = 1 });
+	EXPECT_STREQ("1/1 all 3000 3000 1.5;5/4 all 12000 12000 1.5 missed=2 lost=1;",
+		     finish(self));
+	EXPECT_EQ(10, self->totals.samples + self->totals.missed +
+			      self->totals.lost);
+}
+
+TEST_F(board, cpus_that_never_meet_still_give_true_rates)
+{
+	unsigned int period;
+
+	self->info.ddr.nr_values = 0;
+	start(self, false, describe);
+	add(self, (struct step){ 1, 0 });
+	for (period = 0; period <= 5; period++)
+		add(self, (struct step){ period % 2, period });
+	EXPECT_STREQ("5/4.5 all 14000 1.5 missed=4 skew;", sync_to(self, 5));
+}
+
+TEST_F(board, an_offline_cpu_leaves_the_sum)
+{
+	self->info.ddr.nr_values = 0;
+	start(self, false, describe);
+	steady(self, 0, 0, 4);
+	add(self, (struct step){ 1, 0 });
+	add(self, (struct step){ 1, 1, LAST });
+	EXPECT_STREQ("1/1 all 3000 1.5 last;2/1 all 1000 1.0;3/1 all 1000 1.0;",
+		     sync_to(self, 3));
+	self->text[0] = '\0';
+	add(self, (struct step){ 1, 4, GAP, .worked = 2 });
+	EXPECT_STREQ("4/1 all 3000 1.5 gap;", finish(self));
+	EXPECT_EQ(8000, self->totals.counts.count[0]);
+	EXPECT_EQ(0, self->totals.counts.absent | self->totals.missed);
+	EXPECT_EQ(1, self->totals.gaps);
+}
+
+TEST_F(board, a_cpu_that_ran_uncounted_spoils_the_sum)
+{
+	self->info.ddr.nr_values = 0;
+	start(self, false, describe);
+	steady(self, 0, 0, 3);
+	add(self, (struct step){ 1, 2, PEEMU_SAMPLE_FIRST | GAP, .absent = 1 });
+	add(self, (struct step){ 1, 3 });
+	EXPECT_STREQ("1/1 all 1000 1.0;2/1 all - -;3/1 all 3000 1.5 gap;",
+		     finish(self));
+	EXPECT_EQ(1, self->totals.partial);
+}
+
+TEST_F(board, a_history_whose_rings_begin_apart)
+{
+	start(self, false, describe);
+	steady(self, DDR, 5, 8);
+	steady(self, 0, 6, 8);
+	steady(self, 1, 7, 8);
+	EXPECT_STREQ("8/1 all 3000 3000 1.5;", strrchr(finish(self), '/') - 1);
+	EXPECT_NE(NULL,
+		  strstr(self->text, "6/1 all - 3000 -;7/1 all - 3000 -;"));
+	EXPECT_EQ(3000000, self->totals.counts.rate[0]);
+}
+
+TEST_F(board, an_absent_value_is_never_a_zero)
+{
+	start(self, false, describe);
+	steady(self, 0, 0, 2);
+	steady(self, 1, 0, 1);
+	add(self, (struct step){ 1, 2, .absent = 1 });
+	EXPECT_STREQ("1/1 all 3000 - 1.5;2/1 all - - -;", finish(self));
+	EXPECT_EQ(3, self->totals.counts.absent);
+	EXPECT_EQ(1, self->totals.partial);
+	EXPECT_EQ(3000000, self->totals.counts.rate[0]);
+}
+
+static int count_absent(void *context, const struct row *row)
+{
+	board_t *self = context;
+
+	self->text[row->counts.absent & 1] = 1;
+	return 0;
+}
+
+TEST_F(board, a_mute_cpu_holds_up_no_rows_for_ever)
+{
+	start(self, false, count_absent);
+	add(self, (struct step){ 1, 0 });
+	steady(self, 0, 0, 2000);
+	sync_to(self, 2000);
+	EXPECT_EQ(1, self->text[1]);
+	add(self, (struct step){ 0, 2001 });
+	add(self, (struct step){ 1, 2001 });
+	finish(self);
+	EXPECT_EQ(0, self->text[0]);
+	EXPECT_EQ(2001 * 3000, self->totals.counts.count[0]);
+}
+
+TEST_F(board, a_coarse_clock_makes_estimates)
+{
+	self->info.resolution_ns = 30518;
+	self->info.ddr.nr_values = 0;
+	self->cpus[1].flags = 0;
+	start(self, false, describe);
+	steady(self, 0, 0, 1);
+	add(self, (struct step){ 0, 5 });
+	EXPECT_STREQ("1/1 all 1000 ~1.0 coarse;5/4 all 4000 1.0 missed=3;",
+		     finish(self));
+}
+
+TEST_F(board, totals_alone_refuse_impossible_samples)
+{
+	start(self, false, NULL);
+	steady(self, 0, 0, 3);
+	EXPECT_EQ(-EBADMSG, add(self, (struct step){ 0, 2 }));
+	EXPECT_EQ(-EBADMSG, add(self, (struct step){ 0, 4, .worked = 1 }));
+	finish(self);
+	EXPECT_EQ(3, self->totals.samples);
+	/* CPU 1 and the DDR gave nothing. */
+	EXPECT_EQ(3, self->totals.counts.absent);
+}
+
+/* "NAME=VALUE " for each metric, where value N counted @count[N] in a second. */
+static const char *metrics_of(board_t *self, const uint64_t *count)
+{
+	struct counts counts = { .nr_cpus = 1 };
+	struct metrics metrics;
+	char *p = self->text;
+	unsigned int i;
+
+	for (i = 0; i < nr_counts(&self->info); i++) {
+		counts.count[i] = count[i];
+		counts.rate[i] = count[i];
+	}
+	metrics_find(&metrics, &self->info);
+	for (i = 0; i < metrics.nr; i++) {
+		struct cell cell = metric_cell(&metrics.metric[i], &counts);
+
+		p += sprintf(p, "%s=%s", metrics.metric[i].name,
+			     cell.estimate ? "~" : "");
+		p = cell.type == CELL_ABSENT ? stpcpy(p, "-") :
+					       put_cell(p, &cell);
+		p = stpcpy(p, " ");
+	}
+	return self->text;
+}
+
+TEST_F(board, cpu_metrics)
+{
+	self->info = (struct peemu_info){
+		.nr_values = 6,
+		.name = { "cycles", "instructions", "l1d_cache_refill",
+			  "l1d_cache", "br_mis_pred", "br_pred" },
+	};
+	EXPECT_STREQ("mhz=8.0 ipc=0.500 l1d_miss_pct=2.50 l1d_mpki=6.250 branch_miss_pct=- branch_mpki=0.000 ",
+		     metrics_of(self, (uint64_t[]){ 8000000, 4000000, 25000,
+						    1000000, 0, 0 }));
+}
+
+TEST_F(board, ddr_metrics)
+{
+	const uint64_t count[] = { 0, 3000000, 1000000, 2000000 };
+	struct peemu_ddr_info *ddr = &self->info.ddr;
+
+	*ddr = (struct peemu_ddr_info){ .nr_values = 3,
+					.bytes = 16,
+					.name = { "ddr_reads", "ddr_writes",
+						  "ddr_cycles" } };
+	EXPECT_STREQ("mhz=0.0 ddr_read_mb_s=48.00 ddr_write_mb_s=16.00 ddr_mb_s=64.00 ",
+		     metrics_of(self, count));
+
+	ddr->flags = PEEMU_DDR_ESTIMATE;
+	stpcpy(ddr->name[0], "ddr_reads@0x20");
+	EXPECT_STREQ("mhz=0.0 ddr_write_mb_s=~16.00 ddr_read_mb_s@0x20=~48.00 ",
+		     metrics_of(self, count));
+
+	ddr->bytes = 0;
+	stpcpy(ddr->name[0], "ddr_busy_cycles");
+	EXPECT_STREQ("mhz=0.0 ddr_util_pct=150.00 ", metrics_of(self, count));
+}
+
+TEST_HARNESS_MAIN
