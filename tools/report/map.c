@@ -36,7 +36,8 @@ void map_free(struct map *map)
 	*map = (struct map){};
 }
 
-uintptr_t map_intern(struct map *texts, const char *text)
+const char *map_intern(struct map *texts, struct obstack *pool,
+		       const char *text)
 {
 	uint64_t hash = 0;
 
@@ -47,10 +48,11 @@ uintptr_t map_intern(struct map *texts, const char *text)
 		const char *known = map_get(texts, hash, i);
 
 		if (!known) {
-			map_put(texts, hash, i, (void *)text);
-			return (uintptr_t)text;
+			known = pool_text(pool, text, strlen(text));
+			map_put(texts, hash, i, (void *)known);
+			return known;
 		}
 		if (!strcmp(known, text))
-			return (uintptr_t)known;
+			return known;
 	}
 }

@@ -6,6 +6,7 @@
 #ifndef REPORT_MAP_H
 #define REPORT_MAP_H
 
+#include <obstack.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -43,9 +44,10 @@ void map_put(struct map *map, uint64_t a, uint64_t b, void *value);
 void map_free(struct map *map);
 
 /*
- * Text as a key: a number that is the same for equal texts, and differs for
- * others. @texts is a map for this purpose alone, and refers to @text.
+ * A copy of @text in @pool, the same one for equal texts, so that its address
+ * can be a key. @texts is a map for this purpose alone.
  */
-uintptr_t map_intern(struct map *texts, const char *text);
+const char *map_intern(struct map *texts, struct obstack *pool,
+		       const char *text);
 
 #endif /* REPORT_MAP_H */

@@ -26,4 +26,20 @@ struct report_options {
 	bool rates;
 };
 
+/* Values for getopt_long() of the options that every command has. */
+enum {
+	OPTION_FROM = 256,
+	OPTION_TO,
+	OPTION_SYSROOT,
+	OPTION_FILTER,
+	OPTION_TOP,
+	OPTION_MERGE,
+	OPTION_OWN,
+};
+
+/* These two return 0, or EXIT_USAGE after a message. */
+int options_take(struct report_options *options, int option, const char *text);
+int options_count(const char *option, const char *text, uint64_t *count);
+void options_free(struct report_options *options);
+
 #endif /* REPORT_OPTIONS_H */

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -66,12 +67,29 @@ static FILE *open_temporary(struct output *output, mode_t mode)
 	return fdopen(fd, "w+");
 }
 
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool is_stdout(const struct stat *st)
 {
 	struct stat out;
 
-	return !fstat(STDOUT_FILENO, &out) && out.st_dev == st->st_dev &&
-	       out.st_ino == st->st_ino;
+	return !fstat(STDOUT_FILENO, &out) && same_file(&out, st);
+}
+
+int output_check(const char *path, const char *input)
+{
+	struct stat in, out;
+
+	if (path && !stat(path, &out) && S_ISREG(out.st_mode) &&
+	    !(strcmp(input, "-") ? stat(input, &in) :
+				   fstat(STDIN_FILENO, &in)) &&
+	    same_file(&in, &out))
+		return msg_usage("-o '%s' would overwrite the input; give another name",
+				 path);
+	return 0;
 }
 
 int output_open(struct output *output, const char *path)

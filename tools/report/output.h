@@ -20,6 +20,8 @@ struct output {
 	char *target;
 };
 
+/* Refuses, with EXIT_USAGE and a message, a @path that is the file @input. */
+int output_check(const char *path, const char *input);
 /* NULL or "-" is standard output. Returns 0, or 1 after a message. */
 int output_open(struct output *output, const char *path);
 /*

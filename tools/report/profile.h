@@ -7,6 +7,7 @@
 #define REPORT_PROFILE_H
 
 #include "report/alloc.h"
+#include "report/lengths.h"
 #include "report/map.h"
 #include "report/symbols.h"
 
@@ -43,8 +44,7 @@ struct thread {
  * @total_absent: the same for @total
  * @calls: entries
  * @visits: times that execution came here from another function
- * @shortest: of its whole calls, by the first measure; UINT64_MAX if none
- * @longest: likewise, or 0
+ * @lengths: of its calls, by the first measure
  * @total: @self, and the totals of the children
  * @self: for each measure, less the cost of the hooks
  */
@@ -55,7 +55,7 @@ struct node {
 	unsigned int depth;
 	uint32_t self_absent, total_absent;
 	uint64_t calls, visits;
-	uint64_t shortest, longest;
+	struct lengths lengths;
 	uint64_t *total;
 	uint64_t self[];
 };
@@ -65,9 +65,7 @@ struct region {
 	const struct function *function;
 	const struct thread *thread; /* with --threads */
 	uint64_t count; /* of those that began inside the cut */
-	uint64_t whole; /* of those that ended there too */
-	uint64_t shortest, longest; /* as in a node */
-	unsigned int open; /* the reader's own */
+	struct lengths lengths;
 	uint32_t absent;
 	uint64_t total[MAX_MEASURES]; /* one inside itself counts once */
 };
@@ -132,6 +130,11 @@ static inline struct node *node_next(const struct node *node)
 {
 	return node->child ?: node_skip(node);
 }
+
+/* One that is in no tree. */
+struct node *node_new(struct obstack *pool, const struct profile *profile,
+		      const struct function *function,
+		      const struct thread *thread);
 
 /* For the reader. */
 void profile_init(struct profile *profile);

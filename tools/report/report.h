@@ -69,7 +69,9 @@ struct report {
 	struct map texts;
 	struct parts parts;
 	struct streams *streams;
-	uint64_t nr_parts[REC_IMPORT_LAST + 1], nr_unknown;
+	struct totals sampled; /* of the whole file, after report_rows() */
+	const struct summary *summary;
+	uint64_t nr_parts[REC_IMPORT_LAST + 1], nr_unknown, lost_marks;
 };
 
 /* NULL after a message. "-" is standard input. @options is kept. */
@@ -77,6 +79,8 @@ struct report *report_open(const char *path,
 			   const struct report_options *options);
 void report_close(struct report *report);
 
+/* A copy that lasts as long as @report. Equal texts give the same pointer. */
+const char *report_text(struct report *report, const char *text);
 /* The value of a REC_META key, or NULL. */
 const char *report_meta(const struct report *report, const char *key);
 /* "ns", "cycles" or "instructions". */
@@ -90,9 +94,25 @@ static inline bool report_is_cut(const struct report *report)
 	return report->from || report->to != UINT64_MAX;
 }
 
+/* Seconds since the zero, or a trace's own units if its clock is not time. */
+static inline double report_seconds(const struct report *report, uint64_t time)
+{
+	double units = (int64_t)(time - report->zero);
+
+	return report->clock == REC_CLOCK_NS ? units / 1e9 : units;
+}
+
+/* The time by which a row belongs to a cut or to a phase. */
+static inline uint64_t row_middle(const struct row *row)
+{
+	return row->time_ns - row->interval_ns / 2;
+}
+
 /* Every part of one type, whatever the cut. -EBADMSG from @fn is explained. */
 int report_parts(struct report *report, enum rec_type type, part_fn *fn,
 		 void *context);
+int report_part_range(struct report *report, unsigned int first,
+		      unsigned int last, part_fn *fn, void *context);
 
 /*
  * The rows whose middle is inside the cut: to @sum summed over CPUs, and to

@@ -24,6 +24,8 @@ enum function_kind {
  * @size: in bytes, or 0 if unknown
  * @index: counts from 0, in order of first use
  * @kind: what it stands for
+ *
+ * @name and @module come from report_text(), so they too compare as pointers.
  */
 struct function {
 	const char *name;
@@ -42,6 +44,8 @@ struct symbols *symbols_new(struct report *report);
 void symbols_free(struct symbols *symbols);
 /* Takes a REC_SPACE, REC_OBJECT, REC_SYMBOLS or REC_REGION, or is -EBADMSG. */
 int symbols_add(struct symbols *symbols, const struct part *part);
+/* After the last of them. */
+void symbols_finish(struct symbols *symbols);
 
 /* NULL if there is no such space. */
 struct space *symbols_space(struct symbols *symbols, uint32_t id);
@@ -63,5 +67,7 @@ const struct function *symbols_label(struct symbols *symbols,
 				     enum function_kind kind, const char *name);
 /* Why an unnamed function has no name, and the remedy. */
 const char *symbols_fault(const struct function *function);
+/* Whether the user means it: NAME or MODULE/NAME, parameters optional. */
+bool function_is(const struct function *function, const char *name);
 
 #endif /* REPORT_SYMBOLS_H */

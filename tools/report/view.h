@@ -54,6 +54,8 @@ extern const struct view view_functions, view_modules, view_callers, view_tree;
  */
 extern const struct view view_facts;
 
+/* An applies() for any recording. */
+bool view_always(const struct report *report);
 /* Whether --filter lets @name through; all pass if there is none. */
 bool view_filter(const struct report_options *options, const char *name);
 
@@ -78,5 +80,6 @@ struct cell *listing_row(struct listing *listing);
  */
 int listing_write(struct listing *listing, const struct report *report,
 		  const char *order, struct table *table);
+void listing_free(struct listing *listing);
 
 #endif /* REPORT_VIEW_H */

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "report/commands.h"
+#include "report/formats.h"
+
+enum {
+	OPTION_VIEW = OPTION_OWN,
+	OPTION_FORMAT,
+	OPTION_REVERSE,
+	OPTION_THREADS,
+	OPTION_HISTOGRAM,
+	OPTION_DEPTH,
+	OPTION_RATES,
+	OPTION_WEIGHT,
+};
+
+static const struct option long_options[] = {
+	{ "view", required_argument, NULL, OPTION_VIEW },
+	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "input", required_argument, NULL, 'i' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "from", required_argument, NULL, OPTION_FROM },
+	{ "to", required_argument, NULL, OPTION_TO },
+	{ "sysroot", required_argument, NULL, OPTION_SYSROOT },
+	{ "sort", required_argument, NULL, 's' },
+	{ "reverse", no_argument, NULL, OPTION_REVERSE },
+	{ "top", required_argument, NULL, OPTION_TOP },
+	{ "filter", required_argument, NULL, OPTION_FILTER },
+	{ "merge", no_argument, NULL, OPTION_MERGE },
+	{ "threads", no_argument, NULL, OPTION_THREADS },
+	{ "histogram", required_argument, NULL, OPTION_HISTOGRAM },
+	{ "depth", required_argument, NULL, OPTION_DEPTH },
+	{ "per-cpu", no_argument, NULL, 'A' },
+	{ "rates", no_argument, NULL, OPTION_RATES },
+	{ "weight", required_argument, NULL, OPTION_WEIGHT },
+	{ "help", no_argument, NULL, 'h' },
+	{}
+};
+
+static const char usage[] =
+	"Usage: peemu report FILE [--view VIEW] [--format FORMAT] [-o OUT] [OPTION]...\n"
+	"Analyse a recording. FILE may be - for standard input.\n"
+	"\n"
+	"  -o, --output OUT      write to OUT, whose ending chooses the format\n"
+	"      --from PLACE      start at a time (1.5s), a mark, a function or a region\n"
+	"      --to PLACE        end there; NAME#3 is the third time that NAME occurs\n"
+	"      --sysroot DIR     look here for the board's binaries; may be repeated\n"
+	"  -A, --per-cpu         do not sum over CPUs\n"
+	"      --rates           samples: counts per second\n"
+	"  -s, --sort COLUMN     sort by any column; --reverse turns the order round\n"
+	"      --top N           only the first N rows\n"
+	"      --filter TEXT     only names that hold TEXT, or match it as a wildcard\n"
+	"      --merge           join functions of one name, across modules\n"
+	"      --threads         split by thread\n"
+	"      --histogram NAME  how long the calls of one function or region took\n"
+	"      --depth N         tree: only N levels\n"
+	"      --weight MEASURE  graphs: time (default), calls or a counter\n";
+
+struct request {
+	struct report_options options;
+	const char *input, *output, *format_name;
+	const struct format *format;
+	bool help;
+};
+
+static void print_help(void)
+{
+	fputs(usage, stdout);
+	puts("\nViews:");
+	for (const struct view *const *v = views; *v; v++)
+		printf("  %-14s%s\n", (*v)->name, (*v)->help);
+	puts("\nFormats:");
+	for (const struct format *const *f = formats; *f; f++)
+		printf("  %-10s%-13s%s\n", (*f)->name, (*f)->endings[0] ?: "",
+		       (*f)->help);
+}
+
+static void add_name(char *list, size_t size, const char *name)
+{
+	size_t used = strlen(list);
+
+	snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
+}
+
+static int take_view(struct report_options *options, const char *name)
+{
+	char names[256] = "";
+
+	for (const struct view *const *v = views; *v; v++) {
+		if (!strcasecmp(name, (*v)->name)) {
+			options->view = *v;
+			return 0;
+		}
+		add_name(names, sizeof(names), (*v)->name);
+	}
+	return msg_usage("--view '%s' is none of %s", name, names);
+}
+
+static int take_input(struct request *r, const char *path)
+{
+	if (r->input)
+		return msg_usage("'%s' is a second recording; peemu diff compares several",
+				 path);
+	r->input = path;
+	return 0;
+}
+
+static int take_option(struct request *r, int option)
+{
+	struct report_options *o = &r->options;
+
+	switch (option) {
+	case OPTION_VIEW:
+		return take_view(o, optarg);
+	case OPTION_FORMAT:
+		r->format_name = optarg;
+		break;
+	case 'i':
+		return take_input(r, optarg);
+	case 'o':
+		r->output = optarg;
+		break;
+	case 's':
+		o->sort = optarg;
+		break;
+	case OPTION_REVERSE:
+		o->reverse = true;
+		break;
+	case OPTION_THREADS:
+		o->threads = true;
+		break;
+	case OPTION_HISTOGRAM:
+		o->histogram = optarg;
+		break;
+	case OPTION_DEPTH:
+		return options_count("--depth", optarg, &o->depth);
+	case 'A':
+		o->per_cpu = true;
+		break;
+	case OPTION_RATES:
+		o->rates = true;
+		break;
+	case OPTION_WEIGHT:
+		o->weight = optarg;
+		break;
+	case 'h':
+		r->help = true;
+		break;
+	default:
+		return options_take(o, option, optarg);
+	}
+	return 0;
+}
+
+static int choose_format(struct request *r)
+{
+	char names[256] = "";
+
+	r->format = format_choose(r->format_name, r->output);
+	for (const struct format *const *f = formats; *f; f++)
+		add_name(names, sizeof(names), (*f)->name);
+	if (!r->format && r->format_name)
+		return msg_usage("--format '%s' is none of %s", r->format_name,
+				 names);
+	if (!r->format)
+		return msg_usage("the ending of '%s' names no format; give --format one of %s",
+				 r->output, names);
+	if (r->format->table && r->options.weight)
+		return msg_usage(
+			"--weight is for graphs; a table takes --sort");
+	return 0;
+}
+
+/* An option that would be ignored is refused. With no --view, it picks one. */
+static int choose_view(struct report_options *o)
+{
+	const struct {
+		const char *name;
+		unsigned int flag;
+		bool given;
+	} uses[] = {
+		{ "--sort", VIEW_SORT, o->sort },
+		{ "--reverse", VIEW_SORT, o->reverse },
+		{ "--top", VIEW_TOP, o->top },
+		{ "--filter", VIEW_FILTER, o->nr_filters },
+		{ "--merge", VIEW_MERGE, o->merge },
+		{ "--threads", VIEW_THREADS, o->threads },
+		{ "--histogram", VIEW_HISTOGRAM, o->histogram },
+		{ "--depth", VIEW_DEPTH, o->depth },
+		{ "--per-cpu", VIEW_PER_CPU, o->per_cpu },
+		{ "--rates", VIEW_RATES, o->rates },
+	};
+	static const struct view *const likely[] = {
+		&view_summary, &view_samples, &view_functions, &view_tree
+	};
+	unsigned int given = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
+		given |= uses[i].given ? uses[i].flag : 0;
+	for (size_t i = 0; !o->view && i < ARRAY_SIZE(likely); i++)
+		if (!(given & ~likely[i]->takes))
+			o->view = likely[i];
+	o->view = o->view ?: &view_summary;
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
+		if (uses[i].given && !(o->view->takes & uses[i].flag))
+			return msg_usage("%s does not apply to the %s view",
+					 uses[i].name, o->view->name);
+	return 0;
+}
+
+static int parse(struct request *r, int argc, char **argv)
+{
+	int option, ret = 0;
+
+	while (!ret && (option = next_option(argc, argv, ":i:o:s:Ah",
+					     long_options)) != -1)
+		ret = take_option(r, option);
+	while (!ret && optind < argc)
+		ret = take_input(r, argv[optind++]);
+	if (ret || r->help)
+		return ret;
+	if (!r->input)
+		return msg_usage(
+			"name a recording, as written by peemu record -o FILE");
+	ret = output_check(r->output, r->input) ?: choose_format(r);
+	if (!ret && r->format->table)
+		ret = choose_view(&r->options);
+	return ret;
+}
+
+static int write_report(const struct request *r, struct report *report)
+{
+	const struct view *view = r->options.view;
+	struct output output;
+	int ret;
+
+	if (view && !view->applies(report))
+		return msg_error("%s has%s no %s", r->input,
+				 report_is_cut(report) ?
+					 ", between --from and --to," :
+					 "",
+				 view->needs);
+	if (output_open(&output, r->output))
+		return EXIT_FAILURE;
+	if (r->format->binary && isatty(fileno(output.file))) {
+		msg_usage("%s is not text; give -o FILE", r->format->name);
+		ret = VIEW_USAGE;
+	} else {
+		ret = r->format->write(report, &output);
+	}
+	if (ret != VIEW_USAGE)
+		return output_close(&output, ret);
+	output_close(&output, -ECANCELED);
+	return EXIT_USAGE;
+}
+
+static int run(const struct request *r)
+{
+	struct report *report = report_open(r->input, &r->options);
+	int status;
+
+	if (!report)
+		return EXIT_FAILURE;
+	status = write_report(r, report);
+	/* After the data, which would scroll them out of sight. */
+	for (size_t i = 0; i < report->nr_warnings; i++)
+		if (!report->warnings[i].calls_only ||
+		    r->options.view != &view_samples)
+			msg_warn("%s", report->warnings[i].text);
+	report_close(report);
+	return status;
+}
+
+int cmd_report(int argc, char **argv)
+{
+	struct request request = {};
+	int status = parse(&request, argc, argv);
+
+	if (!status && request.help) {
+		print_help();
+		status = finish_stdout(EXIT_SUCCESS);
+	} else if (!status) {
+		status = run(&request);
+	}
+	options_free(&request.options);
+	return status;
+}

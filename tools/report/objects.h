@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What was loaded where in one address space, and from when. */
+#ifndef REPORT_OBJECTS_H
+#define REPORT_OBJECTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct object {
+	uint64_t start, end, bias, time;
+	struct binary *binary;
+	size_t order; /* in the recording */
+	uint64_t reach; /* the highest end of those that start no later */
+};
+
+/* All zeros to start with. */
+struct objects {
+	struct object *all;
+	size_t nr;
+	uint64_t *changes; /* when an address takes on another meaning */
+	size_t nr_changes;
+};
+
+void objects_add(struct objects *objects, const struct object *object);
+/* After the last is added. They may hide others' if @inherits. */
+void objects_index(struct objects *objects, bool inherits);
+void objects_free(struct objects *objects);
+
+/* What was at @address at @time; or else what came there first; or NULL. */
+const struct object *objects_find(const struct objects *objects,
+				  uint64_t address, uint64_t time);
+/* The first change after @time, or UINT64_MAX. */
+uint64_t objects_next_change(const struct objects *objects, uint64_t time);
+
+#endif /* REPORT_OBJECTS_H */
