@@ -9,6 +9,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include <stddef.h>
+
 #include "common/rows.h"
 #include "report/options.h"
 #include "report/parts.h"
