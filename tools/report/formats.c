@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "report/formats.h"
+#include "report/format/format.h"
 #include "report/summary.h"
 
 static int write_view(struct report *report, const struct table_ops *ops,
@@ -63,10 +63,9 @@ static const struct format format_json = {
 };
 
 const struct format *const formats[] = {
-	&format_table,
-	&format_csv,
-	&format_json,
-	NULL,
+	&format_table,	  &format_csv,	  &format_json,	 &format_html,
+	&format_xlsx,	  &format_folded, &format_flame, &format_icicle,
+	&format_perfetto, &format_chrome, NULL,
 };
 
 static size_t ending_match(const struct format *format, const char *path)
