@@ -53,10 +53,11 @@ apt_refresh()
 		Dir::State::lists "$state/lists";
 		Dir::State::status "$state/status";
 	END
-	# The host's proxies apply; its hooks, which may need root, do not.
+	# How the host reaches and trusts its mirror applies here too; its hooks,
+	# which may need root, do not.
 	mkdir -p "$state/apt.conf.d"
-	(unset APT_CONFIG && apt-config dump Acquire::http Acquire::https) \
-		>"$state/apt.conf.d/proxies"
+	(unset APT_CONFIG && apt-config dump Acquire::http Acquire::https \
+		Acquire::Check-Date Acquire::Check-Valid-Until) >"$state/apt.conf.d/host"
 	quietly apt-get --error-on=any update ||
 		die "cannot read suite $1 from $mirror; set PEEMU_MIRROR to a mirror that has it"
 	touch "$state/fresh"

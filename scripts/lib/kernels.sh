@@ -30,8 +30,9 @@ relocate_headers()
 	done
 }
 
-# fetch_debian_kernel SUITE [FLAVOUR_PREFIX]
-fetch_debian_kernel()
+# unpack_kernel SUITE [FLAVOUR_PREFIX]: leaves apt on the host's architecture,
+# and in $for_host the packages that the headers need there.
+unpack_kernel()
 {
 	case $arch in
 	arm64) flavour=${2-}arm64 ;;
@@ -42,23 +43,73 @@ fetch_debian_kernel()
 	image=$(apt_depends "linux-image-$flavour" '^linux-image-[0-9]')
 	headers=$(apt_depends "linux-headers-$flavour" '^linux-headers-[0-9]')
 	common=$(apt_depends "$headers" '^linux-headers-.*-common')
-	kbuild=$(apt_depends "$headers" '^linux-kbuild-')
-	unpack_image "$image"
+	for_host=$(apt_depends "$headers" '^linux-kbuild-')
+	if [ "$1" = sid ]; then
+		image=$(apt_depends "$image" '^linux-(base|binary)-[0-9]')
+		compiler=$(apt_depends "$headers" '^gcc-[0-9]+-for-host')
+		for_host="$for_host ${compiler%for-host}$triplet"
+	fi
+	# shellcheck disable=SC2086 # a list
+	unpack_image $image
 	apt_unpack "$new" "$headers" "$common"
-	apt_use "$1" "$(dpkg --print-architecture)"
-	apt_unpack "$new" "$kbuild"
 	relocate_headers
+	apt_use "$1" "$(dpkg --print-architecture)"
+}
+
+fetch_stable_kernel()
+{
+	unpack_kernel "$@"
+	apt_unpack "$new" "$for_host"
 	write_make make "CC=$triplet-gcc"
+}
+
+# Its kbuild and compiler need sid's libraries, so its "make" runs with sid's
+# /usr in place of the host's, in a mount namespace of its own.
+fetch_newest_kernel()
+{
+	unpack_kernel sid
+	# shellcheck disable=SC2086 # a list
+	closure=$(apt_closure $for_host coreutils dash diffutils findutils grep \
+		make mawk sed)
+	# shellcheck disable=SC2086 # a list
+	apt_unpack "$new" $closure
+	ln -s mawk "$new/usr/bin/awk"
+	write_make unshare -rm sh -c \
+		"'mount --bind \"\$0\" /usr && exec /usr/bin/make \"\$@\"'" \
+		"'$cache/$part/usr'" CONFIG_DEBUG_INFO_BTF_MODULES=
+}
+
+# Built among links to the source: with no absolute path in it, the tree can be
+# moved into place, and copied for the test of a built-in module.
+build_debug_kernel()
+{
+	[ "$arch" = arm64 ] || die "the debug kernel is for arm64 boards only"
+	need source
+	say "building the debug kernel takes about 10 minutes of CPU time"
+	cp -al "$cache/source" "$new/build"
+	cd "$new/build" || exit
+	unset MAKEFLAGS
+	set -- quietly nice make ARCH=arm64 CROSS_COMPILE="$triplet-"
+	"$@" tinyconfig
+	quietly scripts/kconfig/merge_config.sh -m .config "$top/scripts/debug.config"
+	"$@" olddefconfig
+	! grep ^CONFIG "$top/scripts/debug.config" | grep -vxFf .config ||
+		die "the kernel did not take these options"
+	"$@" -j "$(nproc)" Image modules
+	cp arch/arm64/boot/Image "$new/image"
+	write_make make
 }
 
 fetch_kernel()
 {
 	name=${part#kernel-}
 	case ${name%-*} in
-	5.10) fetch_debian_kernel bullseye ;;
-	6.1) fetch_debian_kernel bookworm ;;
-	rt) fetch_debian_kernel bookworm rt- ;;
-	6.12) fetch_debian_kernel bookworm-backports ;;
+	5.10) fetch_stable_kernel bullseye ;;
+	6.1) fetch_stable_kernel bookworm ;;
+	rt) fetch_stable_kernel bookworm rt- ;;
+	6.12) fetch_stable_kernel bookworm-backports ;;
+	newest) fetch_newest_kernel ;;
+	debug) build_debug_kernel ;;
 	*) usage_error "no kernel '${name%-*}'" ;;
 	esac
 }
