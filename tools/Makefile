@@ -24,6 +24,7 @@ board:
 
 $(O)/obj/%.o: %.c
 	@mkdir -p $(@D)
+	$(if $(TIDY),$(TIDY) --quiet $< -- $(CPPFLAGS) $(CFLAGS) -w -fno-caret-diagnostics)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/libcommon.a: $(call objects,common)

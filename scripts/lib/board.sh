@@ -39,7 +39,8 @@ $*"
 exec_qemu()
 {
 	exec timeout --foreground -k 5 "$timeout" \
-		"$cache/qemu/bin/qemu-system-aarch64" -nodefaults -display none -nic none \
+		"$cache/qemu/bin/qemu-system-aarch64" -nodefaults -display none \
+		-nic none -audio none \
 		-M "$machine" ${cpu:+-cpu "$cpu"} -smp "$cpus" -m "$memory" \
 		${icount:+-icount shift=0,sleep=off} -no-reboot \
 		-semihosting-config enable=on,userspace=on \
@@ -121,7 +122,7 @@ need_saved_board()
 		echo "$machine $cpu $cpus $memory $icount $dtb $command_line $fragments"
 		# shellcheck disable=SC2086 # a list
 		(cd "$cache" && stat -c '%n %Y' qemu $roots "$kernel_dir/image")
-		cat "$top"/scripts/guest/*
+		cat "$top"/scripts/guest/* "$top/scripts/lib/board.sh"
 	} | md5sum | cut -c 1-12)
 	saved=$cache/boards/$board-$key
 	mkdir -p "$saved"
