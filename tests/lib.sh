@@ -41,7 +41,7 @@ check()
 		echo "not ok $tap_count $tap_name"
 		tap_status=1
 	fi
-	[ ! -e "$tmp/.skip" ] && [ ! -e "$tmp/.fail" ] || rm -f "$tmp/.skip" "$tmp/.fail"
+	rm -f "$tmp/.skip" "$tmp/.fail"
 	teardown
 }
 

@@ -12,8 +12,17 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SYS_OPEN = 1, SYS_CLOSE, SYS_WRITE = 5, SYS_READ, SYS_EXIT = 0x20 };
-enum { MODE_READ = 1, MODE_APPEND = 9 };
+enum {
+	SYS_OPEN = 1,
+	SYS_CLOSE,
+	SYS_WRITE = 5,
+	SYS_READ,
+	SYS_EXIT = 0x20
+};
+enum {
+	MODE_READ = 1,
+	MODE_APPEND = 9
+};
 
 #define APPLICATION_EXIT 0x20026
 

@@ -7,7 +7,6 @@ keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 debian_mirror()
 {
-	# shellcheck disable=SC2016 # apt expands it
 	mirror=${PEEMU_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' \
 		'Origin: Debian' 'Label: Debian' | head -n 1)}
 	[ -n "$mirror" ] ||

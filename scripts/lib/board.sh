@@ -81,8 +81,8 @@ make_initramfs()
 	cp "$top/scripts/guest/init" root
 	(
 		use_arch "$kernel_arch"
-		[ "$karch" = arm64 ] || state=-marm
-		"$triplet-gcc" -O2 -static -s ${state-} -o root/bin/hostio \
+		[ "$karch" = arm64 ] || set -- -marm
+		"$triplet-gcc" -O2 -static -s "$@" -o root/bin/hostio \
 			"$top/scripts/guest/hostio.c"
 	)
 	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >"$saved/initramfs"
