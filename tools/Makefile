@@ -24,7 +24,8 @@ board:
 
 $(O)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(if $(TIDY),$(TIDY) --quiet $< -- $(CPPFLAGS) $(CFLAGS) -w -fno-caret-diagnostics)
+	$(if $(TIDY),$(TIDY) --quiet $< -- $(CPPFLAGS) \
+		$(filter-out -fno-%,$(CFLAGS)) -w -fno-caret-diagnostics)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/libcommon.a: $(call objects,common)
