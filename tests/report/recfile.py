@@ -1,0 +1,177 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Writes recordings for tests, from Documentation/recording.rst alone.
+
+It shares no code with the product, so it also checks that page.
+"""
+
+import struct
+
+END, META, SAMPLER, CPU, SAMPLES, TOTAL = range(1, 7)
+SPACE, OBJECT, SYMBOLS, REGION, STREAM, CLOCK, SWITCHES, CALLS = range(16, 24)
+NS, TICKS, CYCLES, INSTRUCTIONS = range(4)
+IDLE, NO_SWITCHES, NO_CALLS, ESTIMATE, KERNEL = (1 << i for i in range(5))
+FIRST, LAST, GAP, RESET, TRIGGER = (1 << i for i in range(5))
+OPS = dict(time=1, high=2, lost=3, absent=4, unwind=5, open=6, finish=7, hidden=8)
+OPS.update(begin=32, end=33, task=34, pause=35, resume=36, read=37)
+FILE_ID = 0x12345678
+
+
+def raw(text):
+    return text if isinstance(text, bytes) else text.encode()
+
+
+def names(texts, count):
+    return b"".join(raw(t).ljust(40, b"\0") for t in texts).ljust(40 * count, b"\0")
+
+
+def padded(data):
+    return data + bytes(-len(data) % 8)
+
+
+def checksum(data):
+    total = 1
+    for (word,) in struct.iter_unpack("<I", data):
+        total = (total & 0xFFFFFFFF) * 4294957665 + (total >> 32) + word
+    return total
+
+
+class Recording:
+    def __init__(self):
+        self.data = bytearray(b"\x89PEEM\r\n\x1a" + struct.pack("<II", 1, FILE_ID))
+        self.entries = b""
+        self.streams = []
+        self.totals = {}
+
+    def part(self, kind, payload=b""):
+        body = padded(payload)
+        seed = struct.pack("<IQII", FILE_ID, len(self.data), kind, len(payload))
+        self.data += struct.pack("<HHIQ", 0xA55E, kind, len(payload), checksum(seed + body))
+        self.data += body
+
+    def flush(self):
+        if self.entries:
+            self.part(SAMPLES, self.entries)
+        self.entries = b""
+        for stream in self.streams:
+            stream.flush()
+
+    def save(self, path, close=True):
+        self.flush()
+        if close:
+            self.part(END)
+        with open(path, "wb") as out:
+            out.write(self.data)
+        return path
+
+    def meta(self, key, value):
+        self.part(META, raw(key) + b"\0" + raw(value) + b"\0")
+
+    def total(self, name, value):
+        self.part(TOTAL, struct.pack("<Q", value) + raw(name) + b"\0")
+
+    def sampler(self, events, cpus=1, period=10**6, start=10**9, ddr=(), ddr_bytes=16,
+                ddr_flags=1, core="Cortex-A53", states=(), resolution=1, trigger="",
+                trigger_ns=0):
+        self.period, self.start = period, start
+        info = struct.pack("<4Q4I", period, start, 17 * 10**17, trigger_ns, resolution,
+                           cpus, len(events), 0)
+        info += names(events, 16) + raw(trigger).ljust(64, b"\0")
+        info += struct.pack("<4I", ddr_flags, len(ddr), 1, ddr_bytes)
+        self.part(SAMPLER, info + names(["made-up"], 1) + names(ddr, 3))
+        for cpu in range(cpus):
+            head = struct.pack("<2I2Q6I", cpu, 3, 0, 0, 0, 0, 6, 10**6, 1, 0)
+            self.part(CPU, head + names([core, ""], 2) + bytes(32)
+                      + bytes(states).ljust(16, b"\0"))
+
+    def record(self, kind, time, body, lost=0):
+        self.entries += struct.pack("<IHHIQ", 1, kind, 16 + len(body), lost, time) + body
+        if len(self.entries) > 60000:
+            self.flush()
+
+    def sample(self, cpu, period, rises, flags=0, absent=0, lost=0, late=0, comm="idle"):
+        """cpu may be "ddr". The rises are since that stream's last sample."""
+        if cpu not in self.totals:
+            flags |= FIRST
+        totals = [a + b for a, b in zip(self.totals.get(cpu, [0] * len(rises)), rises)]
+        self.totals[cpu] = totals
+        body = struct.pack("<Q4H2I16s", period, 0 if cpu == "ddr" else cpu, flags, absent,
+                           0, late, 7, raw(comm))
+        body += struct.pack(f"<{len(totals)}Q", *totals)
+        self.record(2 if cpu == "ddr" else 1, self.start + period * self.period + late,
+                    body, lost)
+
+    def mark(self, time, label):
+        self.record(3, time, raw(label).ljust(112, b"\0"))
+
+    def space(self, space=1, parent=0, pid=100, name="program", thumb=False):
+        self.part(SPACE, struct.pack("<4I", space, parent, pid, thumb) + raw(name) + b"\0")
+
+    def object(self, path, start, end, space=1, bias=0, time=0, build_id=b"", symbols=None):
+        """symbols, {name: address}, are embedded, each of 16 bytes."""
+        head = struct.pack("<2I4Q2I64s", space, symbols is not None, start, end, bias, time,
+                           len(build_id), 0, build_id)
+        self.part(OBJECT, head + raw(path) + b"\0")
+        if symbols:
+            texts = {padded(raw(name) + b"\0"): at for name, at in symbols.items()}
+            self.part(SYMBOLS, b"".join(struct.pack("<Q2I", at, 16, len(text)) + text
+                                        for text, at in texts.items()))
+
+    def region(self, number, name, space=1):
+        self.part(REGION, struct.pack("<2I", space, number) + raw(name) + b"\0")
+
+    def clock(self, ticks, time):
+        self.part(CLOCK, struct.pack("<2Q", ticks, time))
+
+    def switches(self, *switches):
+        """Each is (time, tid, "in", "out" or "lost")."""
+        self.part(SWITCHES, b"".join(
+            struct.pack("<Q2I", time, tid, ("in", "out", "lost").index(kind))
+            for time, tid, kind in switches))
+
+    def stream(self, tid=100, space=1, name="main", clock=NS, hz=0, start=0, flags=0,
+               counters=(), resolution=1, cost=((), (), ()), region_cost=((), (), ())):
+        """A cost is (inner, outer, hidden), each for the clock and the counters."""
+        number = len(self.streams) + 1
+        head = struct.pack("<6I2Q2I", number, space, tid, flags, clock, resolution, hz,
+                           start, len(counters), 0)
+        costs = b"".join(struct.pack(f"<{len(c)}I", *(round(256 * v) for v in c))
+                         .ljust(64, b"\0") for c in (*cost, *region_cost))
+        self.part(STREAM, head + names([name], 1) + names(counters, 15) + costs)
+        self.streams.append(Stream(self, number, start))
+        return self.streams[-1]
+
+
+class Stream:
+    def __init__(self, recording, number, now):
+        self.recording, self.number, self.now = recording, number, now
+        self.words = []
+
+    def flush(self):
+        if self.words:
+            self.recording.part(CALLS, struct.pack(f"<{1 + len(self.words)}Q", self.number,
+                                                   *self.words))
+        self.words = []
+
+    def op(self, name, arg=0, time=None, *counters):
+        if time is not None:
+            self.op("time", time % 2**56)
+            self.now = time
+        self.words += [arg << 8 | OPS[name] << 2, *counters]
+
+    def event(self, kind, time, address, counters):
+        if not 0 <= time - self.now < 2**14:
+            self.op("time", time % 2**56)
+            self.now = time
+        self.words += [address << 16 | (time - self.now) << 2 | kind, *counters]
+        self.now = time
+        if len(self.words) > 60000:
+            self.flush()
+
+    def enter(self, time, address, *counters):
+        self.event(1, time, address, counters)
+
+    def exit(self, time, address, *counters):
+        self.event(2, time, address, counters)
+
+    def jump(self, time, address, *counters):
+        self.event(3, time, address, counters)
