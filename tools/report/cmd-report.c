@@ -11,6 +11,7 @@ enum {
 	OPTION_VIEW = OPTION_OWN,
 	OPTION_FORMAT,
 	OPTION_REVERSE,
+	OPTION_MERGE,
 	OPTION_THREADS,
 	OPTION_HISTOGRAM,
 	OPTION_DEPTH,
@@ -129,6 +130,9 @@ static int take_option(struct request *r, int option)
 		break;
 	case OPTION_REVERSE:
 		o->reverse = true;
+		break;
+	case OPTION_MERGE:
+		o->merge = true;
 		break;
 	case OPTION_THREADS:
 		o->threads = true;

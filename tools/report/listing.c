@@ -28,7 +28,7 @@ struct cell *listing_row(struct listing *listing)
 		      0, size);
 }
 
-static double cell_number(const struct cell *cell)
+double cell_number(const struct cell *cell)
 {
 	if (cell->type == CELL_U64)
 		return cell->u64;

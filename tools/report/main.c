@@ -13,6 +13,7 @@ static const struct command {
 	const char *help;
 } commands[] = {
 	{ "report", cmd_report, "analyse a recording" },
+	{ "diff", cmd_diff, "compare recordings" },
 };
 
 static void usage(FILE *out)

@@ -36,9 +36,6 @@ int options_take(struct report_options *options, int option, const char *text)
 	case OPTION_TO:
 		options->to = text;
 		return 0;
-	case OPTION_MERGE:
-		options->merge = true;
-		return 0;
 	case OPTION_TOP:
 		return options_count("--top", text, &options->top);
 	case OPTION_FILTER:

@@ -45,6 +45,17 @@ struct node *node_new(struct obstack *pool, const struct profile *profile,
 	return node;
 }
 
+void node_add_self(struct node *sum, const struct node *node,
+		   const struct profile *profile)
+{
+	sum->calls += node->calls;
+	sum->visits += node->visits;
+	lengths_merge(&sum->lengths, &node->lengths);
+	sum->self_absent |= node->self_absent;
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		sum->self[i] += node->self[i];
+}
+
 struct node *profile_child(struct profile *profile, struct node *parent,
 			   const struct function *function,
 			   const struct thread *thread)

@@ -135,6 +135,9 @@ static inline struct node *node_next(const struct node *node)
 struct node *node_new(struct obstack *pool, const struct profile *profile,
 		      const struct function *function,
 		      const struct thread *thread);
+/* Adds all of @node but its totals. */
+void node_add_self(struct node *sum, const struct node *node,
+		   const struct profile *profile);
 
 /* For the reader. */
 void profile_init(struct profile *profile);

@@ -346,13 +346,19 @@ const char *symbols_fault(const struct function *function)
 	return ((const struct known_function *)function)->fault;
 }
 
-bool function_is(const struct function *function, const char *name)
+bool name_is(const char *name, const char *typed)
 {
-	size_t module = strlen(function->module), length;
+	size_t length = strlen(typed);
 
-	if (!strncmp(name, function->module, module) && name[module] == '/')
-		name += module + 1;
-	length = strlen(name);
-	return !strncmp(function->name, name, length) &&
-	       (!function->name[length] || function->name[length] == '(');
+	return !strncmp(name, typed, length) &&
+	       (!name[length] || name[length] == '(');
+}
+
+bool function_is(const struct function *function, const char *typed)
+{
+	size_t module = strlen(function->module);
+
+	if (!strncmp(typed, function->module, module) && typed[module] == '/')
+		typed += module + 1;
+	return name_is(function->name, typed);
 }

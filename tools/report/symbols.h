@@ -67,7 +67,9 @@ const struct function *symbols_label(struct symbols *symbols,
 				     enum function_kind kind, const char *name);
 /* Why an unnamed function has no name, and the remedy. */
 const char *symbols_fault(const struct function *function);
-/* Whether the user means it: NAME or MODULE/NAME, parameters optional. */
-bool function_is(const struct function *function, const char *name);
+/* Whether the user means it, who may leave out a C++ function's parameters. */
+bool name_is(const char *name, const char *typed);
+/* The same, and MODULE/NAME too. */
+bool function_is(const struct function *function, const char *typed);
 
 #endif /* REPORT_SYMBOLS_H */

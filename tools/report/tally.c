@@ -83,16 +83,11 @@ static void enter(struct walk *w, const struct node *node)
 	tally = find_tally(w, node);
 	add_member(w, tally, node->function);
 	sum = tally->sum;
-	sum->calls += node->calls;
-	sum->visits += node->visits;
-	lengths_merge(&sum->lengths, &node->lengths);
-	sum->self_absent |= node->self_absent;
+	node_add_self(sum, node, w->profile);
 	sum->total_absent |= node->total_absent;
-	for (unsigned int i = 0; i < w->profile->nr_measures; i++) {
-		sum->self[i] += node->self[i];
-		if (!tally->active)
-			sum->total[i] += node->total[i];
-	}
+	for (unsigned int i = 0; !tally->active && i < w->profile->nr_measures;
+	     i++)
+		sum->total[i] += node->total[i];
 	tally->active++;
 }
 

@@ -54,6 +54,8 @@ extern const struct view view_functions, view_modules, view_callers, view_tree;
  */
 extern const struct view view_facts;
 
+/* The value of a CELL_U64 or a CELL_FIXED. */
+double cell_number(const struct cell *cell);
 /* An applies() for any recording. */
 bool view_always(const struct report *report);
 /* Whether --filter lets @name through; all pass if there is none. */

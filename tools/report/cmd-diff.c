@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "report/commands.h"
+#include "report/diff.h"
+#include "report/formats.h"
+
+#define EXIT_UNDECIDED 3
+/* A text table is for reading, so it stops after this many functions. */
+#define TEXT_TOP 20
+
+enum {
+	OPTION_FAIL = OPTION_OWN,
+	OPTION_FORMAT,
+};
+
+static const struct option long_options[] = {
+	{ "fail", required_argument, NULL, OPTION_FAIL },
+	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "output", required_argument, NULL, 'o' },
+	{ "from", required_argument, NULL, OPTION_FROM },
+	{ "to", required_argument, NULL, OPTION_TO },
+	{ "sysroot", required_argument, NULL, OPTION_SYSROOT },
+	{ "top", required_argument, NULL, OPTION_TOP },
+	{ "filter", required_argument, NULL, OPTION_FILTER },
+	{ "help", no_argument, NULL, 'h' },
+	{}
+};
+
+static const char usage[] =
+	"Usage: peemu diff OLD NEW [OPTION]...\n"
+	"       peemu diff OLD... -- NEW... [OPTION]...\n"
+	"Compare totals, regions and functions. OLD and NEW are recordings, or folders\n"
+	"of them. Several runs a side give 95% confidence intervals.\n"
+	"\n"
+	"      --fail [NAME.]METRIC:LIMIT%\n"
+	"                        a limit on the rise of a total, or of a region's or a\n"
+	"                        function's metric: decode.instructions:1%. A negative\n"
+	"                        one limits a fall. May be repeated.\n"
+	"      --format FORMAT   table, csv or json\n"
+	"  -o, --output OUT      write to OUT, whose ending chooses the format\n"
+	"      --from PLACE, --to PLACE, --sysroot DIR, --filter TEXT\n"
+	"                        as for peemu report\n"
+	"      --top N           the N regions and N functions that changed most\n"
+	"\n"
+	"Exit status: 0; 1 for a regression or a failure; 2 for bad usage; 3 if --fail\n"
+	"cannot be decided, since the runs are too noisy or not comparable.\n";
+
+struct request {
+	struct report_options options;
+	struct obstack pool;
+	const char **paths;
+	size_t nr_paths, nr_old;
+	struct gate *gates;
+	size_t nr_gates;
+	const char *output, *format_name;
+	const struct format *format;
+	bool help;
+};
+
+static int take_option(struct request *r, int option)
+{
+	switch (option) {
+	case 1:
+		r->paths = grow(r->paths, r->nr_paths, sizeof(*r->paths));
+		r->paths[r->nr_paths++] = optarg;
+		return 0;
+	case OPTION_FAIL:
+		r->gates = grow(r->gates, r->nr_gates, sizeof(*r->gates));
+		return gate_parse(&r->gates[r->nr_gates++], &r->pool, optarg);
+	case OPTION_FORMAT:
+		r->format_name = optarg;
+		return 0;
+	case 'o':
+		r->output = optarg;
+		return 0;
+	case 'h':
+		r->help = true;
+		return 0;
+	}
+	return options_take(&r->options, option, optarg);
+}
+
+/* Up to the end, or to a "--". */
+static int take_options(struct request *r, int argc, char **argv)
+{
+	int option, ret = 0;
+
+	optind = 0;
+	while (!ret &&
+	       (option = next_option(argc, argv, "-:o:h", long_options)) != -1)
+		ret = take_option(r, option);
+	return ret;
+}
+
+static int parse(struct request *r, int argc, char **argv)
+{
+	int ret = take_options(r, argc, argv);
+
+	if (!ret && optind < argc) {
+		int last = optind - 1;
+
+		r->nr_old = r->nr_paths;
+		ret = take_options(r, argc - last, argv + last);
+		if (!ret && last + optind < argc)
+			return msg_usage("there is more than one '--'");
+	}
+	if (ret || r->help)
+		return ret;
+	if (!r->nr_old && r->nr_paths == 2)
+		r->nr_old = 1;
+	if (r->nr_paths < 2 || r->nr_old == r->nr_paths)
+		return msg_usage("name an old and a new recording");
+	if (!r->nr_old)
+		return msg_usage("which of the %zu recordings are old? Put -- between the old and the new",
+				 r->nr_paths);
+	r->format = format_choose(r->format_name, r->output);
+	if (!r->format || !r->format->table)
+		return msg_usage("'%s': a comparison is written with --format table, csv or json",
+				 r->format_name ?: r->output);
+	return 0;
+}
+
+/* FILE.old is an earlier run, which peemu record has put aside. */
+static int may_be_run(const struct dirent *entry)
+{
+	const char *ending = strrchr(entry->d_name, '.');
+
+	return entry->d_name[0] != '.' && (!ending || strcmp(ending, ".old"));
+}
+
+/* A folder of runs may also hold the program, and its logs. */
+static bool is_recording(const char *path)
+{
+	char magic[sizeof(REC_MAGIC) - 1] = "";
+	struct stat st;
+	ssize_t got;
+	int fd;
+
+	if (stat(path, &st) || !S_ISREG(st.st_mode))
+		return false;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	/* Opening it for the report will say what is wrong. */
+	if (fd < 0)
+		return true;
+	got = read(fd, magic, sizeof(magic));
+	close(fd);
+	return got < 0 || !memcmp(magic, REC_MAGIC, sizeof(magic));
+}
+
+static int add_run(struct request *r, struct diff *diff, enum side side,
+		   const char *path)
+{
+	return output_check(r->output, path) ?: diff_add(diff, side, path);
+}
+
+static int add_path(struct request *r, struct diff *diff, enum side side,
+		    const char *path)
+{
+	unsigned int before = diff->runs[side];
+	struct dirent **entries;
+	int nr = scandir(path, &entries, may_be_run, alphasort), ret = 0;
+
+	if (nr < 0)
+		return add_run(r, diff, side, path);
+	for (int i = 0; i < nr; i++) {
+		const char *file = pool_printf(&r->pool, "%s/%s", path,
+					       entries[i]->d_name);
+
+		if (!ret && is_recording(file))
+			ret = add_run(r, diff, side, file);
+		free(entries[i]);
+	}
+	free(entries);
+	if (!ret && diff->runs[side] == before)
+		return msg_error("the folder %s holds no recording", path);
+	return ret;
+}
+
+static int write_table(const struct request *r, const struct diff *diff)
+{
+	struct table table = { .ops = r->format->table, .name = "diff" };
+	uint64_t top = table.ops == &table_text ? TEXT_TOP : UINT64_MAX;
+	struct output output;
+	int ret;
+
+	if (output_open(&output, r->output))
+		return EXIT_FAILURE;
+	table.out = output.file;
+	ret = diff_write(diff, r->options.top ?: top, &table);
+	if (!ret && table.ops == &table_json)
+		fputc('\n', output.file);
+	return output_close(&output, ret);
+}
+
+static int run(struct request *r, struct diff *diff)
+{
+	enum verdict worst = VERDICT_NONE;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < r->nr_paths; i++)
+		ret = add_path(r, diff, i < r->nr_old ? OLD : NEW, r->paths[i]);
+	if (ret)
+		return ret;
+	diff_finish(diff);
+	for (size_t i = 0; !ret && i < r->nr_gates; i++)
+		ret = gate_judge(&r->gates[i], diff, &worst);
+	ret = ret ?: write_table(r, diff);
+	if (ret)
+		return ret;
+	for (size_t i = 0; i < r->nr_gates; i++)
+		gate_explain(&r->gates[i], diff);
+	if (worst == VERDICT_REGRESSION)
+		return EXIT_FAILURE;
+	return worst > VERDICT_PASS ? EXIT_UNDECIDED : EXIT_SUCCESS;
+}
+
+int cmd_diff(int argc, char **argv)
+{
+	struct request request = {};
+	struct diff diff;
+	int status;
+
+	pool_init(&request.pool);
+	diff_init(&diff, &request.options);
+	status = parse(&request, argc, argv);
+	if (!status && request.help) {
+		fputs(usage, stdout);
+		status = finish_stdout(EXIT_SUCCESS);
+	} else if (!status) {
+		status = run(&request, &diff);
+	}
+	diff_free(&diff);
+	options_free(&request.options);
+	pool_free(&request.pool);
+	free(request.paths);
+	free(request.gates);
+	return status;
+}
