@@ -257,7 +257,7 @@ static int try_each_way(struct peemu_group *group,
 			const struct peemu_plan *plan)
 {
 	int err = try_open(group, plan, false, false);
-	bool kernel = err == -EOPNOTSUPP;
+	bool kernel = err == -EOPNOTSUPP || err == -EINVAL;
 
 	if (kernel)
 		err = try_open(group, plan, true, false);

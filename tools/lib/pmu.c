@@ -11,6 +11,8 @@
 
 #define DEVICES "/sys/bus/event_source/devices"
 
+#define MIDR_PART 0xfff0
+
 /* config1 of the PMUv3 driver: let the thread read the counter itself. */
 #define PMUV3_USER_ACCESS 0x2
 
@@ -164,14 +166,21 @@ static unsigned int next_cpu(const char *list, unsigned int from)
 	return UINT_MAX;
 }
 
+/* One node may cover two kinds of core, whose own events then have no names. */
 static void identify(struct peemu_pmu *pmu)
 {
-	unsigned int cpu = next_cpu(pmu->cpus, 0);
+	struct peemu_pmu_id id;
+	unsigned int cpu;
 
-	/* An offline CPU has no MIDR to show. */
-	for (; cpu != UINT_MAX && !pmu->id.midr;
-	     cpu = next_cpu(pmu->cpus, cpu + 1))
-		identify_core(cpu, &pmu->id);
+	for (cpu = next_cpu(pmu->cpus, 0); cpu != UINT_MAX;
+	     cpu = next_cpu(pmu->cpus, cpu + 1)) {
+		identify_core(cpu, &id);
+		if (!pmu->id.midr)
+			pmu->id = id;
+		/* An offline CPU has no MIDR to show. */
+		if (id.midr && (id.midr ^ pmu->id.midr) & MIDR_PART)
+			pmu->id.midr |= MIDR_PART;
+	}
 	identify_driver(pmu);
 }
 
@@ -192,18 +201,21 @@ unsigned int peemu_pmu_scan(struct peemu_pmu *pmus)
 
 bool peemu_pmu_of_cpu(unsigned int cpu, struct peemu_pmu *pmu)
 {
-	struct peemu_pmu pmus[PEEMU_MAX_PMUS];
-	unsigned int i, nr = peemu_pmu_scan(pmus);
+	DIR *dir = IS_ARM ? opendir(DEVICES) : NULL;
+	const struct dirent *entry;
+	bool found = false;
 
-	for (i = 0; i < nr; i++) {
-		if (next_cpu(pmus[i].cpus, cpu) == cpu) {
-			*pmu = pmus[i];
-			return true;
-		}
-	}
-	memset(pmu, 0, sizeof(*pmu));
+	while (dir && !found && (entry = readdir(dir)))
+		found = describe(entry->d_name, pmu) &&
+			next_cpu(pmu->cpus, cpu) == cpu;
+	if (dir)
+		closedir(dir);
+	if (!found)
+		memset(pmu, 0, sizeof(*pmu));
 	identify_core(cpu, &pmu->id);
-	return false;
+	if (found)
+		identify_driver(pmu);
+	return found;
 }
 
 int peemu_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu,

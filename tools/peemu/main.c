@@ -24,6 +24,7 @@ static const struct command commands[] = {
 	{ "list", cmd_list, "list this board's events" },
 	{ "set", cmd_set, "show or change the module's parameters" },
 	{ "doctor", cmd_doctor, "prove the counters on known work" },
+	{ "record", cmd_record, "write a recording" },
 	{ "capture", cmd_capture, "save the module's history as a recording" },
 	{ "report", NULL, "analyse a recording" },
 	{ "diff", NULL, "compare two recordings" },

@@ -37,11 +37,11 @@ enum {
 	{ "no-wait", no_argument, NULL, TRACE_OPT_NO_WAIT }
 /* clang-format on */
 
-#define TRACE_USAGE                                                            \
+#define TRACE_USAGE                                                                    \
 	"      --functions        trace a program built with -finstrument-functions\n" \
-	"      --depth N          leave out calls more than N deep\n"          \
-	"      --paused           trace nothing until peemu_trace_on()\n"      \
-	"      --call-buffer SIZE each thread's buffer (512K)\n"               \
+	"      --depth N          leave out calls more than N deep\n"                  \
+	"      --paused           trace nothing until peemu_trace_on()\n"              \
+	"      --call-buffer SIZE each thread's buffer (512K)\n"                       \
 	"      --no-wait          drop calls rather than wait for a full buffer\n"
 
 /* All zero is the default. The caller sets @events to -e's list, or NULL. */

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: MIT
+/* Measures what the hooks cost, by running the real ones on a scratch ring. */
+#include <string.h>
+#include <sys/mman.h>
+
+#include "lib/regions.h"
+#include "lib/thread.h"
+
+#define BATCHES 12
+#define TRIALS 16
+/* A trial is two calls, or regions, back to back. */
+#define TRIAL_EVENTS 4
+#define NR_MEASURES (1 + PEEMU_MAX_COUNTERS)
+
+enum {
+	INNER,
+	OUTER,
+	HIDDEN,
+	NR_COSTS
+};
+
+struct rehearsal {
+	uint64_t ring[(TRIALS * TRIAL_EVENTS + 2) * PEEMU_EVENT_WORDS];
+	struct peemu_frame frames[5];
+	struct peemu_stack stack;
+	uint32_t head;
+	uint32_t noise;
+	/* Each batch's mean. */
+	uint64_t mean[NR_COSTS][NR_MEASURES][BATCHES];
+	/* The fields up to the thread's stack, as they were. */
+	char saved[offsetof(struct peemu_thread, own_stack)];
+};
+
+struct measured {
+	struct rec_cost cost;
+	unsigned int claimed;
+	bool ready;
+};
+
+static struct measured calls, regions;
+
+static const struct rec_cost *cost_of(const struct measured *measured)
+{
+	static const struct rec_cost nothing;
+
+	return load_acquire(&measured->ready) ? &measured->cost : &nothing;
+}
+
+const struct rec_cost *peemu_call_cost(void)
+{
+	return cost_of(&calls);
+}
+
+const struct rec_cost *peemu_region_cost(void)
+{
+	return cost_of(&regions);
+}
+
+/* What the compiler makes of an instrumented function that does nothing. */
+static PEEMU_NOINLINE void empty_function(void)
+{
+	__cyg_profile_func_enter(empty_function, __builtin_return_address(0));
+	__cyg_profile_func_exit(empty_function, __builtin_return_address(0));
+	signal_fence();
+}
+
+static void two_calls(void)
+{
+	empty_function();
+	empty_function();
+	signal_fence();
+}
+
+static void two_regions(void)
+{
+	peemu_region_begin(PEEMU_OWN_REGION);
+	peemu_region_end(PEEMU_OWN_REGION);
+	peemu_region_begin(PEEMU_OWN_REGION);
+	peemu_region_end(PEEMU_OWN_REGION);
+	signal_fence();
+}
+
+/* Start at any phase of a tick, so that a coarse clock is right on average. */
+static void dither(struct rehearsal *r)
+{
+	unsigned int spins;
+
+	r->noise = r->noise * 1664525 + 1013904223;
+	for (spins = r->noise >> 26; spins; spins--)
+		asm volatile("");
+}
+
+/* The thread was switched out, or told to stall. The batch is an outlier. */
+void peemu_rehearsal_go_on(struct peemu_thread *t)
+{
+	struct peemu_reading reading;
+
+	peemu_take_reading(t, &reading);
+	t->limit = t->ring + (TRIALS * TRIAL_EVENTS + 1) * PEEMU_EVENT_WORDS;
+	t->busy = 0;
+}
+
+/* Reads one event at @pos into @now, which holds the one before. */
+static const uint64_t *read_event(const uint64_t *pos, unsigned int nr,
+				  uint64_t *now)
+{
+	uint64_t word = *pos++;
+
+	if ((uint8_t)word == REC_OP(REC_OP_TIME, 0)) {
+		now[0] = word >> REC_ARG_SHIFT;
+		word = *pos++;
+	}
+	if (word & 3)
+		now[0] += (word >> REC_TICKS_SHIFT) & REC_MAX_TICKS;
+	memcpy(now + 1, pos, nr * sizeof(*pos));
+	return pos + nr;
+}
+
+static void run_batch(struct peemu_thread *t, struct rehearsal *r,
+		      void (*trial)(void), unsigned int batch)
+{
+	uint64_t before[NR_MEASURES], now[NR_MEASURES] = { 0 }, rise;
+	const uint64_t *pos = r->ring;
+	unsigned int i, j;
+
+	t->pos = r->ring;
+	t->last = 0;
+	for (i = 0; i < TRIALS; i++) {
+		dither(r);
+		trial();
+	}
+
+	/* Of a trial's three gaps, the middle one is outside both calls. */
+	for (i = 0; i < TRIALS * TRIAL_EVENTS && pos < t->pos; i++) {
+		memcpy(before, now, sizeof(now));
+		pos = read_event(pos, t->group.nr, now);
+		for (j = 0; i % TRIAL_EVENTS && j <= t->group.nr; j++) {
+			rise = (now[j] - before[j]) << REC_COST_SHIFT;
+			if (i % 2)
+				r->mean[INNER][j][batch] += rise / (2 * TRIALS);
+			else
+				r->mean[OUTER][j][batch] += rise / TRIALS;
+		}
+	}
+}
+
+/* Such calls leave no words, so take more of them less fewer. */
+static void run_hidden_batch(struct peemu_thread *t, struct rehearsal *r,
+			     unsigned int batch)
+{
+	struct peemu_reading at[3];
+	unsigned int i, j;
+	int64_t rise;
+
+	for (i = 0; i < 3; i++) {
+		for (j = 0; j < i * TRIALS; j++)
+			two_calls();
+		peemu_take_reading(t, &at[i]);
+	}
+	for (j = 0; j <= t->group.nr; j++) {
+		rise = j ? at[2].value[j - 1] - 2 * at[1].value[j - 1] +
+				       at[0].value[j - 1] :
+			   at[2].ticks - 2 * at[1].ticks + at[0].ticks;
+		if (rise > 0)
+			r->mean[HIDDEN][j][batch] = (rise << REC_COST_SHIFT) /
+						    (2 * TRIALS);
+	}
+}
+
+/* The mean of the middle half: interrupts and cold caches fall outside it. */
+static uint32_t typical(uint64_t *mean)
+{
+	uint64_t moved, sum = 0;
+	unsigned int i, j;
+
+	for (i = 1; i < BATCHES; i++) {
+		moved = mean[i];
+		for (j = i; j && mean[j - 1] > moved; j--)
+			mean[j] = mean[j - 1];
+		mean[j] = moved;
+	}
+	for (i = BATCHES / 4; i < BATCHES - BATCHES / 4; i++)
+		sum += mean[i] / (BATCHES / 2);
+	return sum < UINT32_MAX ? sum : 0;
+}
+
+static void set_stage(struct peemu_thread *t, struct rehearsal *r)
+{
+	uintptr_t page = (uintptr_t)empty_function >> PEEMU_CODE_PAGE_SHIFT;
+
+	memcpy(r->saved, t, sizeof(r->saved));
+	r->frames[1].sp = UINTPTR_MAX;
+	r->stack.base = &r->frames[1];
+	r->stack.end = &r->frames[4];
+	t->stack = &r->stack;
+	t->top = r->stack.base;
+	t->floor = t->top;
+	t->ring = r->ring;
+	t->head = &r->head;
+	t->code[0][PEEMU_CODE_HASH0(page)] = page;
+	t->hidden = 0;
+	t->inside = false;
+	t->dropping = false;
+	t->showing = true;
+	t->rehearsing = true;
+	peemu_set_ceiling(t);
+	peemu_rehearsal_go_on(t);
+}
+
+static void clear_stage(struct peemu_thread *t, const struct rehearsal *r)
+{
+	uintptr_t page = (uintptr_t)empty_function >> PEEMU_CODE_PAGE_SHIFT;
+	bool uncounted = t->uncounted;
+
+	t->code[0][PEEMU_CODE_HASH0(page)] = 0;
+	memcpy(t, r->saved, sizeof(r->saved));
+	t->uncounted = uncounted;
+	peemu_self.plain = NULL;
+}
+
+/* Threads that start together each measure, and the first to finish is kept. */
+static void measure(struct peemu_thread *t, struct measured *measured,
+		    void (*trial)(void))
+{
+	struct rehearsal *r;
+	unsigned int i;
+
+	if (load_acquire(&measured->ready))
+		return;
+	r = peemu_map(sizeof(*r));
+	if (!r)
+		return;
+	set_stage(t, r);
+	for (i = 0; i < BATCHES; i++)
+		run_batch(t, r, trial, i);
+	if (trial == two_calls && peemu_session()->depth) {
+		t->ceiling = t->top;
+		for (i = 0; i < BATCHES; i++)
+			run_hidden_batch(t, r, i);
+	}
+	clear_stage(t, r);
+
+	if (exchange_if(&measured->claimed, 0, 1)) {
+		for (i = 0; i <= t->group.nr; i++) {
+			measured->cost.inner[i] = typical(r->mean[INNER][i]);
+			measured->cost.outer[i] = typical(r->mean[OUTER][i]);
+			measured->cost.hidden[i] = typical(r->mean[HIDDEN][i]);
+		}
+		store_release(&measured->ready, true);
+	}
+	munmap(r, sizeof(*r));
+}
+
+void peemu_calibrate_calls(struct peemu_thread *t)
+{
+	measure(t, &calls, two_calls);
+}
+
+void peemu_calibrate_regions(struct peemu_thread *t)
+{
+	measure(t, &regions, two_regions);
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: MIT
+/* Gives each region's name a number. Finding a known one takes no lock. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/regions.h"
+
+#define BUCKETS (2 * PEEMU_MAX_REGIONS)
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct peemu_region_name *buckets[BUCKETS];
+static struct peemu_region_name *by_id[1 + PEEMU_MAX_REGIONS];
+static unsigned int nr_names;
+
+/* Where @text is, or would go. */
+static struct peemu_region_name **find(const char *text, uint32_t hash,
+				       struct peemu_region_name **name)
+{
+	unsigned int at = (hash ^ hash >> 16) % BUCKETS;
+
+	while ((*name = load_acquire(&buckets[at])) &&
+	       ((*name)->hash != hash || strcmp((*name)->text, text)))
+		at = (at + 1) % BUCKETS;
+	return &buckets[at];
+}
+
+static struct peemu_region_name *add(const char *text, uint32_t hash)
+{
+	bool own = !strcmp(text, PEEMU_OWN_REGION);
+	struct peemu_region_name *name, **bucket = find(text, hash, &name);
+	size_t len = strlen(text);
+
+	if (name)
+		return name;
+	if (!len || len > PEEMU_MAX_REGION_NAME) {
+		peemu_fail(EINVAL, "a region's name has 1 to %d bytes, not %zu",
+			   PEEMU_MAX_REGION_NAME, len);
+		return NULL;
+	}
+	if (nr_names == PEEMU_MAX_REGIONS && !own) {
+		peemu_fail(ENOSPC,
+			   "more than %d names of regions; keep numbers and other data out of them",
+			   PEEMU_MAX_REGIONS);
+		return NULL;
+	}
+	name = malloc(sizeof(*name) + len + 1);
+	if (!name) {
+		peemu_fail(ENOMEM, "out of memory");
+		return NULL;
+	}
+	name->hash = hash;
+	name->id = own ? 0 : ++nr_names;
+	memcpy(name->text, text, len + 1);
+	store_release(&by_id[name->id], name);
+	store_release(bucket, name);
+	return name;
+}
+
+const struct peemu_region_name *peemu_region_name(const char *text)
+{
+	struct peemu_region_name *name;
+	uint32_t hash = 2166136261U;
+	const char *c;
+
+	for (c = text; *c; c++)
+		hash = (hash ^ (uint8_t)*c) * 16777619;
+	find(text, hash, &name);
+	if (likely(name))
+		return name;
+
+	pthread_mutex_lock(&lock);
+	name = add(text, hash);
+	pthread_mutex_unlock(&lock);
+	return name;
+}
+
+const struct peemu_region_name *peemu_region_by_id(unsigned int id)
+{
+	return id <= PEEMU_MAX_REGIONS ? load_acquire(&by_id[id]) : NULL;
+}
+
+void peemu_region_names_forked(void)
+{
+	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}

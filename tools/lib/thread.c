@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: MIT
+/* The start and end of threads and processes. */
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "lib/regions.h"
+#include "lib/thread.h"
+
+PEEMU_TLS struct peemu_self peemu_self;
+
+static struct peemu_thread *threads;
+static pthread_key_t key;
+
+unsigned long peemu_new_epoch(void)
+{
+	static unsigned long epochs;
+
+	return fetch_add(&epochs, 1) + 1;
+}
+
+struct peemu_thread *peemu_first_thread(void)
+{
+	return load_acquire(&threads);
+}
+
+void peemu_threads_stall(void)
+{
+	struct peemu_thread *t;
+
+	thread_fence();
+	for (t = peemu_first_thread(); t; t = t->next)
+		store_once(&t->limit, NULL);
+}
+
+void peemu_block_signals(sigset_t *old)
+{
+	sigset_t all;
+
+	/* Blocked, it would be fatal in a direct read. */
+	sigfillset(&all);
+	sigdelset(&all, SIGILL);
+	pthread_sigmask(SIG_BLOCK, &all, old);
+}
+
+bool peemu_traces_functions(void)
+{
+	static enum {
+		UNKNOWN,
+		NO,
+		YES
+	} known;
+	const struct peemu_session *session;
+	sigset_t signals;
+
+	/* The program's own, instrumented, getenv() may bring us back here. */
+	if (unlikely(load_once(&known) == UNKNOWN) && !peemu_self.barred) {
+		peemu_block_signals(&signals);
+		peemu_self.barred = true;
+		session = peemu_session();
+		store_once(&known,
+			   session && session->flags & PEEMU_SESSION_FUNCTIONS ?
+				   YES :
+				   NO);
+		peemu_self.barred = false;
+		pthread_sigmask(SIG_SETMASK, &signals, NULL);
+	}
+	return load_once(&known) == YES;
+}
+
+static void release(struct peemu_thread *t)
+{
+	peemu_group_close(&t->group);
+	peemu_stack_free(&t->own_stack);
+	peemu_free_aside(t);
+	peemu_regions_leave(t->regions);
+	memset(t, 0, offsetof(struct peemu_thread, scratch));
+	store_release(&t->in_use, 0);
+}
+
+static void close_stream(struct peemu_thread *t, const void *unused)
+{
+	(void)unused;
+	peemu_stream_close(t);
+	peemu_self.barred = true;
+}
+
+/* A jump out of a signal handler may have left a hook half done. */
+static void settle(struct peemu_thread *t)
+{
+	t->abandoned = t->busy;
+}
+
+static void end_thread(void *thread)
+{
+	struct peemu_thread *t = thread;
+	sigset_t signals;
+
+	/* Other keys' destructors may be instrumented, so wait for them. */
+	if (++t->exits < PTHREAD_DESTRUCTOR_ITERATIONS &&
+	    !pthread_setspecific(key, t))
+		return;
+
+	peemu_block_signals(&signals);
+	settle(t);
+	if (t->slot)
+		peemu_stall_for(t, close_stream, NULL);
+	peemu_self = (struct peemu_self){ .barred = true };
+	release(t);
+	pthread_sigmask(SIG_SETMASK, &signals, NULL);
+}
+
+static void note_exit(struct peemu_thread *t, const void *unused)
+{
+	(void)unused;
+	peemu_stream_describe(t);
+	if (t->slot)
+		t->slot->flags |= PEEMU_SLOT_EXITING;
+}
+
+/* More destructors may follow, so the recorder closes the stream. */
+__attribute__((__destructor__)) static void end_process(void)
+{
+	struct peemu_thread *t = peemu_self.thread;
+
+	if (!t || !t->slot || t->inside)
+		return;
+	settle(t);
+	peemu_stall_for(t, note_exit, NULL);
+}
+
+/* The child keeps its shadow stack, and opens the rest at its next event. */
+static void start_child(void)
+{
+	struct peemu_thread *t;
+	int saved = errno;
+	sigset_t signals;
+
+	peemu_block_signals(&signals);
+	peemu_choice_forked();
+	peemu_region_names_forked();
+	peemu_self.plain = NULL;
+	peemu_objects_forget();
+	peemu_tasks_forked();
+	for (t = threads; t; t = t->next) {
+		peemu_regions_forked(t->regions);
+		if (!t->in_use)
+			continue;
+		peemu_stream_forget(t);
+		peemu_group_close(&t->group);
+		t->ceiling = NULL;
+		t->plan = NULL;
+		t->trouble = NULL;
+		if (t != peemu_self.thread)
+			release(t);
+	}
+	pthread_sigmask(SIG_SETMASK, &signals, NULL);
+	errno = saved;
+}
+
+static void set_up_process(void)
+{
+	pthread_key_create(&key, end_thread);
+	pthread_atfork(NULL, NULL, start_child);
+}
+
+static struct peemu_thread *allocate(void)
+{
+	struct peemu_thread *t;
+
+	for (t = peemu_first_thread(); t; t = t->next)
+		if (!load_once(&t->in_use) && exchange_if(&t->in_use, 0, 1))
+			return t;
+	t = peemu_map(sizeof(*t));
+	if (!t)
+		return NULL;
+	t->in_use = 1;
+	do {
+		t->next = peemu_first_thread();
+	} while (!exchange_if(&threads, t->next, t));
+	return t;
+}
+
+static void start_thread(bool traced)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct peemu_thread *t = allocate();
+
+	if (t && !peemu_stack_grow(&t->own_stack)) {
+		release(t);
+		t = NULL;
+	}
+	if (!t) {
+		if (peemu_session())
+			fetch_add(&peemu_session()->refused, 1);
+		return;
+	}
+	pthread_once(&once, set_up_process);
+	pthread_setspecific(key, t);
+	t->timer = peemu_has_timer();
+	t->stack = &t->own_stack;
+	t->top = t->stack->base;
+	t->floor = t->top;
+	peemu_self = (struct peemu_self){ .thread = t,
+					  .traced = traced ? t : NULL };
+}
+
+struct peemu_thread *peemu_thread(void)
+{
+	sigset_t signals;
+	bool traced;
+	int saved;
+
+	if (likely(peemu_self.thread) || peemu_self.barred)
+		return peemu_self.thread;
+	saved = errno;
+	peemu_block_signals(&signals);
+	traced = peemu_traces_functions();
+	if (!peemu_self.thread) {
+		peemu_self.barred = true;
+		start_thread(traced);
+	}
+	pthread_sigmask(SIG_SETMASK, &signals, NULL);
+	errno = saved;
+	return peemu_self.thread;
+}
