@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
 	{ "report", cmd_report, "analyse a recording" },
 	{ "diff", cmd_diff, "compare recordings" },
+	{ "import", cmd_import, "turn another tool's trace into a recording" },
 };
 
 static void usage(FILE *out)

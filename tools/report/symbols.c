@@ -278,6 +278,8 @@ new_unnamed(struct symbols *s, const struct binary *binary, uint64_t address)
 	known->fault =
 		binary ? binary->fault :
 			 "the recording names no binary at these addresses";
+	if (!binary && report_meta(s->report, REC_META_SOURCE))
+		known->fault = "import the trace with --elf or --symbols";
 	return known;
 }
 

@@ -23,6 +23,7 @@ enum function_kind {
  * @address: in the binary, so without the bias
  * @size: in bytes, or 0 if unknown
  * @index: counts from 0, in order of first use
+ * @section: in an imported trace, from 1 once its tables are loaded; else 0
  * @kind: what it stands for
  *
  * @name and @module come from report_text(), so they too compare as pointers.
@@ -33,6 +34,7 @@ struct function {
 	const char *path;
 	uint64_t address, size;
 	unsigned int index;
+	unsigned int section;
 	enum function_kind kind;
 };
 

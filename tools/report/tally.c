@@ -15,7 +15,9 @@ struct walk {
 
 uintptr_t tally_key(const struct function *function, enum tally_by by)
 {
-	if (function && by == TALLY_MODULE)
+	if (function && by == TALLY_SECTION && function->section)
+		return function->section;
+	if (function && (by == TALLY_MODULE || by == TALLY_SECTION))
 		return (uintptr_t)function->module;
 	/* One address in two modules is not one name. */
 	if (function && by == TALLY_NAME && function->kind != FUNCTION_UNNAMED)

@@ -10,6 +10,7 @@ enum tally_by {
 	TALLY_FUNCTION,
 	TALLY_NAME, /* across modules */
 	TALLY_MODULE,
+	TALLY_SECTION, /* or module, where that is not known */
 };
 
 /**

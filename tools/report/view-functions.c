@@ -2,6 +2,7 @@
 /* The flat views of the call tree: functions, modules and callers. */
 #include "report/columns.h"
 #include "report/histogram.h"
+#include "report/import/columns.h"
 #include "report/order.h"
 #include "report/tally.h"
 
@@ -33,17 +34,23 @@ static struct cell *put_function(struct report *report, struct cell *cell,
 
 static int run_functions(struct report *report, struct table *table)
 {
+	struct trace_tables traced;
 	struct tallies tallies;
 	struct sheet sheet;
+	int err;
 
 	if (report->options->histogram)
 		return histogram_write(report, table);
+	err = trace_tables_load(&traced, report);
+	if (err)
+		return err;
 	sheet_init(&sheet, report, report->profile.of_calls);
 	add_thread_columns(&sheet);
 	listing_column(&sheet.listing, "module", true);
 	listing_column(&sheet.listing, "function", true);
 	add_node_columns(&sheet);
 	add_length_columns(&sheet);
+	add_code_columns(&sheet);
 	add_ratio_columns(&sheet, "self_");
 	tallies_make(&tallies, &report->profile, function_grouping(report),
 		     false);
@@ -59,8 +66,10 @@ static int run_functions(struct report *report, struct table *table)
 		cell = put_function(report, cell, tally);
 		cell = put_node(&sheet, cell, sum);
 		cell = put_lengths(&sheet, cell, &sum->lengths);
+		cell = put_code(&sheet, cell, &traced, tally);
 		put_ratios(&sheet, cell, sum->self, sum->self_absent);
 	}
+	trace_tables_free(&traced);
 	tallies_free(&tallies);
 	return listing_write(&sheet.listing, report, NULL, table);
 }
@@ -74,33 +83,71 @@ const struct view view_functions = {
 	.takes = VIEW_LISTING | VIEW_MERGE | VIEW_THREADS | VIEW_HISTOGRAM,
 };
 
+static void list_module(struct sheet *sheet, struct trace_tables *traced,
+			const struct node *sum, size_t nr_functions)
+{
+	struct cell *cell;
+
+	if (!view_filter(sheet->report->options, sum->function->module))
+		return;
+	cell = put_thread(sheet, listing_row(&sheet->listing), sum->thread);
+	*cell++ = cell_text(sum->function->module);
+	cell = put_section(sheet, cell, traced, sum->function->section);
+	*cell++ = cell_u64(nr_functions);
+	cell = put_node(sheet, cell, sum);
+	cell = put_ratios(sheet, cell, sum->self, sum->self_absent);
+	*cell = cell_text(sum->function->path);
+}
+
+/* Those of an imported trace in which no named function ran. */
+static void list_other_sections(struct sheet *sheet,
+				struct trace_tables *traced)
+{
+	struct report *report = sheet->report;
+
+	for (size_t i = 0; i < traced->nr_sections; i++) {
+		const struct traced_section *section = &traced->sections[i];
+		const struct function none = { .module = section->module,
+					       .path = section->module,
+					       .section = i + 1 };
+		struct node *sum;
+
+		if (section->listed)
+			continue;
+		sum = node_new(&report->pool, &report->profile, &none, NULL);
+		/* What ran there with no symbol counts as [unknown]. */
+		if (section->stored.unused != section->stored.size) {
+			sum->self_absent = UINT32_MAX;
+			sum->total_absent = UINT32_MAX;
+		}
+		list_module(sheet, traced, sum, 0);
+	}
+}
+
 static int run_modules(struct report *report, struct table *table)
 {
+	struct trace_tables traced;
 	struct tallies tallies;
 	struct sheet sheet;
+	int err = trace_tables_load(&traced, report);
 
+	if (err)
+		return err;
 	sheet_init(&sheet, report, report->profile.of_calls);
 	add_thread_columns(&sheet);
 	listing_column(&sheet.listing, "module", true);
+	add_section_columns(&sheet, &traced);
 	listing_column(&sheet.listing, "functions", false);
 	add_node_columns(&sheet);
 	add_ratio_columns(&sheet, "self_");
 	listing_column(&sheet.listing, "path", true);
-	tallies_make(&tallies, &report->profile, TALLY_MODULE, false);
-	for (size_t i = 0; i < tallies.nr; i++) {
-		const struct node *sum = tallies.all[i]->sum;
-		struct cell *cell;
-
-		if (!view_filter(report->options, sum->function->module))
-			continue;
-		cell = put_thread(&sheet, listing_row(&sheet.listing),
-				  sum->thread);
-		*cell++ = cell_text(sum->function->module);
-		*cell++ = cell_u64(tallies.all[i]->nr_functions);
-		cell = put_node(&sheet, cell, sum);
-		cell = put_ratios(&sheet, cell, sum->self, sum->self_absent);
-		*cell = cell_text(sum->function->path);
-	}
+	tallies_make(&tallies, &report->profile, TALLY_SECTION, false);
+	for (size_t i = 0; i < tallies.nr; i++)
+		list_module(&sheet, &traced, tallies.all[i]->sum,
+			    tallies.all[i]->nr_functions);
+	if (!report->options->threads && !report_is_cut(report))
+		list_other_sections(&sheet, &traced);
+	trace_tables_free(&traced);
 	tallies_free(&tallies);
 	return listing_write(&sheet.listing, report, NULL, table);
 }

@@ -5,8 +5,9 @@
 #include "report/view.h"
 
 const struct view *const views[] = {
-	&view_summary, &view_samples, &view_regions, &view_functions,
-	&view_modules, &view_callers, &view_tree,    NULL,
+	&view_summary,	 &view_samples,	     &view_regions,
+	&view_functions, &view_modules,	     &view_callers,
+	&view_tree,	 &view_instructions, NULL,
 };
 
 bool view_always(const struct report *)

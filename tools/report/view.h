@@ -47,6 +47,7 @@ extern const struct view *const views[];
 
 extern const struct view view_summary, view_samples, view_regions;
 extern const struct view view_functions, view_modules, view_callers, view_tree;
+extern const struct view view_instructions;
 
 /*
  * What the summary says above its table, as rows of "fact" and "value": board,

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+/* peemu import: options, the kind of input, and the output file. */
+#include <elf.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/parse.h"
+#include "report/commands.h"
+#include "report/output.h"
+#include "report/progress.h"
+#include "snapshot.h"
+
+#define MAX_SOURCE 127
+
+static const char usage[] =
+	"Usage: peemu import INPUT -o FILE [OPTIONS]\n"
+	"Turn another tool's trace into a recording, for peemu report.\n"
+	"\n"
+	"INPUT is a TI elemlog dump, a CoreSight snapshot's folder, a DS-5 trace\n"
+	"report or a Hexagon pctrace; - is standard input.\n"
+	"\n"
+	"  -o, --output FILE      the recording to write\n"
+	"      --type TYPE        elemlog, coresight, ds5 or pctrace (default: by content)\n"
+	"      --source ID        one CoreSight trace ID or Hexagon thread\n"
+	"      --hz RATE          cycles a second, for timelines in real time\n"
+	"Symbols; the first two can be repeated:\n"
+	"      --elf FILE[@ADDR]  an ELF file, and where its .text was loaded\n"
+	"      --symbols FILE     System.map, nm's output, or edk2's log or script\n"
+	"      --offsets          load addresses are added to an ELF file's own\n"
+	"      --sysroot DIR      where the files that edk2 names are\n"
+	"elemlog:\n"
+	"      --records N        read N records, as log_idx gives\n"
+	"      --divisor N        stamps to a cycle (default: 2 for core code 3, else 1)\n"
+	"      --overhead E,X     the hooks' entry and exit offsets, not the log's\n";
+
+struct kind {
+	const char *name;
+	bool (*matches)(char *head);
+	int (*import)(struct input *in);
+};
+
+/* The loosest test comes last. */
+static const struct kind kinds[] = {
+	{ "coresight", is_snapshot, import_coresight },
+	{ "pctrace", is_pctrace, import_pctrace },
+	{ "ds5", is_ds5, import_ds5 },
+	{ "elemlog", is_elemlog_text, import_elemlog },
+};
+
+#define ELEMLOG_KIND (&kinds[ARRAY_SIZE(kinds) - 1])
+
+struct request {
+	struct import import;
+	const struct kind *kind;
+	const char *input, *output;
+	const char **symbols;
+	size_t nr_symbols;
+};
+
+enum {
+	OPT_TYPE = 256,
+	OPT_SOURCE,
+	OPT_HZ,
+	OPT_SYMBOLS,
+	OPT_OFFSETS,
+	OPT_SYSROOT,
+	OPT_RECORDS,
+	OPT_DIVISOR,
+	OPT_OVERHEAD,
+};
+
+/* --elf and --symbols both go by a file's content. */
+static const struct option options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "type", required_argument, NULL, OPT_TYPE },
+	{ "source", required_argument, NULL, OPT_SOURCE },
+	{ "hz", required_argument, NULL, OPT_HZ },
+	{ "elf", required_argument, NULL, OPT_SYMBOLS },
+	{ "symbols", required_argument, NULL, OPT_SYMBOLS },
+	{ "offsets", no_argument, NULL, OPT_OFFSETS },
+	{ "sysroot", required_argument, NULL, OPT_SYSROOT },
+	{ "records", required_argument, NULL, OPT_RECORDS },
+	{ "divisor", required_argument, NULL, OPT_DIVISOR },
+	{ "overhead", required_argument, NULL, OPT_OVERHEAD },
+	{},
+};
+
+static int parse_number(const char *option, const char *text, uint64_t least,
+			uint64_t most, uint64_t *value)
+{
+	const char *why = parse_count(text, value);
+
+	if (why)
+		return msg_usage("--%s '%s': %s", option, text, why);
+	if (*value < least || *value > most)
+		return msg_usage("--%s '%s': expected %" PRIu64 " to %" PRIu64,
+				 option, text, least, most);
+	return 0;
+}
+
+static int parse_type(struct request *request, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!strcasecmp(name, kinds[i].name) ||
+		    (kinds[i].import == import_ds5 &&
+		     !strcasecmp(name, "ds-5"))) {
+			request->kind = &kinds[i];
+			return 0;
+		}
+	}
+	return msg_usage("--type '%s': expected elemlog, coresight, ds5 or pctrace",
+			 name);
+}
+
+static int parse_overhead(struct import_options *to, char *text)
+{
+	char *comma = strchr(text, ',');
+
+	if (!comma)
+		return msg_usage("--overhead '%s': expected two numbers, as in 10,6",
+				 text);
+	*comma = '\0';
+	to->has_overhead = true;
+	return parse_number("overhead", text, 0, MAX_HOOK_COST, to->overhead) ?:
+		       parse_number("overhead", comma + 1, 0, MAX_HOOK_COST,
+				    to->overhead + 1);
+}
+
+static int parse_option(struct request *request, int option)
+{
+	struct import_options *to = &request->import.options;
+	uint64_t value = 0;
+	int status;
+
+	switch (option) {
+	case 'o':
+		request->output = optarg;
+		return 0;
+	case OPT_TYPE:
+		return parse_type(request, optarg);
+	case OPT_SOURCE:
+		status = parse_number("source", optarg, 0, MAX_SOURCE, &value);
+		to->source = value;
+		return status;
+	case OPT_HZ:
+		return parse_number("hz", optarg, 1, 100 * NSEC_PER_SEC,
+				    &to->hz);
+	case OPT_SYMBOLS:
+		request->symbols[request->nr_symbols++] = optarg;
+		return 0;
+	case OPT_OFFSETS:
+		to->offsets = true;
+		return 0;
+	case OPT_SYSROOT:
+		to->sysroot = optarg;
+		return 0;
+	case OPT_RECORDS:
+		return parse_number("records", optarg, 1, INT64_MAX,
+				    &to->records);
+	case OPT_DIVISOR:
+		return parse_number("divisor", optarg, 1, 1024, &to->divisor);
+	case OPT_OVERHEAD:
+		return parse_overhead(to, optarg);
+	default:
+		return EXIT_USAGE;
+	}
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int check_request(struct request *request, int argc, char **argv)
+{
+	bool clash;
+
+	if (optind == argc)
+		return msg_usage("give the trace to import");
+	if (optind + 1 < argc)
+		return msg_usage("'%s': one trace is imported at a time; symbols go with --elf",
+				 argv[optind + 1]);
+	request->input = argv[optind];
+	if (!request->output)
+		return msg_usage("give the recording to write, with -o FILE");
+	if (!strcmp(request->output, "-") && isatty(STDOUT_FILENO))
+		return msg_usage(
+			"a recording is not for a terminal; give -o FILE");
+	clash = is_same_file(request->output, request->input);
+	for (size_t i = 0; i < request->nr_symbols; i++)
+		clash |= is_same_file(request->output, request->symbols[i]);
+	if (clash)
+		return msg_usage("-o '%s' would overwrite an input",
+				 request->output);
+	return 0;
+}
+
+static bool is_elf(const char *head, size_t size)
+{
+	return size >= SELFMAG && !memcmp(head, ELFMAG, SELFMAG);
+}
+
+/* @argument is FILE or FILE@ADDRESS, unless a file has that very name. */
+static int load_symbols(struct import *im, const char *argument)
+{
+	char *path = import_text(im, argument), *at = strrchr(path, '@');
+	size_t before = im->layout.nr_symbols, size;
+	enum placement how = PLACE_AS_LINKED;
+	const char *head, *end;
+	uint64_t address = 0;
+	struct input in;
+
+	if (at && access(path, F_OK)) {
+		end = scan_hex(at + 1, &address);
+		if (!end || *end)
+			return import_fail(im,
+					   "%s is no file, and '%s' is no hex address",
+					   path, at + 1);
+		*at = '\0';
+		how = im->options.offsets ? PLACE_OFFSET : PLACE_TEXT;
+	}
+	if (!input_open(&in, im, path, NULL)) {
+		size = input_peek(&in, &head);
+		if (how != PLACE_AS_LINKED || is_elf(head, size))
+			layout_load_elf(im, path, how, address);
+		else
+			layout_load_text(&in);
+	}
+	input_close(&in);
+	if (!im->failed && im->layout.nr_symbols == before)
+		import_warn(im, "%s has no function's symbol; is it stripped?",
+			    path);
+	return im->failed ? -1 : 0;
+}
+
+static const struct kind *recognize(struct input *in)
+{
+	const char *head, *why = "";
+	size_t size = input_peek(in, &head);
+
+	if (is_elemlog_raw(head, size))
+		return ELEMLOG_KIND;
+	for (size_t i = 0; i < ARRAY_SIZE(kinds) && !memchr(head, 0, size);
+	     i++) {
+		if (kinds[i].matches(pool_text(&in->import->pool, head, size)))
+			return &kinds[i];
+	}
+	if (!size)
+		why = "it is empty";
+	else if (is_elf(head, size))
+		why = "it is an ELF file, which goes with --elf";
+	else if (size >= 8 && !memcmp(head, REC_MAGIC, 8))
+		why = "it is a recording already, for peemu report";
+	else if (memchr(head, 0, size))
+		why = "it is no raw elemlog, and not UTF-8; of a snapshot, give the folder";
+	else
+		why = "it is like no elemlog, snapshot, DS-5 report or pctrace; try --type";
+	import_fail(in->import, "cannot import %s: %s", in->path, why);
+	return NULL;
+}
+
+/* An option that changed nothing would leave a wrong belief. */
+static int check_options(struct import *im, const struct kind *kind)
+{
+	const struct import_options *given = &im->options;
+
+	if (kind != ELEMLOG_KIND &&
+	    (given->records || given->divisor || given->has_overhead))
+		return import_fail(im,
+				   "--records, --divisor and --overhead are for an elemlog, and this is of type %s",
+				   kind->name);
+	if (given->source >= 0 &&
+	    (kind == ELEMLOG_KIND || kind->import == import_ds5))
+		return import_fail(im,
+				   "--source is for a snapshot or a pctrace, and this is of type %s",
+				   kind->name);
+	return 0;
+}
+
+static int read_trace(struct request *request)
+{
+	struct import *im = &request->import;
+	const struct kind *kind = request->kind;
+	bool piped = !strcmp(request->input, "-");
+	const char *path = piped ? "standard input" : request->input;
+	struct input in;
+	struct stat st;
+
+	rec_meta(im->writer, "input", path);
+	if (!piped && !stat(path, &st) && S_ISDIR(st.st_mode))
+		path = pool_printf(&im->pool, "%s/" SNAPSHOT_FILE, path);
+	if (!input_open(&in, im, path, piped ? stdin : NULL)) {
+		kind = kind ?: recognize(&in);
+		if (kind && !check_options(im, kind))
+			kind->import(&in);
+	}
+	input_close(&in);
+	return im->failed ? -1 : 0;
+}
+
+static int convert(struct request *request, int fd)
+{
+	struct import *im = &request->import;
+
+	im->writer = fd < 0 ? NULL : rec_create_fd(fd);
+	if (!im->writer)
+		return -errno;
+	for (size_t i = 0; i < request->nr_symbols && !im->failed; i++)
+		load_symbols(im, request->symbols[i]);
+	layout_finish(im);
+	if (!im->failed)
+		read_trace(request);
+	progress_clear();
+	if (!im->failed)
+		return rec_close(im->writer);
+	rec_abandon(im->writer);
+	msg_error("%s", im->error);
+	return -ECANCELED;
+}
+
+static int run(struct request *request, int argc, char **argv)
+{
+	struct output output;
+	int option, status;
+
+	while ((option = next_option(argc, argv, ":o:h", options)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return finish_stdout(EXIT_SUCCESS);
+		}
+		status = parse_option(request, option);
+		if (status)
+			return status;
+	}
+	status = check_request(request, argc, argv) ?:
+			 output_open(&output, request->output);
+	if (status)
+		return status;
+	status = output_close(&output,
+			      convert(request, dup(fileno(output.file))));
+	if (!status)
+		msg_note("%s", request->import.outcome);
+	return status;
+}
+
+int cmd_import(int argc, char **argv)
+{
+	struct request request = {};
+	int status;
+
+	import_init(&request.import);
+	request.symbols = zalloc(argc, sizeof(*request.symbols));
+	status = run(&request, argc, argv);
+	free(request.symbols);
+	import_free(&request.import);
+	return status;
+}

@@ -1,0 +1,411 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Arm DS-5's trace report: a row for each instruction, under a header that
+ * names the columns. With no header they are address, opcode and detail.
+ */
+#include <string.h>
+
+#include "trace.h"
+
+#define MAX_CELLS 32
+
+enum field {
+	TYPE,
+	ADDRESS,
+	OPCODE,
+	CYCLES,
+	DETAIL,
+	FUNCTION,
+	FAILED,
+	FIELDS
+};
+
+struct ds5 {
+	struct input *in;
+	struct trace trace;
+	struct flow *flow; /* from the first instruction on */
+	char separator; /* 0 until the columns are known */
+	int column[FIELDS]; /* -1 if there is none */
+	int least_cells; /* of a whole instruction row */
+	const char *name; /* from the last Function row */
+	uint64_t plain, plain_timed; /* rows that do not branch */
+	bool late_cycles;
+};
+
+/* Ends the quoted cell at @text, and returns what follows its last quote. */
+static char *unquote(char *text)
+{
+	char *to = text++;
+
+	while (*text && (*text != '"' || text[1] == '"')) {
+		text += *text == '"';
+		*to++ = *text++;
+	}
+	*to = '\0';
+	return *text ? text + 1 : text;
+}
+
+static int split(char *line, char separator, char **cells)
+{
+	int count = 0;
+
+	while (count < MAX_CELLS) {
+		while (*line == ' ')
+			line++;
+		cells[count++] = line;
+		if (*line == '"')
+			line = unquote(line);
+		line = strchrnul(line, separator);
+		if (!*line)
+			break;
+		*line++ = '\0';
+	}
+	return count;
+}
+
+/* "S:0xC002115C", "EL1N:0x...", or a bare address; or "?" for the number. */
+static const char *address_text(const char *cell)
+{
+	const char *colon = strchr(cell, ':');
+
+	return colon ? colon + 1 : cell;
+}
+
+static bool is_whole(const char *end)
+{
+	return end && !*skip_blanks(end);
+}
+
+static bool find_header(struct ds5 *ds5, char *line)
+{
+	static const char *const names[FIELDS] = {
+		"record type",
+		"address",
+		"opcode",
+		"cycles",
+		"detail",
+		"function",
+		"condition failure",
+	};
+	char *cells[MAX_CELLS], separator = '\t';
+	int count;
+
+	if (!strchr(line, separator))
+		separator = line[strcspn(line, ",;|")] ?: separator;
+	count = split(line, separator, cells);
+	for (int field = 0; field < FIELDS; field++) {
+		ds5->column[field] = -1;
+		for (int i = count - 1; i >= 0; i--) {
+			const char *name = trim(cells[i]);
+
+			if (field == OPCODE ? !!strcasestr(name, names[field]) :
+					      !strcasecmp(name, names[field]))
+				ds5->column[field] = i;
+		}
+		if (field <= DETAIL && ds5->column[field] >= ds5->least_cells)
+			ds5->least_cells = ds5->column[field] + 1;
+	}
+	if (ds5->column[ADDRESS] >= 0 &&
+	    (ds5->column[CYCLES] >= 0 || ds5->column[OPCODE] >= 0))
+		ds5->separator = separator;
+	else
+		ds5->least_cells = 0;
+	return ds5->separator;
+}
+
+/* Returns whether @line is the first row of a report that has no header. */
+static bool find_columns(struct ds5 *ds5, char *line)
+{
+	static const int bare[FIELDS] = { -1, 0, 1, -1, 2, -1, -1 };
+	const char *start = skip_blanks(line);
+	const char *end = start + strcspn(start, ":\t,; ");
+	uint64_t address;
+
+	end = *end == ':' && !strncasecmp(end, ":0x", 3) ?
+		      scan_hex(end + 1, &address) :
+		      NULL;
+	end = end ? end + strspn(end, " \"") : "";
+	if (!*end || !strchr("\t,;|", *end)) {
+		find_header(ds5, line);
+		return false;
+	}
+	memcpy(ds5->column, bare, sizeof(bare));
+	ds5->least_cells = 3;
+	ds5->separator = *end;
+	return true;
+}
+
+bool is_ds5(char *head)
+{
+	struct ds5 ds5 = {};
+	char *line;
+
+	while (!ds5.separator && (line = strsep(&head, "\r\n")))
+		find_columns(&ds5, line + strspn(line, UTF8_BOM));
+	return ds5.separator;
+}
+
+/* "BL", "BLEQ" and "BL.W" all are "BL"; "BLE" is a "B". */
+static bool is_mnemonic(const char *text, const char *name)
+{
+	static const char conditions[] =
+		"eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le al";
+	size_t length = strlen(name);
+	char suffix[3] = {};
+
+	if (strncasecmp(text, name, length))
+		return false;
+	if (strcspn(text + length, " .") != 2)
+		return !strcspn(text + length, " .");
+	memcpy(suffix, text + length, 2);
+	return strcasestr(conditions, suffix);
+}
+
+static bool starts_with_register(const char *operands, const char *name)
+{
+	return starts_with(operands, name) && strchr(", ", operands[2]);
+}
+
+/* The report does not say which instruction set an opcode is of. */
+static enum transfer transfer_of(const char *text)
+{
+	const char *operands = skip_blanks(text + strcspn(text, " "));
+	bool to_pc = starts_with_register(operands, "pc");
+	bool list = starts_with(text, "pop") || starts_with(text, "ldm");
+
+	if (is_mnemonic(text, "bl") || is_mnemonic(text, "blx") ||
+	    starts_with(text, "blr"))
+		return FLOW_CALL;
+	if (is_mnemonic(text, "b") || starts_with(text, "cb") ||
+	    starts_with(text, "tbz") || starts_with(text, "tbnz"))
+		return FLOW_JUMP;
+	if (starts_with(text, "ret"))
+		return FLOW_RETURN;
+	if (list && strcasestr(operands, "pc}"))
+		return *operands == '{' || starts_with(operands, "sp") ?
+			       FLOW_RETURN :
+			       FLOW_INDIRECT;
+	if (is_mnemonic(text, "bx"))
+		return starts_with_register(operands, "lr") ? FLOW_RETURN :
+							      FLOW_INDIRECT;
+	if (to_pc &&
+	    (starts_with(operands, "pc,[sp]") ||
+	     (is_mnemonic(text, "mov") && starts_with(operands, "pc,lr"))))
+		return FLOW_RETURN;
+	if (to_pc || starts_with(text, "br ") || starts_with(text, "bra") ||
+	    is_mnemonic(text, "tbb") || is_mnemonic(text, "tbh") ||
+	    starts_with(text, "eret") || starts_with(text, "rfe"))
+		return FLOW_INDIRECT;
+	return FLOW_ON;
+}
+
+/* "memcpy + 0x1c" is in memcpy; "<Unknown>" is no name. */
+static const char *function_name(char *cell)
+{
+	char *offset = strstr(cell, " + 0x") ?: strstr(cell, "+0x");
+
+	if (offset)
+		*offset = '\0';
+	cell = trim(cell);
+	return *cell && strcasecmp(cell, "<unknown>") ? cell : NULL;
+}
+
+/* DS-5 pads a mnemonic to a column's width. */
+static char *keep_detail(struct import *im, char *detail)
+{
+	char *operands = detail + strcspn(detail, " ");
+
+	return trim(pool_printf(&im->pool, "%.*s %s", (int)(operands - detail),
+				detail, skip_blanks(operands)));
+}
+
+static void fill_block(struct ds5 *ds5, struct block *block, char **row,
+		       size_t opcode_digits)
+{
+	struct import *im = ds5->trace.import;
+	const char *name = function_name(row[FUNCTION]) ?: ds5->name;
+	uint64_t limit;
+
+	block->count = 1;
+	block->opcode = block->tag;
+	/* A spreadsheet drops leading zeros; 32-bit Thumb has none. */
+	block->opcode_size = opcode_digits > 4 ? 4 : opcode_digits ? 2 : 0;
+	block->end = block->address + block->opcode_size;
+	block->transfer = FLOW_UNKNOWN;
+	if (*row[DETAIL]) {
+		block->text = keep_detail(im, row[DETAIL]);
+		if (block->opcode_size)
+			block->transfer = transfer_of(block->text);
+	}
+	block->symbol = layout_find(&im->layout, block->address, &limit);
+	if (!block->symbol && name)
+		block->symbol = trace_symbol(&ds5->trace, block->address, name);
+}
+
+static void open_flow(struct ds5 *ds5, char **row)
+{
+	bool blind = !*row[DETAIL] || !*row[OPCODE];
+
+	ds5->trace.has_cycles = *row[CYCLES];
+	ds5->flow = flow_open(&ds5->trace, "trace", 0,
+			      blind && !ds5->trace.import->layout.nr_symbols ?
+				      REC_STREAM_NO_CALLS :
+				      0);
+}
+
+static int read_cycles(struct ds5 *ds5, const char *cell, uint64_t *cycles)
+{
+	*cycles = 0;
+	if (*cell && (!is_whole(scan_decimal(cell, cycles)) ||
+		      *cycles > MAX_STEP_CYCLES))
+		return input_fail(ds5->in, "'%.40s' is not a count of cycles",
+				  cell);
+	return 0;
+}
+
+static int run_instruction(struct ds5 *ds5, char **row, uint64_t address,
+			   uint64_t cycles)
+{
+	const char *digits = row[OPCODE], *end;
+	enum transfer transfer;
+	struct block *block;
+	uint64_t opcode = 0;
+
+	digits += *digits == '0' && (digits[1] | 0x20) == 'x' ? 2 : 0;
+	end = *digits ? scan_hex(digits, &opcode) : digits;
+	if (!is_whole(end) || opcode > UINT32_MAX)
+		return input_fail(ds5->in, "'%.40s' is not an opcode",
+				  row[OPCODE]);
+	block = trace_block(&ds5->trace, address, opcode);
+	if (!block)
+		return -1;
+	if (!block->count)
+		fill_block(ds5, block, row, end - digits);
+	transfer = block->transfer;
+	if (transfer == FLOW_ON || transfer == FLOW_UNKNOWN) {
+		ds5->plain++;
+		ds5->plain_timed += cycles > 0;
+	}
+	ds5->trace.ranges += transfer != FLOW_ON;
+	if ((*row[FAILED] | 0x20) == 'f' && starts_with(row[FAILED], "fail"))
+		transfer = FLOW_ON;
+	flow_run(ds5->flow, block, cycles, TIMING_EXACT, transfer);
+	return 0;
+}
+
+static int read_instruction(struct ds5 *ds5, char **row, int count)
+{
+	const char *text = address_text(row[ADDRESS]);
+	uint64_t address = TRACE_NOWHERE, cycles;
+
+	if (count < ds5->least_cells)
+		return input_fail(ds5->in,
+				  "the row has %d columns, not %d; is the file cut short?",
+				  count, ds5->least_cells);
+	if (*text != '?' && !is_whole(scan_hex(text, &address)))
+		return input_fail(ds5->in, "'%.40s' is not an address",
+				  row[ADDRESS]);
+	if (read_cycles(ds5, row[CYCLES], &cycles))
+		return -1;
+	if (!ds5->flow)
+		open_flow(ds5, row);
+	ds5->late_cycles |= cycles && !ds5->trace.has_cycles;
+	if (*text != '?' && !strchr(row[OPCODE], '?'))
+		return run_instruction(ds5, row, address, cycles);
+	ds5->trace.undecoded_cycles += cycles;
+	flow_wait(ds5->flow, cycles);
+	flow_undecoded(ds5->flow, address);
+	return 0;
+}
+
+/* A row that tells of the trace itself. */
+static int read_event(struct ds5 *ds5, char **row)
+{
+	const char *detail = row[DETAIL];
+	uint64_t cycles;
+
+	if (read_cycles(ds5, row[CYCLES], &cycles))
+		return -1;
+	ds5->trace.untraced_cycles += cycles;
+	if (!ds5->flow)
+		return 0;
+	flow_wait(ds5->flow, cycles);
+	if (starts_with(detail, "return from exception"))
+		flow_exception_return(ds5->flow);
+	else if (starts_with(detail, "exception") ||
+		 starts_with(row[TYPE], "exception"))
+		flow_exception(ds5->flow, TRACE_NOWHERE);
+	else if (starts_with(detail, "exit from debug"))
+		flow_debug_exit(ds5->flow);
+	else if (starts_with(detail, "tracing") ||
+		 starts_with(detail, "debug stop"))
+		flow_gap(ds5->flow);
+	if (strcasestr(detail, "overflow")) {
+		ds5->trace.overflows++;
+		flow_reset(ds5->flow);
+	}
+	return 0;
+}
+
+static int read_function(struct ds5 *ds5, char **row)
+{
+	const char *name = function_name(row[DETAIL]);
+
+	ds5->name = name ? trace_name(&ds5->trace, name) : NULL;
+	return 0;
+}
+
+static int read_row(struct ds5 *ds5, char *line)
+{
+	char *cells[MAX_CELLS], *row[FIELDS], empty[] = "";
+	int count = split(line, ds5->separator, cells);
+
+	for (int i = 0; i < FIELDS; i++)
+		row[i] = ds5->column[i] >= 0 && ds5->column[i] < count ?
+				 cells[ds5->column[i]] :
+				 empty;
+	if (starts_with(row[TYPE], "instruction"))
+		return read_instruction(ds5, row, count);
+	/* Reports that were joined repeat the header. */
+	if (starts_with(row[ADDRESS], "address"))
+		return 0;
+	if (starts_with(row[TYPE], "function"))
+		return read_function(ds5, row);
+	if (*row[TYPE] || !*row[ADDRESS])
+		return read_event(ds5, row);
+	if (*row[OPCODE] || *row[CYCLES])
+		return read_instruction(ds5, row, count);
+	if (count < ds5->least_cells && strcasestr(row[ADDRESS], ":0"))
+		return read_instruction(ds5, row, count);
+	return read_function(ds5, row);
+}
+
+int import_ds5(struct input *in)
+{
+	struct import *im = in->import;
+	struct ds5 ds5 = { .in = in };
+	char *line;
+
+	rec_meta(im->writer, REC_META_SOURCE, "DS-5 trace report");
+	trace_init(&ds5.trace, im);
+	ds5.trace.has_gaps = true;
+	while ((line = input_line(in))) {
+		if (ds5.separator || find_columns(&ds5, line))
+			read_row(&ds5, line);
+	}
+	if (ds5.flow)
+		flow_close(ds5.flow);
+	if (!ds5.separator)
+		import_fail(im,
+			    "%s: no header names the columns Address and Cycles, and no row starts like 'S:0x80000554'",
+			    in->path);
+	if (!ds5.trace.instructions)
+		import_fail(im, "%s: the report has no decoded instruction",
+			    in->path);
+	if (ds5.late_cycles)
+		import_warn(im,
+			    "cycles are left out, since the first instruction has none");
+	/* Of PTM, DS-5 gives a whole run's cycles to the branch at its end. */
+	ds5.trace.untimed = ds5.plain_timed < ds5.plain / 20;
+	return trace_finish(&ds5.trace);
+}

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * TI's elemlog: function entries, exits and task switches with 32-bit cycle
+ * stamps. The reports match them up and take off the hooks' cost.
+ */
+#include <stdlib.h>
+
+#include "elemlog.h"
+#include "track.h"
+
+#define CORE_DSP 2
+#define CORE_M4 3 /* whose stamps count twice each cycle */
+#define DSP_CORE_RECORDS 524288 /* each core's share of a DSP's log */
+#define ARM_LOG_RECORDS 1048576
+
+/* A calibration record's call site says what its stamp holds. */
+enum {
+	ENTRY_OFFSET = 1,
+	EXIT_OFFSET,
+	DROPPED
+};
+
+/* Calibration leaves its own calls in this many records, just before ours. */
+#define CALIBRATION_RECORDS 22
+#define CALIBRATION_CYCLES (1U << 24)
+/* An interrupt inside a hook can put a stamp this far before the last. */
+#define MAX_BACKSTEP (1U << 16)
+
+struct elemlog {
+	struct import *import;
+	struct elemlog_dump dump;
+	uint64_t cycles, entries, misplaced, unnamed, backsteps, dropped;
+	bool uncalibrated;
+
+	/* Of the core being read. */
+	unsigned int core;
+	uint64_t code;
+	uint64_t offsets[2];
+	bool calibrated, started, task_known;
+	uint64_t divisor;
+	uint64_t first_task;
+	uint32_t stamp;
+	uint64_t elapsed;
+	struct track track;
+};
+
+static bool is_call(const struct elemlog_record *record)
+{
+	return record->kind == ELEMLOG_ENTRY || record->kind == ELEMLOG_EXIT;
+}
+
+static bool is_unused(const struct elemlog_record *record)
+{
+	return !record->kind && !record->function && !record->stamp;
+}
+
+static void start_track(struct elemlog *log, uint32_t stamp)
+{
+	const struct import_options *options = &log->import->options;
+	const uint64_t *offsets = log->offsets;
+	struct rec_stream header = { .tid = log->core,
+				     .flags = REC_STREAM_IDLE,
+				     .clock = REC_CLOCK_CYCLES };
+
+	log->divisor = options->divisor;
+	if (!log->divisor)
+		log->divisor = log->code == CORE_M4 ? 2 : 1;
+	if (options->has_overhead)
+		offsets = options->overhead;
+	else if (!log->calibrated)
+		log->uncalibrated = true;
+	header.call_cost.inner[0] = (offsets[0] << REC_COST_SHIFT) /
+				    log->divisor;
+	header.call_cost.outer[0] = (offsets[1] << REC_COST_SHIFT) /
+				    log->divisor;
+	snprintf(header.name, sizeof(header.name), "core %u", log->core);
+	log->track.clock = 0;
+	track_open(&log->track, log->import, &header);
+	log->started = true;
+	log->stamp = stamp;
+	log->elapsed = 0;
+}
+
+/* Differences modulo 2^32 are right across any wrap, up to a whole turn. */
+static void advance(struct elemlog *log, uint32_t stamp)
+{
+	uint32_t step = stamp - log->stamp;
+
+	if (step > UINT32_MAX - MAX_BACKSTEP) {
+		log->backsteps++;
+		return;
+	}
+	log->stamp = stamp;
+	log->elapsed += step;
+	log->track.clock = log->divisor == 1 ? log->elapsed :
+					       log->elapsed / log->divisor;
+}
+
+static void take_call(struct elemlog *log, const struct elemlog_record *record)
+{
+	struct symbol unnamed = { .address = record->function & ~1ULL };
+	bool entry = record->kind == ELEMLOG_ENTRY;
+	struct symbol *function;
+	uint64_t limit;
+
+	if (!log->started)
+		start_track(log, record->stamp);
+	advance(log, record->stamp);
+	function = layout_find(&log->import->layout, unnamed.address, &limit);
+	if (entry) {
+		log->entries++;
+		log->unnamed += !function;
+		log->misplaced += function &&
+				  function->address != unnamed.address;
+	}
+	track_event(&log->track, entry ? REC_ENTER : REC_EXIT,
+		    function ? function : &unnamed);
+}
+
+/* The recording calls the task that runs first 0. */
+static void take_switch(struct elemlog *log,
+			const struct elemlog_record *record)
+{
+	uint64_t next = record->function, previous = record->call_site;
+
+	/* With no task before it, the next one carries on with this stack. */
+	if (!log->started || !log->task_known)
+		log->first_task = log->started && previous ? previous : next;
+	log->task_known = true;
+	if (!log->started)
+		return;
+	advance(log, record->stamp);
+	if (next == log->first_task)
+		next = 0;
+	else if (!next)
+		next = log->first_task;
+	track_op(&log->track, REC_OP_TASK, next);
+}
+
+static void take(struct elemlog *log, const struct elemlog_record *record)
+{
+	if (is_call(record)) {
+		take_call(log, record);
+	} else if (record->kind == ELEMLOG_SWITCH) {
+		take_switch(log, record);
+	} else if (record->call_site == DROPPED) {
+		log->dropped += record->stamp;
+		if (log->started)
+			track_op(&log->track, REC_OP_LOST, record->stamp);
+	} else if (!log->started) {
+		log->code = record->function;
+		log->offsets[record->call_site - ENTRY_OFFSET] = record->stamp;
+		log->calibrated = true;
+	}
+}
+
+/* Returns 1 for a valid record, 0 at the end of the dump, or -1. */
+static int next_record(struct elemlog *log, struct elemlog_record *record)
+{
+	struct elemlog_dump *dump = &log->dump;
+	uint64_t most = log->import->options.records;
+	int got;
+
+	if (most && dump->nr_records == most)
+		return 0;
+	got = elemlog_read(dump, record);
+	if (got <= 0)
+		return got;
+	if (record->kind > ELEMLOG_SWITCH)
+		return elemlog_fail(dump,
+				    "record %" PRIu64
+				    " is of kind %#x, not 0 to 3; save from the log's first byte, and give its length with --records",
+				    dump->nr_records - 1, record->kind);
+	if (record->kind != ELEMLOG_CALIBRATION || record->call_site == DROPPED)
+		return 1;
+	if (record->call_site != ENTRY_OFFSET &&
+	    record->call_site != EXIT_OFFSET)
+		return elemlog_fail(dump,
+				    "a calibration record has %#" PRIx64
+				    " where 1 or 2 belongs; is this an elemlog?",
+				    record->call_site);
+	if (record->stamp > MAX_HOOK_COST)
+		return elemlog_fail(dump,
+				    "a hook cannot cost %u cycles; was the counter running?",
+				    record->stamp);
+	return 1;
+}
+
+/*
+ * A log too short to overwrite calibration's calls ends in them: one function,
+ * entered and left in turn, before the log's first stamp. Returns the number
+ * of records ahead of those.
+ */
+static size_t drop_stale(const struct elemlog_record *records, size_t count)
+{
+	size_t first = 0, end = count;
+
+	while (first < count && records[first].kind == ELEMLOG_CALIBRATION)
+		first++;
+	for (; first && end > first + 1; end--) {
+		const struct elemlog_record *record = &records[end - 1];
+		uint32_t age = records[first].stamp - record->stamp;
+
+		if (!is_call(record) || !age || age > CALIBRATION_CYCLES ||
+		    record->function != records[count - 1].function ||
+		    (end < count && record->kind == records[end].kind))
+			break;
+	}
+	return end;
+}
+
+static bool starts_core(const struct elemlog *log,
+			const struct elemlog_record *record)
+{
+	return (log->dump.nr_records - 1) % DSP_CORE_RECORDS == 0 &&
+	       record->kind == ELEMLOG_CALIBRATION &&
+	       record->function == CORE_DSP &&
+	       record->call_site == ENTRY_OFFSET;
+}
+
+/* Reads from @record on. Returns as next_record(), for the one after. */
+static int read_core(struct elemlog *log, struct elemlog_record *record)
+{
+	struct elemlog_record head[CALIBRATION_RECORDS];
+	size_t count = 0;
+	int got = 1;
+
+	log->core = (log->dump.nr_records - 1) / DSP_CORE_RECORDS;
+	log->offsets[0] = 0;
+	log->offsets[1] = 0;
+	log->calibrated = false;
+	log->task_known = false;
+	for (; got > 0 && !is_unused(record) && count < ARRAY_SIZE(head);
+	     got = next_record(log, record))
+		head[count++] = *record;
+	if ((got <= 0 || is_unused(record)) && !log->import->options.records)
+		count = drop_stale(head, count);
+	for (size_t i = 0; i < count; i++)
+		take(log, &head[i]);
+	for (; got > 0 && !is_unused(record) && !starts_core(log, record);
+	     got = next_record(log, record))
+		take(log, record);
+	if (log->started) {
+		log->cycles += log->track.clock;
+		track_close(&log->track);
+	}
+	log->started = false;
+	return got;
+}
+
+static void sum_up(struct elemlog *log)
+{
+	struct import *im = log->import;
+
+	rec_meta(im->writer, REC_META_SOURCE, "TI elemlog");
+	import_total(im, "cycles", log->cycles);
+	im->outcome = pool_printf(&im->pool,
+				  "%" PRIu64 " calls in %" PRIu64 " cycles",
+				  log->entries, log->cycles);
+	if (!im->layout.nr_symbols)
+		import_warn(im, "functions have no names; give --elf FILE");
+	else if (log->unnamed + log->misplaced > log->entries / 2)
+		import_warn(im,
+			    "%" PRIu64 " of %" PRIu64
+			    " entries are at no function's start; are the symbols from this build?",
+			    log->unnamed + log->misplaced, log->entries);
+	if (log->uncalibrated)
+		import_warn(im,
+			    "the log has no calibration, so cycles include the hooks' cost; --overhead gives it");
+	if (log->backsteps)
+		import_warn(im,
+			    "%" PRIu64
+			    " stamps lie just before the one ahead of them, and count as equal to it",
+			    log->backsteps);
+	if (log->dropped)
+		import_warn(im,
+			    "the log filled, and its last %" PRIu64
+			    " records were lost",
+			    log->dropped);
+}
+
+static int read_log(struct elemlog *log)
+{
+	struct import *im = log->import;
+	struct elemlog_record record = {};
+	int got = next_record(log, &record);
+
+	while (got > 0) {
+		got = read_core(log, &record);
+		if (log->code != CORE_DSP)
+			break;
+		while (got > 0 && !starts_core(log, &record))
+			got = elemlog_read(&log->dump, &record);
+	}
+	if (got < 0 || im->failed)
+		return -1;
+	if (!log->entries)
+		return import_fail(im,
+				   "%s: the log holds no function entry; was it saved after the program ran?",
+				   log->dump.in->path);
+	if (!got && log->dump.nr_records == ARM_LOG_RECORDS &&
+	    !is_unused(&record) && !log->dropped)
+		import_warn(im, "the log is full, so later calls are missing");
+	sum_up(log);
+	return 0;
+}
+
+int import_elemlog(struct input *in)
+{
+	struct elemlog *log = import_keep(in->import, sizeof(*log));
+
+	log->import = in->import;
+	elemlog_open(&log->dump, in);
+	return read_log(log);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The records of a TI elemlog dump, however it was saved. */
+#ifndef IMPORT_ELEMLOG_H
+#define IMPORT_ELEMLOG_H
+
+#include "import.h"
+
+#define ELEMLOG_MAX_RECORD 32
+
+enum elemlog_kind {
+	ELEMLOG_EXIT,
+	ELEMLOG_ENTRY,
+	ELEMLOG_CALIBRATION,
+	ELEMLOG_SWITCH,
+};
+
+struct elemlog_record {
+	uint32_t kind;
+	uint32_t stamp;
+	uint64_t function;
+	uint64_t call_site;
+};
+
+struct elemlog_dump {
+	struct input *in;
+	bool text;
+	bool big_endian;
+	unsigned int record_size; /* 0 before the first */
+	uint64_t nr_records;
+
+	/* Of text. */
+	bool decimal;
+	unsigned int value_size; /* 0 before the first */
+	uint64_t nr_values;
+	uint64_t promised; /* the header's count of values */
+	char *rest; /* of the line */
+
+	unsigned int held;
+	uint8_t bytes[ELEMLOG_MAX_RECORD + sizeof(uint64_t)];
+};
+
+void elemlog_open(struct elemlog_dump *dump, struct input *in);
+/* Returns 1, 0 at the end, or -1. */
+int elemlog_read(struct elemlog_dump *dump, struct elemlog_record *record);
+/* Fails the import, naming the last record's line or offset. Returns -1. */
+__printf(2, 3) int elemlog_fail(const struct elemlog_dump *dump,
+				const char *format, ...);
+
+#endif /* IMPORT_ELEMLOG_H */

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns a run of blocks into entries and exits. A branch says what it does
+ * only together with the block after it, so each is settled on arrival there.
+ */
+#include "trace.h"
+
+/* An instruction that faulted runs again, this far before the next. */
+#define MAX_INSTRUCTION_SIZE 4
+
+struct flow *flow_open(struct trace *trace, const char *name, uint32_t id,
+		       uint32_t flags)
+{
+	struct flow *flow = import_keep(trace->import, sizeof(*flow));
+	struct rec_stream header = { .tid = id,
+				     .flags = flags,
+				     .clock = REC_CLOCK_INSTRUCTIONS };
+
+	if (trace->has_cycles) {
+		header.clock = REC_CLOCK_CYCLES;
+		header.nr_counters = 1;
+		snprintf(header.counter[0], REC_NAME_LEN, "instructions");
+	}
+	snprintf(header.name, sizeof(header.name), "%s", name);
+	track_open(&flow->track, trace->import, &header);
+	flow->trace = trace;
+	flow->transfer = FLOW_GAP;
+	flow->next = TRACE_NOWHERE;
+	return flow;
+}
+
+static void pop_to(struct flow *flow, unsigned int depth)
+{
+	while (flow->depth > depth) {
+		struct symbol *left = flow->frames[--flow->depth].function;
+
+		if (left)
+			track_event(&flow->track, REC_EXIT, left);
+	}
+}
+
+void flow_reset(struct flow *flow)
+{
+	pop_to(flow, 0);
+	flow->transfer = FLOW_GAP;
+	flow->next = TRACE_NOWHERE;
+}
+
+void flow_close(struct flow *flow)
+{
+	pop_to(flow, 0);
+	track_close(&flow->track);
+}
+
+static struct frame *push(struct flow *flow, uint64_t back)
+{
+	if (flow->depth == FLOW_MAX_DEPTH) {
+		flow->trace->too_deep++;
+		pop_to(flow, 0);
+	}
+	flow->frames[flow->depth] = (struct frame){ .back = back };
+	return &flow->frames[flow->depth++];
+}
+
+static struct frame *top(struct flow *flow)
+{
+	return &flow->frames[flow->depth - 1];
+}
+
+/* Code with no symbol is known by the address at which it was called. */
+static void call(struct flow *flow, struct frame *frame,
+		 const struct block *block)
+{
+	frame->function = block->symbol ?:
+				  trace_symbol(flow->trace, block->address,
+					       NULL);
+	track_event(&flow->track, REC_ENTER, frame->function);
+}
+
+/* Makes the top frame @block's, with no call. */
+static void settle(struct flow *flow, const struct block *block)
+{
+	struct symbol *function = block->symbol;
+	struct frame *frame;
+
+	if (!function)
+		function = &flow->trace->nowhere;
+	frame = flow->depth ? top(flow) : push(flow, TRACE_NOWHERE);
+	if (frame->function) {
+		if (frame->function == function ||
+		    (!block->symbol && !frame->function->name))
+			return;
+		track_event(&flow->track, REC_JUMP, function);
+	} else {
+		track_open_frame(&flow->track, function);
+	}
+	frame->function = function;
+}
+
+/* One that the trace itself names has no known bounds. */
+static bool starts_function(const struct block *block)
+{
+	return block->symbol && block->symbol->end &&
+	       block->symbol->address == block->address;
+}
+
+/* A jump to the start of another function is a tail call. */
+static void jump(struct flow *flow, const struct block *block)
+{
+	struct frame *frame = flow->depth ? top(flow) : NULL;
+
+	if (!frame || !frame->function || frame->function == block->symbol ||
+	    !starts_function(block)) {
+		settle(flow, block);
+		return;
+	}
+	track_event(&flow->track, REC_EXIT, frame->function);
+	call(flow, frame, block);
+}
+
+/* Leaves the frame that returns to @block, or else all of them. */
+static void unwind(struct flow *flow, const struct block *block)
+{
+	unsigned int depth = flow->depth;
+
+	while (depth && flow->frames[depth - 1].back != block->address)
+		depth--;
+	pop_to(flow, depth ? depth - 1 : 0);
+	settle(flow, block);
+}
+
+/* With addresses alone, a function's start means a call. */
+static void guess(struct flow *flow, const struct block *block)
+{
+	unsigned int depth = flow->depth;
+
+	if (block->symbol == flow->symbol) {
+		if (flow->transfer != FLOW_UNKNOWN_CALL ||
+		    !starts_function(block))
+			return;
+		/* Its return will not show, so recursion takes no new frame. */
+		track_event(&flow->track, REC_EXIT, block->symbol);
+		call(flow, top(flow), block);
+		return;
+	}
+	if (starts_function(block)) {
+		call(flow, push(flow, TRACE_NOWHERE), block);
+		return;
+	}
+	while (depth && flow->frames[depth - 1].function !=
+				(block->symbol ?: &flow->trace->nowhere))
+		depth--;
+	if (depth)
+		pop_to(flow, depth);
+	settle(flow, block);
+}
+
+/* An exception may return to another task than the one that it stopped. */
+static void check_resumed(struct flow *flow, const struct block *block)
+{
+	flow->resumed = false;
+	if (flow->transfer == FLOW_ON &&
+	    flow->next - block->address > MAX_INSTRUCTION_SIZE)
+		flow_reset(flow);
+}
+
+static void arrive(struct flow *flow, const struct block *block)
+{
+	bool straight = block->address == flow->next;
+	/* "bl 1f; 1:" only reads the program counter, but "b f; f:" is a call. */
+	bool taken = !straight || starts_function(block);
+
+	if (flow->resumed)
+		check_resumed(flow, block);
+	switch (flow->transfer) {
+	case FLOW_CALL:
+		if (!taken)
+			break;
+		call(flow, push(flow, flow->next), block);
+		return;
+	case FLOW_RETURN:
+	case FLOW_GAP:
+		if (straight)
+			break;
+		unwind(flow, block);
+		return;
+	case FLOW_INDIRECT:
+	case FLOW_JUMP:
+		if (!taken)
+			break;
+		if (flow->transfer == FLOW_INDIRECT && flow->depth &&
+		    top(flow)->back == block->address)
+			unwind(flow, block);
+		else
+			jump(flow, block);
+		return;
+	case FLOW_UNKNOWN:
+	case FLOW_UNKNOWN_CALL:
+		guess(flow, block);
+		return;
+	case FLOW_EXCEPTION:
+		call(flow, top(flow), block);
+		return;
+	case FLOW_ON:
+		break;
+	}
+	settle(flow, block);
+}
+
+static void count_stall(struct symbol *function, uint64_t cycles)
+{
+	function->stalls[(cycles >= 7) + (cycles >= 30) + (cycles >= 450)]++;
+}
+
+void flow_run(struct flow *flow, struct block *block, uint64_t cycles,
+	      enum timing timing, enum transfer transfer)
+{
+	struct trace *trace = flow->trace;
+	struct symbol *function;
+
+	if (flow->transfer > FLOW_JUMP || block->symbol != flow->symbol ||
+	    flow->resumed)
+		arrive(flow, block);
+	function = top(flow)->function;
+	flow->transfer = transfer;
+	flow->next = block->end;
+	flow->symbol = block->symbol;
+
+	if (!block->executions++)
+		block->ran_in = function;
+	trace->instructions += block->count;
+	flow->track.instructions += block->count;
+	if (!trace->has_cycles) {
+		flow->track.clock += block->count;
+		return;
+	}
+	trace->cycles += cycles;
+	flow->track.clock += cycles;
+	if (timing == TIMING_ESTIMATE) {
+		block->shared_cycles += cycles;
+		block->flags |= TRACE_CYCLES_ESTIMATE;
+	} else {
+		block->cycles += cycles;
+	}
+	if (timing == TIMING_RUN)
+		block->flags |= TRACE_CYCLES_OF_RUN;
+	if (timing == TIMING_EXACT)
+		count_stall(function, cycles);
+	else
+		function->untimed = true;
+}
+
+void flow_exception(struct flow *flow, uint64_t back)
+{
+	struct frame *frame;
+
+	/* Only straight-line code is known to go on at the stated address. */
+	if (back == TRACE_NOWHERE || flow->transfer != FLOW_ON)
+		back = flow->next;
+	frame = push(flow, back);
+	frame->exception = true;
+	frame->interrupted = flow->depth > 1 ? flow->transfer : FLOW_GAP;
+	flow->trace->exceptions++;
+	flow->transfer = FLOW_EXCEPTION;
+	flow->next = TRACE_NOWHERE;
+	flow->resumed = false;
+}
+
+void flow_exception_return(struct flow *flow)
+{
+	unsigned int depth = flow->depth;
+
+	while (depth && !flow->frames[depth - 1].exception)
+		depth--;
+	if (!depth) {
+		flow_reset(flow);
+		return;
+	}
+	pop_to(flow, depth - 1);
+	flow->transfer = flow->frames[depth - 1].interrupted;
+	flow->next = flow->frames[depth - 1].back;
+	flow->resumed = true;
+}
+
+void flow_debug_exit(struct flow *flow)
+{
+	if (flow->transfer == FLOW_EXCEPTION)
+		flow_exception_return(flow);
+	else
+		flow_gap(flow);
+}
+
+void flow_wait(struct flow *flow, uint64_t cycles)
+{
+	if (!cycles || !flow->trace->has_cycles)
+		return;
+	track_op(&flow->track, REC_OP_PAUSE, 0);
+	flow->track.clock += cycles;
+	track_op(&flow->track, REC_OP_RESUME, 0);
+}
+
+void flow_gap(struct flow *flow)
+{
+	if (flow->transfer != FLOW_ON && flow->transfer != FLOW_CALL &&
+	    flow->transfer != FLOW_GAP)
+		flow->next = TRACE_NOWHERE;
+	flow->transfer = FLOW_GAP;
+}
+
+void flow_undecoded(struct flow *flow, uint64_t address)
+{
+	if (!flow->trace->undecoded++)
+		flow->trace->first_undecoded = address;
+	flow_gap(flow);
+}

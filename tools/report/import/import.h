@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Other tools' traces, turned into recordings.
+ *
+ *	elemlog ------------------------------+
+ *	coresight, ds5, pctrace --> flow --+--+--> track ---> recording
+ *	                                   +--> blocks ------^
+ *
+ * Functions that return int give 0, or -1 with the cause in struct import.
+ */
+#ifndef IMPORT_IMPORT_H
+#define IMPORT_IMPORT_H
+
+#include <inttypes.h>
+
+#include "common/recording-calls.h"
+#include "report/alloc.h"
+#include "input.h"
+#include "layout.h"
+
+#define IMPORT_ERROR_LEN 1024
+/* The most that a recording can take off for a hook. */
+#define MAX_HOOK_COST (UINT32_MAX >> REC_COST_SHIFT)
+
+struct import_options {
+	const char *sysroot; /* holds the files that edk2's list names */
+	bool offsets; /* an ELF file's address is PLACE_OFFSET */
+	int source; /* the one trace ID or thread to take, or -1 */
+	uint64_t hz; /* of the cycles, or 0 */
+	uint64_t divisor; /* of elemlog's stamps, or 0 to go by the core */
+	uint64_t records; /* of an elemlog, or 0 to find its end */
+	bool has_overhead; /* in place of elemlog's own calibration: */
+	uint64_t overhead[2]; /* entry and exit offsets, as stamps count */
+};
+
+/* After import_init(), fill in @options and @writer. */
+struct import {
+	struct import_options options;
+	struct rec_writer *writer;
+	struct layout layout;
+	uint32_t nr_streams;
+	struct obstack pool;
+	struct mapping *mappings;
+	const char *outcome; /* what was read, in a line */
+
+	bool failed;
+	char error[IMPORT_ERROR_LEN]; /* the first */
+};
+
+void import_init(struct import *im);
+void import_free(struct import *im);
+
+/* Returns -1. */
+__printf(2, 3) int import_fail(struct import *im, const char *format, ...);
+/* Says it now, and stores it for every report to repeat. */
+__printf(2, 3) void import_warn(struct import *im, const char *format, ...);
+/* A figure for the summary. */
+void import_total(struct import *im, const char *name, uint64_t value);
+
+/* What these return lasts until import_free(). The memory is zeroed. */
+void *import_keep(struct import *im, size_t size);
+char *import_text(struct import *im, const char *text);
+/* Maps a whole file. On failure it sets errno, and leaves the import be. */
+void *import_keep_file(struct import *im, const char *path, uint64_t *size);
+
+/* @name if it is absolute, else @name in the folder of the file @beside. */
+char *import_path(struct import *im, const char *beside, const char *name);
+
+/* These judge by a file's first INPUT_WINDOW bytes, which they may cut up. */
+bool is_elemlog_raw(const char *head, size_t size);
+bool is_elemlog_text(char *head);
+bool is_snapshot(char *head);
+bool is_ds5(char *head);
+bool is_pctrace(char *head);
+
+int import_elemlog(struct input *in);
+/* @in is the snapshot.ini. */
+int import_coresight(struct input *in);
+int import_ds5(struct input *in);
+int import_pctrace(struct input *in);
+
+#endif /* IMPORT_IMPORT_H */

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+REPORT_LIBS += -lopencsd_c_api -linih

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "import.h"
+
+/* How far the last symbol of a list reaches, lest it name all of memory. */
+#define OPEN_FUNCTION_SIZE (1 << 20)
+
+int layout_add(struct import *im, const struct symbol *function)
+{
+	struct layout *layout = &im->layout;
+	struct symbol *copy;
+
+	if (layout->nr_symbols == MAX_SYMBOLS)
+		return import_fail(im,
+				   "over %d symbols; give only the files that ran",
+				   MAX_SYMBOLS);
+	layout->symbols = grow(layout->symbols, layout->nr_symbols,
+			       sizeof(*copy));
+	copy = &layout->symbols[layout->nr_symbols];
+	*copy = *function;
+	copy->order = layout->nr_symbols++;
+	copy->file = layout->nr_files;
+	if (!copy->sized && !copy->section) {
+		copy->open = true;
+		if (__builtin_add_overflow(copy->address, OPEN_FUNCTION_SIZE,
+					   &copy->end))
+			copy->end = UINT64_MAX;
+	}
+	copy->name = copy->marker ? "" : import_text(im, function->name);
+	return 0;
+}
+
+/* By address; at one address, the one that names it comes first. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	if (a->marker != b->marker)
+		return a->marker - b->marker;
+	if (a->file != b->file)
+		return b->file - a->file;
+	if (a->sized != b->sized)
+		return b->sized - a->sized;
+	if (a->rank != b->rank)
+		return b->rank - a->rank;
+	return a->order < b->order ? -1 : 1;
+}
+
+/* Whether @next, which starts inside @last, gives way to it. */
+static bool is_hidden(const struct symbol *last, const struct symbol *next)
+{
+	if (next->address == last->address)
+		return true;
+	if (next->file == last->file)
+		return last->sized && (!next->sized || next->end <= last->end);
+	return last->sized && (next->file < last->file || next->marker);
+}
+
+static bool overlap(const struct section *a, const struct section *b)
+{
+	return a->address - b->address < b->size ||
+	       b->address - a->address < a->size;
+}
+
+/* A driver may load where another was. The list has the latest first. */
+static void hide_overlaid(struct import *im)
+{
+	const struct section *first = NULL, *cover = NULL;
+
+	for (struct section *late = im->layout.sections; late;
+	     late = late->next) {
+		for (struct section **at = &late->next; *at;) {
+			if (!overlap(late, *at)) {
+				at = &(*at)->next;
+				continue;
+			}
+			first = first ?: *at;
+			cover = cover ?: late;
+			(*at)->hidden = true;
+			*at = (*at)->next;
+		}
+	}
+	if (first)
+		import_warn(im,
+			    "%s of %s lies where %s of %s does; of such sections only the later one names code",
+			    cover->name, cover->module, first->name,
+			    first->module);
+}
+
+static void find_spans(struct import *im)
+{
+	struct symbol *symbols = im->layout.symbols;
+	struct span *span = NULL;
+
+	for (size_t i = 0; i < im->layout.nr_symbols; i++) {
+		if (!span || symbols[i].module != symbols[i - 1].module) {
+			span = import_keep(im, sizeof(*span));
+			span->start = symbols[i].address;
+		}
+		span->end = symbols[i].end;
+		symbols[i].span = span;
+	}
+}
+
+void layout_finish(struct import *im)
+{
+	struct layout *layout = &im->layout;
+	struct symbol *last = NULL;
+	size_t kept = 0;
+
+	if (!layout->nr_symbols)
+		return;
+	hide_overlaid(im);
+	qsort(layout->symbols, layout->nr_symbols, sizeof(*last),
+	      compare_symbols);
+	for (size_t i = 0; i < layout->nr_symbols; i++) {
+		struct symbol *next = &layout->symbols[i];
+
+		if (next->section && next->section->hidden)
+			continue;
+		if (last && next->address < last->end) {
+			if (is_hidden(last, next))
+				continue;
+			last->end = next->address;
+			last->open = false;
+		}
+		if (next->marker)
+			continue;
+		last = &layout->symbols[kept++];
+		*last = *next;
+	}
+	layout->nr_symbols = kept;
+	find_spans(im);
+}
+
+struct symbol *layout_find(const struct layout *layout, uint64_t address,
+			   uint64_t *limit)
+{
+	size_t low = 0, high = layout->nr_symbols;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (layout->symbols[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low && address < layout->symbols[low - 1].end) {
+		*limit = layout->symbols[low - 1].end;
+		return &layout->symbols[low - 1];
+	}
+	*limit = low < layout->nr_symbols ? layout->symbols[low].address :
+					    UINT64_MAX;
+	return NULL;
+}
+
+const uint8_t *image_find(const struct image *images, uint64_t address,
+			  unsigned int space, uint64_t *size)
+{
+	for (const struct image *image = images; image; image = image->next) {
+		uint64_t offset = address - image->address;
+
+		if (offset >= image->size)
+			continue;
+		if (space && image->spaces && !(space & image->spaces))
+			continue;
+		*size = image->size - offset;
+		return image->bytes + offset;
+	}
+	return NULL;
+}

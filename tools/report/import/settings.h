@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An ini file, read whole. Sections and keys match in any letter case. */
+#ifndef IMPORT_SETTINGS_H
+#define IMPORT_SETTINGS_H
+
+#include "import.h"
+
+struct setting {
+	struct setting *next;
+	const char *section, *key, *value;
+	uint64_t line;
+};
+
+struct ini {
+	struct ini *next;
+	struct import *import;
+	const char *path;
+	struct input *in; /* while it is being read */
+	struct setting *settings, **tail;
+	unsigned int nr_settings;
+};
+
+/* These return NULL once they fail the import. */
+struct ini *settings_read(struct input *in);
+/* @name is in @parent's folder. */
+struct ini *settings_open(const struct ini *parent, const char *name);
+
+/* What is not set is "" or 0, and fails the import where it is needed. */
+const char *settings_get(const struct ini *ini, const char *section,
+			 const char *key);
+const char *settings_need(const struct ini *ini, const char *section,
+			  const char *key);
+uint64_t settings_number(const struct ini *ini, const char *section,
+			 const char *key);
+uint64_t settings_need_number(const struct ini *ini, const char *section,
+			      const char *key);
+
+#endif /* IMPORT_SETTINGS_H */

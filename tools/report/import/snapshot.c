@@ -1,0 +1,344 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "settings.h"
+#include "snapshot.h"
+
+#define MAX_DEVICES 1000
+
+#define ETMCR_CYCLE_ACCURATE BIT(12)
+#define TRCCONFIGR_CCI BIT(4)
+#define TRACE_ID_MASK 0x7f
+
+struct snapshot {
+	struct import *import;
+	struct ini *devices;
+	struct ini *trace;
+	struct source *sources;
+};
+
+bool is_snapshot(char *head)
+{
+	return strcasestr(head, "[snapshot]");
+}
+
+static uint32_t reg(const struct ini *ini, const char *name)
+{
+	return settings_need_number(ini, "regs", name);
+}
+
+static const struct ini *find_device(const struct snapshot *snapshot,
+				     const char *name)
+{
+	for (const struct ini *at = snapshot->devices; at; at = at->next) {
+		if (!strcasecmp(settings_get(at, "device", "name"), name))
+			return at;
+	}
+	return NULL;
+}
+
+/* "Cortex-A7", "Cortex-M4", "ARMv8.3-A", "ARM-AA64". */
+static ocsd_arch_profile_t core_profile(const char *type, bool v7_protocol)
+{
+	ocsd_arch_profile_t core = { ARCH_AA64, profile_CortexA };
+	const char *dash = strchr(type, '-');
+	int letter = dash ? toupper((unsigned char)dash[1]) : 'A';
+
+	if (letter == 'M' || letter == 'R')
+		core.profile = letter == 'M' ? profile_CortexM :
+					       profile_CortexR;
+	/* ETMv4 on AArch32 decodes alike for ARMv7 and later. */
+	if (v7_protocol)
+		core.arch = ARCH_V7;
+	else if (letter == 'M')
+		core.arch = ARCH_V8;
+	return core;
+}
+
+static void read_v7_registers(struct source *source, const struct ini *ini,
+			      ocsd_arch_profile_t core)
+{
+	uint32_t control = reg(ini, "ETMCR"), id = reg(ini, "ETMTRACEIDR");
+	uint32_t idr = reg(ini, "ETMIDR"), ccer = reg(ini, "ETMCCER");
+
+	if (source->protocol == OCSD_PROTOCOL_PTM)
+		source->config.ptm = (ocsd_ptm_cfg){ idr,	control,
+						     ccer,	id,
+						     core.arch, core.profile };
+	else
+		source->config.etmv3 = (ocsd_etmv3_cfg){
+			idr, control, ccer, id, core.arch, core.profile
+		};
+	source->id = id & TRACE_ID_MASK;
+	source->counts_cycles = control & ETMCR_CYCLE_ACCURATE;
+}
+
+static void read_v8_registers(struct source *source, const struct ini *ini,
+			      ocsd_arch_profile_t core)
+{
+	ocsd_etmv4_cfg v4 = {
+		.reg_idr0 = reg(ini, "TRCIDR0"),
+		.reg_idr1 = reg(ini, "TRCIDR1"),
+		.reg_idr2 = reg(ini, "TRCIDR2"),
+		.reg_idr8 = settings_number(ini, "regs", "TRCIDR8"),
+		.reg_idr9 = settings_number(ini, "regs", "TRCIDR9"),
+		.reg_idr10 = settings_number(ini, "regs", "TRCIDR10"),
+		.reg_idr11 = settings_number(ini, "regs", "TRCIDR11"),
+		.reg_idr12 = settings_number(ini, "regs", "TRCIDR12"),
+		.reg_idr13 = settings_number(ini, "regs", "TRCIDR13"),
+		.reg_configr = reg(ini, "TRCCONFIGR"),
+		.reg_traceidr = reg(ini, "TRCTRACEIDR"),
+		.arch_ver = core.arch,
+		.core_prof = core.profile,
+	};
+
+	if (source->protocol == OCSD_PROTOCOL_ETE)
+		source->config.ete = (ocsd_ete_cfg){
+			.reg_idr0 = v4.reg_idr0,
+			.reg_idr1 = v4.reg_idr1,
+			.reg_idr2 = v4.reg_idr2,
+			.reg_idr8 = v4.reg_idr8,
+			.reg_devarch = reg(ini, "TRCDEVARCH"),
+			.reg_configr = v4.reg_configr,
+			.reg_traceidr = v4.reg_traceidr,
+			.arch_ver = core.arch,
+			.core_prof = core.profile,
+		};
+	else
+		source->config.etmv4 = v4;
+	source->id = v4.reg_traceidr & TRACE_ID_MASK;
+	source->counts_cycles = v4.reg_configr & TRCCONFIGR_CCI;
+}
+
+/* Returns whether the device traces instructions. */
+static bool read_protocol(struct source *source, const struct ini *device,
+			  const struct ini *core)
+{
+	static const struct {
+		const char *type, *decoder;
+		ocsd_trace_protocol_t protocol;
+	} kinds[] = {
+		{ "ETM3", OCSD_BUILTIN_DCD_ETMV3, OCSD_PROTOCOL_ETMV3 },
+		{ "PTM", OCSD_BUILTIN_DCD_PTM, OCSD_PROTOCOL_PTM },
+		{ "PFT", OCSD_BUILTIN_DCD_PTM, OCSD_PROTOCOL_PTM },
+		{ "ETM4", OCSD_BUILTIN_DCD_ETMV4I, OCSD_PROTOCOL_ETMV4I },
+		{ "ETE", OCSD_BUILTIN_DCD_ETE, OCSD_PROTOCOL_ETE },
+	};
+	ocsd_arch_profile_t profile;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (starts_with(settings_get(device, "device", "type"),
+				kinds[i].type)) {
+			source->decoder = kinds[i].decoder;
+			source->protocol = kinds[i].protocol;
+		}
+	}
+	if (!source->decoder)
+		return false;
+	profile = core_profile(settings_get(core, "device", "type"),
+			       !counts_many_ranges(source));
+	source->cortex_m = profile.profile == profile_CortexM;
+	if (counts_many_ranges(source))
+		read_v8_registers(source, device, profile);
+	else
+		read_v7_registers(source, device, profile);
+	return true;
+}
+
+static void read_buffer(struct source *source, const struct ini *trace,
+			const char *name)
+{
+	const char *section = NULL, *format;
+
+	for (struct setting *at = trace->settings; at; at = at->next) {
+		if (!strcasecmp(at->key, "name") &&
+		    !strcasecmp(at->value, name))
+			section = at->section;
+	}
+	if (!section) {
+		import_fail(trace->import, "%s: no buffer has name=%s",
+			    trace->path, name);
+		return;
+	}
+	source->files = settings_need(trace, section, "file");
+	source->index = trace->path;
+	format = settings_need(trace, section, "format");
+	if (!strcasecmp(format, "source_data"))
+		source->format = BUFFER_SINGLE;
+	else if (!strcasecmp(format, "dstream_coresight"))
+		source->format = BUFFER_DSTREAM;
+	else if (strcasecmp(format, "coresight"))
+		import_fail(trace->import,
+			    "%s: [%s] has format '%s', not coresight, dstream_coresight or source_data",
+			    trace->path, section, format);
+}
+
+static unsigned int parse_space(const char *name)
+{
+	static const struct {
+		const char *name;
+		unsigned int mask;
+	} spaces[] = {
+		{ "S", OCSD_MEM_SPACE_S },
+		{ "N", OCSD_MEM_SPACE_N },
+		{ "EL1S", OCSD_MEM_SPACE_EL1S },
+		{ "EL1N", OCSD_MEM_SPACE_EL1N },
+		{ "EL2", OCSD_MEM_SPACE_EL2 },
+		{ "H", OCSD_MEM_SPACE_EL2 },
+		{ "EL3", OCSD_MEM_SPACE_EL3 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(spaces); i++) {
+		if (!strcasecmp(name, spaces[i].name))
+			return spaces[i].mask;
+	}
+	return 0;
+}
+
+static struct image *read_dump(const struct ini *core, const char *section,
+			       const char *name, struct image *rest)
+{
+	struct import *im = core->import;
+	struct image *image = import_keep(im, sizeof(*image));
+	const char *path = import_path(im, core->path, name);
+	uint64_t offset = settings_number(core, section, "offset");
+	uint64_t length = settings_number(core, section, "length"), size = 0;
+	const uint8_t *bytes;
+
+	bytes = import_keep_file(im, path, &size);
+	if (!bytes) {
+		if (errno != ENODATA || length)
+			import_fail(im, "%s: [%s]: cannot read %s: %s",
+				    core->path, section, path, strerror(errno));
+		return rest;
+	}
+	if (offset > size || length > size - offset) {
+		import_fail(im,
+			    "%s ends at offset %" PRIu64
+			    ", before the end that [%s] of %s gives it; copy it again",
+			    path, size, section, core->path);
+		return rest;
+	}
+	*image = (struct image){
+		.next = rest,
+		.address = settings_need_number(core, section, "address"),
+		.size = length ? length : size - offset,
+		.bytes = bytes + offset,
+		.spaces = parse_space(settings_get(core, section, "space")),
+	};
+	return image;
+}
+
+static const struct setting *next_dump(const struct setting *at)
+{
+	while (at && !starts_with(at->section, "dump"))
+		at = at->next;
+	return at;
+}
+
+static bool same_dumps(const struct ini *one, const struct ini *other)
+{
+	const struct setting *a = next_dump(one->settings);
+	const struct setting *b = next_dump(other->settings);
+
+	while (a && b && !strcasecmp(a->key, b->key) &&
+	       !strcmp(a->value, b->value)) {
+		a = next_dump(a->next);
+		b = next_dump(b->next);
+	}
+	return !a && !b;
+}
+
+static const struct image *read_dumps(const struct snapshot *snapshot,
+				      const struct ini *core)
+{
+	struct image *images = snapshot->import->layout.images;
+
+	for (struct source *at = snapshot->sources; at; at = at->next) {
+		if (same_dumps(core, find_device(snapshot, at->core)))
+			return at->images;
+	}
+	for (const struct setting *at = next_dump(core->settings); at;
+	     at = next_dump(at->next)) {
+		if (!strcasecmp(at->key, "file"))
+			images = read_dump(core, at->section, at->value,
+					   images);
+	}
+	return images;
+}
+
+/* A board's list may name cores and sources that this capture left out. */
+static struct source *read_source(const struct snapshot *snapshot,
+				  const struct setting *pair)
+{
+	const struct ini *core = find_device(snapshot, pair->key);
+	const struct ini *device = find_device(snapshot, pair->value);
+	const char *buffer = settings_get(snapshot->trace, "source_buffers",
+					  pair->value);
+	struct source *source;
+
+	if (!core || !device || !*buffer)
+		return NULL;
+	source = import_keep(snapshot->import, sizeof(*source));
+	if (!read_protocol(source, device, core))
+		return NULL;
+	source->name = pair->value;
+	source->path = device->path;
+	source->core = pair->key;
+	read_buffer(source, snapshot->trace, buffer);
+	source->images = read_dumps(snapshot, core);
+	return source;
+}
+
+static int read_devices(struct snapshot *snapshot, const struct ini *index)
+{
+	unsigned int count = 0;
+
+	for (struct setting *at = index->settings; at; at = at->next) {
+		struct ini *device;
+
+		if (strcasecmp(at->section, "device_list"))
+			continue;
+		if (++count > MAX_DEVICES)
+			return import_fail(snapshot->import,
+					   "%s: over %d devices", index->path,
+					   MAX_DEVICES);
+		device = settings_open(index, at->value);
+		if (!device || !*settings_need(device, "device", "name"))
+			return -1;
+		device->next = snapshot->devices;
+		snapshot->devices = device;
+	}
+	return 0;
+}
+
+int snapshot_read(struct input *in, struct source **sources)
+{
+	struct snapshot snapshot = { .import = in->import };
+	struct source **tail = &snapshot.sources;
+	const struct ini *index = settings_read(in);
+
+	if (!index || read_devices(&snapshot, index) ||
+	    !*settings_need(index, "trace", "metadata"))
+		return -1;
+	snapshot.trace =
+		settings_open(index, settings_get(index, "trace", "metadata"));
+	if (!snapshot.trace)
+		return -1;
+	for (struct setting *at = snapshot.trace->settings;
+	     at && !in->import->failed; at = at->next) {
+		if (strcasecmp(at->section, "core_trace_sources"))
+			continue;
+		*tail = read_source(&snapshot, at);
+		if (*tail)
+			tail = &(*tail)->next;
+	}
+	if (!snapshot.sources)
+		return import_fail(in->import,
+				   "%s: no core has an ETMv3, PTM, ETMv4 or ETE source with a buffer",
+				   snapshot.trace->path);
+	*sources = snapshot.sources;
+	return in->import->failed ? -1 : 0;
+}
