@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0
+TEST_PROGS := elemlog.py traces.py symbol_files.py snapshots.py
+TEST_FILES := harness.py made.py
+
+include ../common.mk

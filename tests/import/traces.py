@@ -1,0 +1,291 @@
+#!/usr/bin/python3 -B
+# SPDX-License-Identifier: GPL-2.0
+"""Instruction traces of a made run, whose every count is known."""
+
+import os
+import subprocess
+
+import made
+from harness import (
+    RECORDING,
+    convert,
+    functions,
+    main,
+    peemu,
+    refused,
+    same,
+    stacks,
+    summary,
+    table,
+    view,
+    write,
+)
+
+# Calls, visits, self instructions, total instructions.
+COUNTS = {
+    "main": (0, 4, 5, 20),
+    "leaf": (2, 2, 4, 4),
+    "middle": (1, 2, 2, 4),
+    "tail": (1, 2, 2, 4),
+    "deep": (2, 1, 5, 5),
+    "irq": (1, 1, 2, 2),
+}
+STACKS = {
+    "main": 5,
+    "main;leaf": 2,
+    "main;middle": 2,
+    "main;middle;leaf": 2,
+    "main;tail": 2,
+    "main;tail;irq": 2,
+    "main;deep": 3,
+    "main;deep;deep": 2,
+}
+CYCLES = {"main": 4, "leaf": 72, "middle": 2, "tail": 899, "deep": 5, "irq": 5}
+SYNC = b"\xff\xff\xff\x7f"
+STALLS = "stalls_0_6 stalls_7_29 stalls_30_449 stalls_450_up"
+
+
+def counts():
+    return functions("calls visits self_instructions total_instructions")
+
+
+def self_cycles():
+    return {name: row[0] for name, row in functions("self_cycles").items()}
+
+
+def import_ds5(report=None):
+    return convert(write("report.txt", report or made.ds5()), "--elf", made.elf())
+
+
+def test_etm4_calls_returns_tail_calls_and_exceptions():
+    data = made.etm4()
+    # With these sync words, a frame lies across a footer.
+    probed = (SYNC * 120 + made.frames(data) + SYNC * 120)[:1008]
+    dstream = probed[:504] + b"\xff" * 8 + probed[504:] + b"\xff" * 8
+    for trace, form in (
+        (data, "source_data"),
+        (made.frames(data), "coresight"),
+        (dstream, "dstream_coresight"),
+    ):
+        assert "warning" not in convert(made.snapshot(trace, form), "--elf", made.elf())
+        same(counts(), COUNTS)
+        same(stacks(), STACKS)
+        assert "cycles" not in summary()["totals"]
+
+
+def test_a_buffer_in_two_files():
+    data = made.frames(made.etm4())
+    made.snapshot(data[:48], "coresight")
+    write("snap/more.bin", data[48:])
+    with open("snap/trace.ini") as file:
+        listed = file.read().replace("trace.bin", "trace.bin, more.bin")
+    write("snap/trace.ini", listed.replace("\n", "\r\n  "))
+    convert("snap", "--elf", made.elf())
+    same(counts(), COUNTS)
+
+
+def test_etm4_cycles_are_shared_out_as_estimates():
+    convert(made.snapshot(made.etm4(cycles=100), cycles=True), "--elf", made.elf())
+    same(self_cycles(), {name: 5 * row[2] for name, row in COUNTS.items()})
+    same({row["timing"] for row in view("instructions")}, {"estimate"})
+    same(functions(STALLS)["leaf"], (None,) * 4)
+    assert "~25" in peemu("report", RECORDING, "--view", "functions")[0]
+
+
+def test_disassembly():
+    convert(made.snapshot(made.etm4()), "--elf", made.elf())
+    rows = view("instructions", "--filter", "leaf")
+    same(
+        [(r["address"], r["executions"], r["opcode"], r["disassembly"]) for r in rows],
+        [
+            ("0x80001014", "2", "0x91000421", "add x1, x1, #1"),
+            ("0x80001018", "2", "0xd65f03c0", "ret"),
+        ],
+    )
+
+
+def test_ds5_calls_and_cycles():
+    import_ds5()
+    same(counts(), COUNTS)
+    same(stacks("--weight", "instructions"), STACKS)
+    same(self_cycles(), CYCLES)
+
+
+def test_size_unused_bytes_and_stall_buckets():
+    import_ds5()
+    got = functions("size unused_bytes " + STALLS)
+    same(got["leaf"], (16, 8, 1, 2, 1, 0))
+    same(got["tail"], (8, 0, 0, 0, 1, 1))
+    same({r["function"]: r["cpi"] for r in view("functions")}["leaf"], "18.00")
+    same(
+        table("modules", "section", "self_cycles size unused_bytes"),
+        {".text": (987, 76, 12), ".init": (0, 4, 4)},
+    )
+
+
+def test_hottest_instructions():
+    import_ds5()
+    rows = view("instructions", "--top", "2")
+    same([(r["cycles"], r["disassembly"]) for r in rows][0], ("450", "RET"))
+    same(sum(int(row["cycles"]) for row in view("instructions")), 987)
+
+
+def test_a_cut_has_no_figures_of_the_whole():
+    import_ds5()
+    same(functions("unused_bytes " + STALLS, "--from", "middle")["leaf"], (None,) * 5)
+    peemu("report", RECORDING, "--view", "instructions", "--from", "middle", status=1)
+
+
+def test_no_symbols_names_functions_by_their_calls():
+    convert(write("report.txt", made.ds5()))
+    got = functions("calls self_cycles")
+    same(got[f"{made.START['leaf']:#x}"], (2, 72))
+    same(got["[unknown]"], (0, 4))
+
+
+def test_ds5_names_serve_without_symbols():
+    rows = [f"S:0x{made.address(s):X}\t{s[2]}\t{s[0]} + 0x{4 * s[1]:x}" for s in made.RUN]
+    convert(write("report.txt", "\n".join(["Address\tCycles\tFunction", *rows])))
+    same(self_cycles(), CYCLES)
+    same(functions("calls visits")["main"], (None, 4))
+
+
+def test_ds5_as_people_save_it():
+    plain = made.ds5()
+    quoted = "\n".join('"' + row.replace("\t", '","') + '"' for row in plain.splitlines())
+    for report in (
+        "\ufeffTrace of 3 May\r\n\r\n" + plain.replace("\n", "\r\n\r\n"),
+        plain.replace("\t", " \t ").lower().rstrip(),
+        plain.replace("\t", ";"),
+        quoted,
+    ):
+        import_ds5(report)
+        same((counts(), self_cycles()), (COUNTS, CYCLES))
+
+
+def test_untraced_and_undecoded_cycles_are_apart():
+    rows = made.ds5().splitlines()
+    rows[2:4] = [
+        "Instruction\t1\tS:0x1234\t0x?\t40\tCannot access target memory\tfalse",
+        "Cycle Count\t\t\t\t5000\tTracing disabled\t",
+    ]
+    import_ds5("\n".join(rows))
+    got = summary()
+    same((got["untraced_cycles"], got["undecoded_cycles"]), (5000, 40))
+    same(got["totals"]["cycles"], 974)
+    same(sum(self_cycles().values()), 974)
+
+
+def test_pctrace_threads():
+    one, two = (made.pctrace(thread=n).splitlines() for n in (0, 3))
+    lines = [line for pair in zip(one, two) for line in (*pair, "r0=0x1")]
+    trace = write("pc.txt", "hexagon-sim INFO: made\n" + "\r\n".join(lines))
+    symbols = write("made.map", made.system_map())
+    convert(trace, "--symbols", symbols)
+    same(self_cycles(), {name: 2 * cycles for name, cycles in CYCLES.items()})
+    convert(trace, "--symbols", symbols, "--source", "3")
+    same(self_cycles(), CYCLES)
+    same(functions("calls unused_bytes")["leaf"], (2, None))
+
+
+def test_pctrace_with_hexagon_code():
+    source = """
+        .type top, @function
+    top: { r0 = #1000; r1 = #2000 }
+        call again
+        jumpr r31
+        .size top, . - top
+        .type again, @function
+    again: { r0 = add(r0, #-100) }
+        if (p0) jump again
+        if (p1) call again
+        jumpr r31
+        nop
+        .size again, . - again
+    """
+    command = ["clang", "--target=hexagon", "-c", write("dsp.s", source), "-o", "dsp.o"]
+    subprocess.run(command, check=True)
+    # A loop back to the start is no call, and recursion is one.
+    run = [0, 8, 16, 20, 16, 20, 24, 16, 20, 24, 28, 28, 12]
+    lines = [f"TNUM=0:PCYC={3 * n}:PC=0x{0x5000 + at:x}\tpacket" for n, at in enumerate(run)]
+    convert(write("pc.txt", "\n".join(lines)), "--elf", "dsp.o@0x5000")
+    same(
+        functions("calls self_cycles unused_bytes"),
+        {"top": (0, 6, 0), "again": (2, 30, 4)},
+    )
+
+
+def test_every_format_takes_an_import():
+    import_ds5()
+    for form in "table csv json xlsx html folded flame icicle perfetto chrome".split():
+        peemu("report", RECORDING, "--format", form, "-o", form)
+        assert os.path.getsize(form), form
+    for name in ("callers", "tree"):
+        assert any("middle" in "".join(row.values()) for row in view(name)), name
+    assert "leaf" in peemu("diff", RECORDING, RECORDING)[0]
+
+
+def test_bad_text_names_the_line():
+    report, lines = made.ds5(), made.pctrace().splitlines(keepends=True)
+    refused(write("t", report[:-14]), says=["line 23", "cut short"])
+    refused(write("t", report.replace("\t449\t", "\t4x9\t")), says=["line 10", "'4x9'"])
+    refused(write("t", report.replace("1014", "1O14")), says=["line 3", "not an address"])
+    refused(write("t", lines[0] + lines[1][:12]), says=["line 2", "cut short"])
+    refused(write("t", lines[5] + lines[0]), says=["line 2", "PCYC falls"])
+    refused(write("t", lines[0] + "x" * 70000), says=["line 2", "bytes long"])
+    refused(write("t", report), "--type", "pctrace", says=["no line is like"])
+
+
+def test_wrong_files_and_options():
+    refused(write("t", ""), says=["empty"])
+    refused(write("t", "Dear reader\n"), says=["--type"])
+    refused(write("t", made.ds5().encode("utf-16")), says=["UTF-8"])
+    refused(made.elf(), says=["--elf"])
+    refused("missing", says=["missing", "No such file"])
+    refused(".", says=["snapshot.ini"])
+    refused(write("t", made.ds5()), "--records", "4", says=["for an elemlog"])
+    refused("t", "--type", "etm", says=["ds5"], status=2)
+    assert "overwrite" in peemu("import", "t", "-o", "./t", status=2)[1]
+
+
+def test_bad_snapshots():
+    elf, data = made.elf(), made.etm4()
+    refused(made.snapshot(data), says=["0x80001000", "--elf"])
+    refused("snap", "--source", "7", says=["0x7", "has 0x10"])
+    cut = made.snapshot(made.frames(data)[:40], "coresight")
+    refused(cut, "--elf", elf, says=["trace.bin: offset 32", "8 bytes into a frame"])
+    write("snap/etm.ini", "[device]\nname=ETM_0\ntype=ETM4\n[regs]\nTRCIDR0=12z\n")
+    refused("snap", says=["etm.ini: line 5", "'12z'"])
+    write("snap/etm.ini", "[device]\nname=ETM_0\nwhat\n")
+    refused("snap", says=["etm.ini: line 3"])
+
+
+def test_damage_is_told_and_the_rest_is_read():
+    data = made.etm4()
+    trace = made.snapshot(data + b"\x00\x77\x77" + data)
+    messages = convert(trace, "--elf", made.elf())
+    assert f"trace.bin: offset {len(data) + 2}" in messages, messages
+    same(summary()["totals"]["instructions"], 40)
+
+
+def test_a_failed_import_keeps_the_old_recording():
+    import_ds5()
+    peemu("import", write("t", made.ds5()[:-14]), "-o", RECORDING, status=1)
+    same(self_cycles(), CYCLES)
+
+
+def test_memory_does_not_grow_with_the_trace():
+    """Its calls never return, so the stack would grow too."""
+    header, first = made.ds5().splitlines(keepends=True)[:2]
+    peaks = []
+    for rows in (30000, 300000):
+        command = ["/usr/bin/time", "-f%M", "peemu", "import", "-", "-o", RECORDING]
+        trace = (header + first * rows).encode()
+        done = subprocess.run(command, input=trace, capture_output=True, check=True)
+        peaks.append(int(done.stderr.split()[-1]))
+        assert b"1024 deep" in done.stderr
+    assert peaks[1] < peaks[0] + 1024, peaks
+    same(summary()["totals"]["instructions"], 300000)
+
+
+main(globals())
