@@ -3,6 +3,8 @@
 #ifndef PEEMU_EVENT_CORES_H
 #define PEEMU_EVENT_CORES_H
 
+#include "event-words.h"
+
 enum peemu_pmu_version {
 	PEEMU_PMU_NONE,
 	PEEMU_PMU_ARM11,
@@ -89,20 +91,20 @@ static const struct peemu_core peemu_cores[] = {
 #define PEEMU_IMPLEMENTER_ARM 0x41U
 
 /* The core that @midr identifies, or NULL. */
-static inline const struct peemu_core *peemu_core_find(unsigned int midr)
+PEEMU_COLD const struct peemu_core *peemu_core_find(unsigned int midr)
 {
 	unsigned int i;
 
 	if (midr >> 24 != PEEMU_IMPLEMENTER_ARM)
-		return (void *)0;
+		return PEEMU_NULL;
 	for (i = 0; i < PEEMU_NR_CORES; i++)
 		if (peemu_cores[i].part == (midr >> 4 & 0xfff))
 			return &peemu_cores[i];
-	return (void *)0;
+	return PEEMU_NULL;
 }
 
 /* The core's bit in the event table, or 0 for an unknown one. */
-static inline unsigned int peemu_core_bit(const struct peemu_pmu_id *id)
+PEEMU_COLD unsigned int peemu_core_bit(const struct peemu_pmu_id *id)
 {
 	const struct peemu_core *core = peemu_core_find(id->midr);
 
@@ -110,16 +112,16 @@ static inline unsigned int peemu_core_bit(const struct peemu_pmu_id *id)
 }
 
 /* "Cortex-A8", or NULL for an unknown core. */
-static inline const char *peemu_core_name(const struct peemu_pmu_id *id)
+PEEMU_COLD const char *peemu_core_name(const struct peemu_pmu_id *id)
 {
 	const struct peemu_core *core = peemu_core_find(id->midr);
 
-	return core ? core->name : (void *)0;
+	return core ? core->name : PEEMU_NULL;
 }
 
 /* Describe @core as its manual does, for where no register can be read. */
-static inline void peemu_core_id(const struct peemu_core *core,
-				 struct peemu_pmu_id *id)
+PEEMU_COLD void peemu_core_id(const struct peemu_core *core,
+			      struct peemu_pmu_id *id)
 {
 	id->midr = PEEMU_IMPLEMENTER_ARM << 24 | core->part << 4;
 	id->version = core->version;

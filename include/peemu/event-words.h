@@ -10,7 +10,15 @@
 #define PEEMU_WORD_MAX 32
 
 /* Names are looked up at set-up only, so size matters more than speed. */
-#define PEEMU_COLD static inline __attribute__((__cold__))
+#define PEEMU_COLD \
+	static inline __attribute__((__cold__, __no_instrument_function__))
+
+/* The kernel has no <stddef.h> to offer. */
+#ifdef __cplusplus
+#define PEEMU_NULL 0
+#else
+#define PEEMU_NULL ((void *)0)
+#endif
 
 /* The word packed after @word. */
 PEEMU_COLD const char *peemu_word_next(const char *word)

@@ -132,7 +132,7 @@ PEEMU_COLD const char *peemu_event_name(const struct peemu_pmu_id *id,
 	for (; *name; name = peemu_word_next(name), row++)
 		if (row->code == code && peemu_event_row_applies(id, row))
 			return name;
-	return (void *)0;
+	return PEEMU_NULL;
 }
 
 /* The code of the name @canonical on this core, or -1. */
@@ -167,7 +167,7 @@ PEEMU_COLD int peemu_event_missing(const struct peemu_pmu_id *id,
 PEEMU_COLD const char *peemu_event_resolve(const struct peemu_pmu_id *id,
 					   const char *word, unsigned int len)
 {
-	const char *found = (void *)0;
+	const char *found = PEEMU_NULL;
 	const char *name, *event;
 
 	for (name = peemu_event_names; *name; name = peemu_word_next(name))
@@ -189,7 +189,7 @@ PEEMU_COLD const char *peemu_event_resolve(const struct peemu_pmu_id *id,
 /* The name that outputs use for @name, or NULL if no core has it. */
 PEEMU_COLD const char *peemu_event_canonical(const char *name)
 {
-	return peemu_event_resolve((void *)0, name, PEEMU_WHOLE);
+	return peemu_event_resolve(PEEMU_NULL, name, PEEMU_WHOLE);
 }
 
 /* The set that follows @set in peemu_event_sets. */
@@ -208,7 +208,7 @@ PEEMU_COLD const char *peemu_event_set_find(const char *word, unsigned int len)
 	for (set = peemu_event_sets; *set; set = peemu_event_set_next(set))
 		if (peemu_word_is(word, len, set))
 			return set;
-	return (void *)0;
+	return PEEMU_NULL;
 }
 
 /*

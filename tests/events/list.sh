@@ -36,7 +36,7 @@ narrows_by_name_description_or_code()
 
 no_match_gets_the_nearest_name()
 {
-	run peemu list --core a8 --format json instrucions
+	run peemu list --core a8 --format json instrucions # codespell:ignore
 	assert_status 1
 	assert_eq "$out" ''
 	assert_match "$err" 'nearest name on any core is instructions$'

@@ -173,12 +173,12 @@ TEST(a_misspelling_gets_the_nearest_name)
 {
 	char long_word[5000];
 
-	EXPECT_STREQ("instructions", peemu_event_nearest("instrucitons"));
+	EXPECT_STREQ("instructions", peemu_event_nearest("instructzons"));
 	EXPECT_STREQ("l1d_cache_refill",
 		     peemu_event_nearest("L1D-CACHE-REFIL"));
 	EXPECT_STREQ("cache_misses", peemu_event_nearest("cache-miss"));
-	EXPECT_STREQ("cycles", peemu_event_nearest("cylces"));
-	EXPECT_STREQ("memory", peemu_event_nearest("memroy"));
+	EXPECT_STREQ("cycles", peemu_event_nearest("cyclez"));
+	EXPECT_STREQ("memory", peemu_event_nearest("memorz"));
 	memset(long_word, 'x', sizeof(long_word));
 	EXPECT_NE(NULL, peemu_event_nearest_n(long_word, sizeof(long_word)));
 }

@@ -11,7 +11,7 @@ static bool read_cpus(const char *path, struct cpu_list *cpus)
 	if (peemu_read_text(path, text, sizeof(text)) &&
 	    !parse_cpus(text, cpus))
 		return true;
-	msg_error("cannot read %s; run 'mount -t sysfs sysfs /sys'", path);
+	msg_error("cannot read %s; run 'mount -t sysfs none /sys'", path);
 	return false;
 }
 

@@ -16,6 +16,12 @@ struct core {
 	const struct peemu_cpu_info *module;
 };
 
+/* Only the module can count an unknown core's counters. */
+static inline bool counters_assumed(const struct core *core)
+{
+	return !core->module && !peemu_core_name(&core->pmu.id);
+}
+
 struct cores {
 	struct cpu_list present, online;
 	struct device device; /* its fd is -1 without the module, or root */

@@ -13,6 +13,7 @@
 /* An interrupt or another task can spoil one try, but hardly three. */
 #define TRIES 3
 #define FASTEST_GHZ 10
+#define LONGEST_TICK_NS (10 * NSEC_PER_MSEC)
 /* Per cycle, on the widest cores. */
 #define MOST_EVENTS 8
 
@@ -21,15 +22,24 @@ struct range {
 	uint64_t least, most;
 };
 
-/* A walk's load makes one of these events in @one_in, or more. */
-static const struct memory_event {
+/* A walk's load makes one such event in @one_in, or more; 0 is the loop. */
+static const struct known_event {
 	const char *name;
 	unsigned int one_in;
-} memory_events[] = {
+} known_events[] = {
+	{ "instructions", 0 },
 	{ "l1d_cache", 1 },
 	{ "l1d_cache_refill", 2 },
 	/* A large L2 keeps part of the walk, and may fetch lines in pairs. */
 	{ "l2d_cache_refill", 8 },
+};
+
+struct trial {
+	const struct known_event *event;
+	unsigned int code;
+	bool ran;
+	struct reading reading;
+	struct range range;
 };
 
 static bool within(uint64_t count, struct range range)
@@ -49,7 +59,7 @@ static int code_of(const struct core *core, const char *name)
 static struct range cycles_range(const struct reading *reading)
 {
 	return (struct range){ LOOP_TURNS / 4,
-			       (reading->ns + NSEC_PER_MSEC) * FASTEST_GHZ };
+			       (reading->ns + LONGEST_TICK_NS) * FASTEST_GHZ };
 }
 
 static struct range instructions_range(const struct reading *reading)
@@ -96,7 +106,7 @@ static void explain_dead_events(const struct core *core)
 		return;
 	}
 	say_cause(
-		"cycles run while events do not: Linux runs in the secure state, as on i.MX5 and i.MX6, or firmware forbids counting");
+		"cycles run while events do not: Linux runs in the secure state, as on i.MX5 and i.MX6, or firmware forbids counting, or an emulator lacks the events");
 	if (id->version >= PEEMU_PMU_V3)
 		say_remedy(
 			"have the firmware or the hypervisor allow counting at this exception level");
@@ -162,8 +172,10 @@ static int check_cycles(const struct core *core)
 /* All counters at once on one event. Returns 1 if any works, 0, or -1. */
 static int check_each_counter(const struct core *core)
 {
-	bool arm11 = core->pmu.id.version == PEEMU_PMU_ARM11;
-	int code = code_of(core, arm11 ? "instructions" : "cpu_cycles");
+	const char *proof = core->pmu.id.version == PEEMU_PMU_ARM11 ?
+				    "instructions" :
+				    "cpu_cycles";
+	int code = code_of(core, proof);
 	unsigned int codes[PEEMU_MAX_VALUES - 1], count = 0, i;
 	unsigned int good = 0, bad = 0, fault = 0, idle = 0;
 	struct reading reading;
@@ -194,7 +206,7 @@ static int check_each_counter(const struct core *core)
 	}
 
 	if (good)
-		say_ok("%u of %u event counters follow the work", good, count);
+		say_ok("%u of %u event counters count %s", good, count, proof);
 	if (idle) {
 		sprintf(what, "%u of %u event counters", count - good - bad,
 			count);
@@ -227,87 +239,119 @@ static void explain_wrong_event(const char *name, uint64_t count)
 		   name);
 }
 
-static int check_instructions(const struct core *core, unsigned int code)
+static int run_loop(const struct core *core, struct trial *trial)
 {
-	struct reading reading;
+	struct reading *reading = &trial->reading;
 	unsigned int tries = TRIES;
 
 	do {
-		if (meter_run(core, &code, 1, work_loop, &reading))
+		if (meter_run(core, &trial->code, 1, work_loop, reading))
 			return -1;
-	} while (--tries && !reading.state[1] &&
-		 (reading.crowded ||
-		  !within(reading.count[1], instructions_range(&reading))));
-
-	if (untested("instructions", &reading, 1))
-		return 0;
-	if (within(reading.count[1], instructions_range(&reading))) {
-		say_ok("instructions: %" PRIu64 " for a loop of %lu%s",
-		       reading.count[1], LOOP_INSTRUCTIONS,
-		       reading.crowded ? ", and other tasks' work" : "");
-		return 0;
-	}
-	say_miscounted("instructions", &reading, 1,
-		       instructions_range(&reading));
-	explain_wrong_event("instructions", reading.count[1]);
+		trial->range = instructions_range(reading);
+	} while (
+		--tries && !reading->state[1] &&
+		(reading->crowded || !within(reading->count[1], trial->range)));
+	trial->ran = true;
 	return 0;
 }
 
-static int check_memory(const struct core *core,
-			const struct memory_event *event, unsigned int code)
+static size_t walk_loads(void)
 {
-	size_t loads = work_memory() / WALK_STRIDE;
-	struct reading reading;
-	struct range range;
+	return work_memory() / WALK_STRIDE;
+}
 
-	if (!loads) {
-		say_skip("%s: too little memory is free for the walk",
-			 event->name);
+static int run_walk(const struct core *core, struct trial *trial)
+{
+	size_t loads = walk_loads();
+
+	if (!loads)
 		return 0;
-	}
-	if (meter_run(core, &code, 1, work_walk, &reading))
+	if (meter_run(core, &trial->code, 1, work_walk, &trial->reading))
 		return -1;
-	if (untested(event->name, &reading, 1))
-		return 0;
+	trial->range.least = (loads - loads / 10) / trial->event->one_in;
+	trial->range.most = cycles_range(&trial->reading).most * MOST_EVENTS;
+	trial->ran = true;
+	return 0;
+}
 
-	range.least = (loads - loads / 10) / event->one_in;
-	range.most = cycles_range(&reading).most * MOST_EVENTS;
-	if (within(reading.count[1], range)) {
-		say_ok("%s: %" PRIu64 " for %zu scattered loads", event->name,
-		       reading.count[1], loads);
-		return 0;
+static void judge(const struct trial *trial)
+{
+	const struct reading *reading = &trial->reading;
+	const char *name = trial->event->name;
+	uint64_t count = reading->count[1];
+	char work[64];
+
+	if (!trial->ran) {
+		say_skip("%s: too little memory is free for the walk", name);
+		return;
 	}
-	say_fail("%s: counted %" PRIu64 " for %zu scattered loads", event->name,
-		 reading.count[1], loads);
-	explain_wrong_event(event->name, reading.count[1]);
+	if (untested(name, reading, 1))
+		return;
+
+	if (trial->event->one_in)
+		sprintf(work, "%zu scattered loads", walk_loads());
+	else
+		sprintf(work, "a loop of %lu%s", LOOP_INSTRUCTIONS,
+			reading->crowded ? ", and other tasks' work" : "");
+	if (within(count, trial->range)) {
+		say_ok("%s: %" PRIu64 " for %s", name, count, work);
+		return;
+	}
+	say_fail("%s: counted %" PRIu64 " for %s", name, count, work);
+	explain_wrong_event(name, count);
+}
+
+/* One silent event is that event's fault; all of them have a common cause. */
+static bool all_silent(const struct trial *trials, unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		if (!trials[i].ran || trials[i].reading.state[1] ||
+		    trials[i].reading.count[1])
+			return false;
+	return count > 1;
+}
+
+static int check_events(const struct core *core)
+{
+	struct trial trials[ARRAY_SIZE(known_events)], *trial;
+	char lacking[128], *end = lacking;
+	unsigned int i, count = 0;
+
+	for (i = 0; i < ARRAY_SIZE(known_events); i++) {
+		const struct known_event *event = &known_events[i];
+		int code = code_of(core, event->name);
+
+		if (code < 0) {
+			end = stpcpy(stpcpy(end, ", "), event->name);
+			continue;
+		}
+		trial = &trials[count++];
+		*trial = (struct trial){ .event = event, .code = code };
+		if (event->one_in ? run_walk(core, trial) :
+				    run_loop(core, trial))
+			return -1;
+	}
+
+	if (all_silent(trials, count)) {
+		say_fail("all %u events that were tried stay at 0, %s among them",
+			 count, trials[0].event->name);
+		explain_dead_events(core);
+	} else {
+		for (i = 0; i < count; i++)
+			judge(&trials[i]);
+	}
+	if (end > lacking)
+		say_note("this core does not implement %s", lacking + 2);
 	return 0;
 }
 
 int check_counters(const struct core *core)
 {
-	const struct memory_event *event = memory_events;
-	char lacking[128], *end = lacking;
-	int code, result = check_cycles(core);
+	int result = check_cycles(core);
 
 	if (result > 0)
 		result = check_each_counter(core);
-	if (result <= 0)
-		return result;
-
-	code = code_of(core, "instructions");
-	if (code < 0)
-		end = stpcpy(end, ", instructions");
-	else if (check_instructions(core, code))
-		return -1;
-
-	for (; event < memory_events + ARRAY_SIZE(memory_events); event++) {
-		code = code_of(core, event->name);
-		if (code < 0)
-			end = stpcpy(stpcpy(end, ", "), event->name);
-		else if (check_memory(core, event, code))
-			return -1;
-	}
-	if (end > lacking)
-		say_note("this core does not implement %s", lacking + 2);
-	return 0;
+	return result > 0 ? check_events(core) : result;
 }

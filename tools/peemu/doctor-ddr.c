@@ -69,9 +69,7 @@ static void judge_stream(const struct stream *stream, unsigned int emifbytes)
 	char bytes[NUMBER_LEN];
 
 	human_bytes(bytes, stream->bytes);
-	if (emifbytes &&
-	    (stream->count * emifbytes < LEAST_SHARE * stream->bytes ||
-	     (clear && share > MOST_SHARE)))
+	if (emifbytes && (share < LEAST_SHARE || (clear && share > MOST_SHARE)))
 		fail_stream(stream, share, each);
 	else if (clear)
 		say_ok("%s: %" PRIu64 " for a stream of %s, %.1f bytes each",

@@ -26,13 +26,15 @@ static int open_counter(const struct peemu_pmu *pmu, unsigned int code)
 	return fd;
 }
 
-static enum peemu_state read_counter(int fd, uint64_t *count)
+static enum peemu_state read_counter(int fd, uint64_t *count, uint64_t *ns)
 {
 	struct peemu_perf_reading got = {};
 
 	if (read(fd, &got, sizeof(got)) <= 0 || !got.running_ns)
 		return PEEMU_STATE_BUSY;
 	*count = got.value[0];
+	if (got.running_ns > *ns)
+		*ns = got.running_ns;
 	return PEEMU_STATE_COUNTING;
 }
 
@@ -43,20 +45,20 @@ static void run_on_perf(const struct peemu_pmu *pmu, const unsigned int *codes,
 	int fds[PEEMU_MAX_VALUES];
 	unsigned int i;
 
-	for (i = 0; i < nr_values; i++)
+	/* Cycles last: they may take an event counter if theirs is held. */
+	for (i = nr_values; i--;)
 		fds[i] = open_counter(pmu, i ? codes[i - 1] : pmu->cycles);
 	for (i = nr_values; i--;)
 		if (fds[i] >= 0)
 			ioctl(fds[i], PERF_EVENT_IOC_ENABLE, 0);
 
-	reading->ns = thread_ns();
 	work();
-	reading->ns = thread_ns() - reading->ns;
 
 	for (i = 0; i < nr_values; i++) {
 		if (fds[i] >= 0) {
 			reading->state[i] = read_counter(fds[i],
-							 &reading->count[i]);
+							 &reading->count[i],
+							 &reading->ns);
 		} else {
 			reading->state[i] = PEEMU_STATE_FAILED;
 			reading->error = -fds[i];

@@ -110,7 +110,8 @@ static void describe_core(const struct core *core)
 	char counters[32] = "";
 
 	if (id->counters)
-		sprintf(counters, ", %u counters", id->counters);
+		sprintf(counters, ", %u counters%s", id->counters,
+			counters_assumed(core) ? " (assumed)" : "");
 	putchar('\n');
 	say_heading("CPU %u: %s r%up%u (MIDR 0x%08x)%s%s%s", core->cpu,
 		    name ?: "unknown core", id->midr >> 20 & 0xf,

@@ -29,6 +29,7 @@ struct listing {
 
 	/* What is being listed. */
 	struct peemu_pmu_id id;
+	bool assumed; /* its number of counters */
 	char core_name[32];
 	char cpus[256];
 	const char *kind; /* of the open text table, or NULL */
@@ -91,8 +92,8 @@ static void begin_section(struct listing *list, const char *kind)
 			putchar('\n');
 		if (*list->cpus)
 			printf("CPU %s: ", list->cpus);
-		printf("%s, %u counters besides cycles\n", list->core_name,
-		       list->id.counters);
+		printf("%s, %u counters%s besides cycles\n", list->core_name,
+		       list->id.counters, list->assumed ? " (assumed)" : "");
 	}
 	putchar('\n');
 	list->headed = true;
@@ -267,6 +268,7 @@ static int list_board(struct listing *list)
 			continue;
 		gather_cpus(list, &cores, &core);
 		list->id = core.pmu.id;
+		list->assumed = counters_assumed(&core);
 		list_core(list);
 		found = true;
 	}

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_GEN_PROGS := verdict_test
+TEST_PROGS := healthy.sh no-driver.sh partial.sh no-hardware.sh secure.sh \
+	      unmodelled.sh ddr.sh
+
+include ../common.mk
+
+$(OUTPUT)/verdict_test: $(TOP)/tools/peemu/doctor-cpu.c \
+			$(TOP)/tools/peemu/doctor-ddr.c $(TOOLS)/libcommon.a
