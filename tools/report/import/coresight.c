@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "elements.h"
+#include "opencsd.h"
 
 #define TRACE_IDS 128
 #define FRAME_SIZE 16
@@ -13,6 +14,7 @@
 
 /* One pass over a buffer, for the sources in it that share their images. */
 struct pass {
+	const struct opencsd *ocsd;
 	struct trace *trace;
 	const struct source *first;
 	const struct input *in; /* while one is open */
@@ -86,16 +88,16 @@ static uint32_t read_memory(const void *context, const ocsd_vaddr_t address,
 static void feed(struct pass *pass, struct input *in, const char *bytes,
 		 uint32_t size)
 {
+	const uint8_t *data = (const uint8_t *)bytes;
 	uint32_t done = 0;
 
 	while (done < size) {
 		ocsd_datapath_resp_t response;
 		uint32_t used = 0;
 
-		response = ocsd_dt_process_data(pass->tree, OCSD_OP_DATA,
-						pass->fed, size - done,
-						(const uint8_t *)bytes + done,
-						&used);
+		response = pass->ocsd->dt_process_data(pass->tree, OCSD_OP_DATA,
+						       pass->fed, size - done,
+						       data + done, &used);
 		if (used > size - done)
 			used = size - done;
 		input_skip(in, used);
@@ -103,8 +105,8 @@ static void feed(struct pass *pass, struct input *in, const char *bytes,
 		done += used;
 		if (OCSD_DATA_RESP_IS_FATAL(response) || !used) {
 			note_damage(pass, pass->fed);
-			ocsd_dt_process_data(pass->tree, OCSD_OP_RESET, 0, 0,
-					     NULL, NULL);
+			pass->ocsd->dt_process_data(pass->tree, OCSD_OP_RESET,
+						    0, 0, NULL, NULL);
 			break;
 		}
 	}
@@ -153,7 +155,7 @@ static void decode_buffer(struct pass *pass)
 		pass->in = NULL;
 		input_close(&in);
 	}
-	ocsd_dt_process_data(pass->tree, OCSD_OP_EOT, 0, 0, NULL, NULL);
+	pass->ocsd->dt_process_data(pass->tree, OCSD_OP_EOT, 0, 0, NULL, NULL);
 }
 
 static int add_decoder(struct pass *pass, const struct source *source,
@@ -167,9 +169,9 @@ static int add_decoder(struct pass *pass, const struct source *source,
 		return import_fail(im, "%s: trace ID %#x is also that of %s",
 				   source->path, source->id,
 				   pass->decoders[source->id]->source->name);
-	if (ocsd_dt_create_decoder(pass->tree, source->decoder,
-				   OCSD_CREATE_FLG_FULL_DECODER,
-				   &source->config, &id))
+	if (pass->ocsd->dt_create_decoder(pass->tree, source->decoder,
+					  OCSD_CREATE_FLG_FULL_DECODER,
+					  &source->config, &id))
 		return import_fail(im,
 				   "%s: OpenCSD cannot decode a source with these registers; --source picks another",
 				   source->path);
@@ -199,10 +201,11 @@ static int open_pass(struct pass *pass, struct source **sources, uint64_t tag)
 	struct import *im = pass->trace->import;
 	enum buffer_format format = pass->first->format;
 
-	pass->tree = ocsd_create_dcd_tree(format == BUFFER_SINGLE ?
-						  OCSD_TRC_SRC_SINGLE :
-						  OCSD_TRC_SRC_FRAME_FORMATTED,
-					  flags[format]);
+	pass->tree =
+		pass->ocsd->create_dcd_tree(format == BUFFER_SINGLE ?
+						    OCSD_TRC_SRC_SINGLE :
+						    OCSD_TRC_SRC_FRAME_FORMATTED,
+					    flags[format]);
 	if (!pass->tree)
 		return import_fail(im, "OpenCSD cannot start");
 	while (*sources) {
@@ -214,23 +217,24 @@ static int open_pass(struct pass *pass, struct source **sources, uint64_t tag)
 			return -1;
 		*sources = (*sources)->next;
 	}
-	if (ocsd_dt_add_callback_mem_acc(pass->tree, 0, UINT64_MAX,
-					 OCSD_MEM_SPACE_ANY, read_memory,
-					 pass) ||
-	    ocsd_dt_set_gen_elem_outfn(pass->tree, take_element, pass))
+	if (pass->ocsd->dt_add_callback_mem_acc(pass->tree, 0, UINT64_MAX,
+						OCSD_MEM_SPACE_ANY, read_memory,
+						pass) ||
+	    pass->ocsd->dt_set_gen_elem_outfn(pass->tree, take_element, pass))
 		return import_fail(im, "OpenCSD cannot start");
 	return 0;
 }
 
 /* Decodes the first of @sources and its like, and takes them off the list. */
-static void run_pass(struct trace *trace, struct source **sources, uint64_t tag)
+static void run_pass(const struct opencsd *ocsd, struct trace *trace,
+		     struct source **sources, uint64_t tag)
 {
-	struct pass pass = { .trace = trace, .first = *sources };
+	struct pass pass = { .ocsd = ocsd, .trace = trace, .first = *sources };
 
 	if (!open_pass(&pass, sources, tag))
 		decode_buffer(&pass);
 	if (pass.tree)
-		ocsd_destroy_dcd_tree(pass.tree);
+		ocsd->destroy_dcd_tree(pass.tree);
 	for (int id = 0; id < TRACE_IDS; id++) {
 		if (pass.decoders[id])
 			decoder_finish(pass.decoders[id]);
@@ -294,10 +298,11 @@ static void check_decoded(const struct trace *trace, const char *path)
 int import_coresight(struct input *in)
 {
 	struct import *im = in->import;
+	const struct opencsd *ocsd = opencsd_load(im);
 	struct source *sources;
 	struct trace trace;
 
-	if (snapshot_read(in, &sources) ||
+	if (!ocsd || snapshot_read(in, &sources) ||
 	    (im->options.source >= 0 && pick_source(im, &sources)))
 		return -1;
 	rec_meta(im->writer, REC_META_SOURCE, "CoreSight snapshot");
@@ -305,7 +310,7 @@ int import_coresight(struct input *in)
 	trace.has_gaps = true;
 	trace.has_cycles = all_count_cycles(im, sources);
 	for (uint64_t tag = 0; sources && !im->failed; tag++)
-		run_pass(&trace, &sources, tag);
+		run_pass(ocsd, &trace, &sources, tag);
 	check_decoded(&trace, in->path);
 	return trace_finish(&trace);
 }

@@ -14,7 +14,6 @@
 #define LIBRARY(major) "libcapstone.so." TEXT_OF(major)
 
 struct disassembler {
-	void *library;
 	typeof(cs_open) *open;
 	typeof(cs_close) *close;
 	typeof(cs_disasm_iter) *next;
@@ -34,7 +33,6 @@ struct disassembler *disassembler_open(void)
 	if (!library)
 		return NULL;
 	disassembler = zalloc(1, sizeof(*disassembler));
-	disassembler->library = library;
 	disassembler->open = dlsym(library, "cs_open");
 	disassembler->close = dlsym(library, "cs_close");
 	disassembler->next = dlsym(library, "cs_disasm_iter");

@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0
-REPORT_LIBS += -lopencsd_c_api -linih
+# OpenCSD and Capstone are loaded on demand.
+REPORT_LIBS += -linih
