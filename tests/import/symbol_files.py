@@ -55,7 +55,7 @@ def test_nm_in_its_forms():
 
 def test_system_map_as_people_save_it():
     plain = f"  U undefined\n{made.BASE:x} T _stext\n" + made.system_map()
-    for listing in (plain, "\ufeffSymbols\r\n\r\n" + plain.replace("\n", " \r\n")):
+    for listing in (plain, "\ufeffSymbols\r\n\r\n" + plain.replace("\n", " \r")):
         named_by("--symbols", write("System.map", listing))
     same(functions("size")["leaf"], (16,))
 
@@ -78,7 +78,7 @@ def test_edk2_log_and_script():
     for listing in (
         f"Loading driver\nAdd symbols of {here} at {AT}\n" * 2,
         f'# symbols.ds\r\nadd-symbol-file "{here}" {AT}\r\n',
-        f"[ 1.2] add-symbol-file c:\\edk2\\Build\\My Dxe\\DEBUG\\Core.dll {AT}\n\r",
+        f"\0[1.2] add-symbol-file c:\\x\\Build\\My Dxe\\DEBUG\\Core.dll {AT}\033[0m\n\r",
     ):
         assert "warning" not in named_by("--symbols", write("boot.log", listing))
         same(modules(), {"Core.dll"})

@@ -79,7 +79,7 @@ def test_a_buffer_in_two_files():
     write("snap/more.bin", data[48:])
     with open("snap/trace.ini") as file:
         listed = file.read().replace("trace.bin", "trace.bin, more.bin")
-    write("snap/trace.ini", listed.replace("\n", "\r\n  "))
+    write("snap/trace.ini", listed.replace("\n", " # note\r\n  "))
     convert("snap", "--elf", made.elf())
     same(counts(), COUNTS)
 
@@ -230,6 +230,8 @@ def test_bad_text_names_the_line():
     refused(write("t", report[:-14]), says=["line 23", "cut short"])
     refused(write("t", report.replace("\t449\t", "\t4x9\t")), says=["line 10", "'4x9'"])
     refused(write("t", report.replace("1014", "1O14")), says=["line 3", "not an address"])
+    for end in ("\r\n", "\r", "\n\r", "\r\r\n"):
+        refused(write("t", report[:-14].replace("\n", end)), says=["line 23"])
     refused(write("t", lines[0] + lines[1][:12]), says=["line 2", "cut short"])
     refused(write("t", lines[5] + lines[0]), says=["line 2", "PCYC falls"])
     refused(write("t", lines[0] + "x" * 70000), says=["line 2", "bytes long"])

@@ -371,7 +371,7 @@ static int read_row(struct ds5 *ds5, char *line)
 		return 0;
 	if (starts_with(row[TYPE], "function"))
 		return read_function(ds5, row);
-	if (*row[TYPE] || !*row[ADDRESS])
+	if (!*row[ADDRESS] || (*row[TYPE] && !*row[OPCODE]))
 		return read_event(ds5, row);
 	if (*row[OPCODE] || *row[CYCLES])
 		return read_instruction(ds5, row, count);

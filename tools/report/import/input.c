@@ -41,6 +41,7 @@ static void refill(struct input *in)
 	in->start = 0;
 	in->end = left +
 		  fread(in->buffer + left, 1, BUFFER_SIZE - left, in->file);
+	in->buffer[in->end] = '\0';
 	in->at_end = in->end < BUFFER_SIZE;
 	if (ferror(in->file))
 		import_fail(in->import, "cannot read %s: %s", in->path,
@@ -65,31 +66,41 @@ void input_skip(struct input *in, size_t size)
 	in->offset += size;
 }
 
+/* LF, CR, CR LF, and a serial console's CR CR LF and LF CR. */
+static size_t line_end_size(const char *end)
+{
+	if (*end == '\n')
+		return 1 + (end[1] == '\r' && end[2] != '\n');
+	if (*end != '\r')
+		return 0;
+	if (end[1] == '\r' && end[2] == '\n')
+		return 3;
+	return 1 + (end[1] == '\n');
+}
+
 char *input_line(struct input *in)
 {
 	const char *bytes;
-	size_t size = input_peek(in, &bytes);
+	size_t size = input_peek(in, &bytes), length;
 	char *line = in->buffer + in->start;
-	char *end = memchr(line, '\n', size);
 
 	if (!size)
 		return NULL;
 	in->line++;
-	if (!end && size == INPUT_WINDOW) {
+	/* A NUL before the buffer's own is noise on a serial line. */
+	for (length = strcspn(line, "\r\n"); !line[length] && length < size;
+	     length += strcspn(line + length, "\r\n"))
+		line[length] = ' ';
+	if (length >= INPUT_WINDOW) {
 		input_fail(in, "the line is over %d bytes long; is this text?",
 			   INPUT_WINDOW);
 		return NULL;
 	}
-	input_skip(in, end ? (size_t)(end - line) + 1 : size);
-	if (!end)
-		end = line + size;
-	while (end > line && end[-1] == '\r')
-		end--;
-	*end = '\0';
+	input_skip(in, length + line_end_size(line + length));
+	line[length] = '\0';
 	if (in->line == 1 && !strncmp(line, UTF8_BOM, strlen(UTF8_BOM)))
 		line += strlen(UTF8_BOM);
-	/* Some serial consoles end a line with LF, then CR. */
-	return line + (*line == '\r');
+	return line;
 }
 
 int input_fail(struct input *in, const char *format, ...)

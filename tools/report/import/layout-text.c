@@ -178,14 +178,17 @@ static int add_file(struct text_list *list, char *path, uint64_t address)
 	return im->failed ? -1 : 0;
 }
 
-/* The first word that is "0x" and a number; a path may hold spaces. */
+/*
+ * The first word that is "0x" and a number, since a path may hold spaces.
+ * Python 2's "L" or a terminal's colour may follow it.
+ */
 static char *find_address(char *text, uint64_t *address)
 {
 	for (char *at = text; (at = strcasestr(at, "0x")); at += 2) {
 		char *end = scan_hex(at, address);
 
 		if (at > text && is_blank(at[-1]) && end &&
-		    (!*end || is_blank(*end) || *end == 'L'))
+		    strchr(" \tL\033", *end))
 			return at;
 	}
 	return NULL;

@@ -15,6 +15,17 @@ static void cut_brackets(char *line)
 		memset(open, ' ', close + 1 - open);
 }
 
+/* inih knows no '#' after a value, and refuses a long comment. */
+static void cut_comment(char *line)
+{
+	for (char *at = line; (at = strpbrk(at, ";#")); at++) {
+		if (at == line || is_blank(at[-1])) {
+			*at = '\0';
+			return;
+		}
+	}
+}
+
 /* With indents kept, inih would join a line to the value before it. */
 static char *read_line(char *to, int size, void *stream)
 {
@@ -24,8 +35,7 @@ static char *read_line(char *to, int size, void *stream)
 	if (!line)
 		return NULL;
 	line = trim(line);
-	if (*line == ';' || *line == '#')
-		*line = '\0';
+	cut_comment(line);
 	cut_brackets(line);
 	if (snprintf(to, size, "%s", line) < size)
 		return to;
