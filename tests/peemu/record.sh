@@ -67,7 +67,7 @@ closes_cleanly_on()
 outlives_the_console_under_nohup()
 {
 	load_module
-	background nohup peemu record --duration 1 -o "$tmp/f"
+	background sh -c "trap '' HUP; exec peemu record --duration 1 -o $tmp/f"
 	recording_has_begun
 	kill -HUP "$pid"
 	collect

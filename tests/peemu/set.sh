@@ -46,6 +46,15 @@ the_order_does_not_matter()
 	assert_eq "$(peemu set evlist evtrigger | xargs)" "evlist=none evtrigger=none"
 }
 
+a_refusal_keeps_a_caught_event()
+{
+	load_module evdelay=10 evtrigger=cycles:1
+	wait_for grep -q '^peemu_trigger_fired 1' /proc/driver/peemuperf/metrics
+	run peemu set evtrigger=none evdelay=0
+	assert_status 1
+	grep -q '^peemu_trigger_fired 1' /proc/driver/peemuperf/metrics
+}
+
 check_each changes_and_shows a_refusal_changes_nothing_and_says_why \
-	the_order_does_not_matter
+	the_order_does_not_matter a_refusal_keeps_a_caught_event
 finish

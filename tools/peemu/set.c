@@ -18,6 +18,8 @@
 #define MAX_PARAMETERS 32
 #define NAME_LEN 32
 #define VALUE_LEN 512
+#define WHY_LEN 1024
+#define TRIGGER "evtrigger"
 
 struct parameter {
 	char name[NAME_LEN];
@@ -146,13 +148,14 @@ static int take_argument(struct parameters *list, char *arg)
 	return 0;
 }
 
-static void explain_refusal(const struct parameter *parameter, int err)
+static void explain_refusal(char why[WHY_LEN], const struct parameter *parameter,
+			    int err)
 {
-	char line[1024], *reason = NULL;
+	char line[WHY_LEN], *reason = NULL;
 	FILE *status;
 
 	if (err == EACCES) {
-		msg_error("only root may change %s", parameter->name);
+		snprintf(why, WHY_LEN, "only root may change %s", parameter->name);
 		return;
 	}
 	status = fopen(MODULE_STATUS, "re");
@@ -163,38 +166,60 @@ static void explain_refusal(const struct parameter *parameter, int err)
 		fclose(status);
 	/* The line may be an older refusal's, if ours never reached the module. */
 	if (reason && strstr(reason, parameter->name))
-		msg_error("%s", reason);
+		snprintf(why, WHY_LEN, "%s", reason);
 	else
-		msg_error("%s=%s: %s", parameter->name, parameter->new,
-			  strerror(err));
+		snprintf(why, WHY_LEN, "%s=%s: %s", parameter->name,
+			 parameter->new, strerror(err));
+}
+
+static bool is_trigger(const struct parameter *parameter)
+{
+	return !strcmp(parameter->name, TRIGGER);
 }
 
 /*
  * Writes the first of the remaining values that the module takes. One may need
  * another, as emifcnt=1 needs emifunits, and the order should not matter.
- * Returns 0, or the errno of the last of them.
  */
-static int write_next(struct parameters *list)
+static bool write_next(struct parameters *list, char why[WHY_LEN])
 {
 	struct parameter **rest = list->named + list->nr_done;
 	unsigned int i;
-	int err = 0;
 
 	for (i = 0; list->nr_done + i < list->nr_named; i++) {
 		struct parameter *parameter = rest[i];
+		int err = 0;
 
-		err = parameter->new ?
-			      write_parameter(parameter, parameter->new) :
-			      0;
-		if (err)
+		if (i && is_trigger(parameter) && !strstr(why, TRIGGER))
+			break;
+		if (parameter->new)
+			err = write_parameter(parameter, parameter->new);
+		if (err) {
+			explain_refusal(why, parameter, err);
 			continue;
+		}
 		for (; i; i--)
 			rest[i] = rest[i - 1];
 		rest[0] = parameter;
 		list->nr_done++;
-		break;
+		return true;
 	}
-	return err;
+	return false;
+}
+
+/* Writing it lets go of the event that it holds, which no undo brings back. */
+static void put_trigger_last(struct parameters *list)
+{
+	unsigned int i;
+
+	for (i = 1; i < list->nr_named; i++) {
+		struct parameter *before = list->named[i - 1];
+
+		if (is_trigger(before) && before->new) {
+			list->named[i - 1] = list->named[i];
+			list->named[i] = before;
+		}
+	}
 }
 
 static void undo(struct parameters *list)
@@ -214,17 +239,17 @@ static void undo(struct parameters *list)
 
 static int change(struct parameters *list)
 {
+	char why[WHY_LEN] = "";
 	sigset_t all;
 
 	/* Ctrl-C must not leave half of the change behind. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
+	put_trigger_last(list);
 	while (list->nr_done < list->nr_named) {
-		int err = write_next(list);
-
-		if (!err)
+		if (write_next(list, why))
 			continue;
-		explain_refusal(list->named[list->nr_named - 1], err);
+		msg_error("%s", why);
 		undo(list);
 		return EXIT_FAILURE;
 	}
