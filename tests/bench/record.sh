@@ -8,7 +8,7 @@
 # The module's own sampler is given a long period, as perf runs without one.
 # shellcheck disable=SC2016 # for the board's shell
 script='
-peak_kb() { awk "/^VmHWM/ { print \$2 }" /proc/$!/status; }
+resident_kb() { awk "/^Rss:/ { print \$2 }" /proc/$!/smaps_rollup; }
 insmod floor.ko
 cost floor 1
 rmmod floor
@@ -25,9 +25,9 @@ for format in csv json table; do
 done
 peemu record -I 1ms -o /dev/null 2>/dev/null &
 sleep 10
-echo early_kb=$(peak_kb)
+echo early_kb=$(resident_kb)
 sleep 90
-echo late_kb=$(peak_kb)
+echo late_kb=$(resident_kb)
 kill $!
 wait
 rmmod peemuperf
@@ -41,7 +41,7 @@ echo perf_bytes=$(wc -c </tmp/perf.data)
 beside perf_stat 1 4000 perf stat -a -I 1 -x, -e $events
 perf record -a -o /dev/null -e "{cpu-clock/period=1000000/,$events}:S" 2>/dev/null &
 sleep 10
-echo perf_kb=$(peak_kb)
+echo perf_kb=$(resident_kb)
 kill $!
 '
 
@@ -60,9 +60,9 @@ for board in ${BOARDS:-a8 a53}; do
 	echo "$board, the file and the recorder:"
 	figure "peemu record" "$(calc "$record_bytes / $record_samples" %.1f)" "bytes a sample"
 	figure "perf record" "$(calc "$perf_bytes / $perf_samples" %.1f)" "bytes a sample"
-	figure "peemu record, after 10 s" "$early_kb" "KiB at most"
-	figure "peemu record, after 100 s" "$late_kb" "KiB at most"
-	figure "perf record, after 10 s" "$perf_kb" "KiB at most"
+	figure "peemu record, after 10 s" "$early_kb" "KiB"
+	figure "peemu record, after 100 s" "$late_kb" "KiB"
+	figure "perf record, after 10 s" "$perf_kb" "KiB"
 	target "above the floor, 1/2 of perf record" "$record - $floor" '<=' "($perf_record - $floor) / 2"
 	target "64 bytes a sample" "$record_bytes / $record_samples" '<=' 64
 	target "as CSV, 1/8 of perf stat" "$csv" '<=' "$perf_stat / 8"

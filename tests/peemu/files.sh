@@ -19,9 +19,9 @@ the_report_agrees_with_the_recorder()
 	peemu report "$tmp/steady" --format json >"$tmp/summary"
 	samples steady
 	for name in cycles instructions ddr_reads; do
-		printed=$(total "$(cat "$tmp/steady.txt")" $name)
-		assert_eq "$(jq ".totals.$name" "$tmp/summary")" "$printed" $name
-		assert_eq "$(column "$tmp/steady.csv" $name | sum)" "$printed" $name
+		printed=$(total "$(cat "$tmp/steady.txt")" "$name")
+		assert_eq "$(jq ".totals.$name" "$tmp/summary")" "$printed" "$name"
+		assert_eq "$(column "$tmp/steady.csv" "$name" | sum)" "$printed" "$name"
 	done
 	assert_eq "$(jq .samples "$tmp/summary")" "$(tally "$(cat "$tmp/steady.txt")" samples)"
 }

@@ -17,7 +17,7 @@ assert_closed()
 
 resident_kb()
 {
-	awk '$1 == "VmHWM:" { print $2 }' "/proc/$pid/status"
+	awk '$1 == "Rss:" { print $2 }' "/proc/$pid/smaps_rollup"
 }
 
 ten_seconds_at_100_us_ride_out_a_stall()
@@ -141,11 +141,11 @@ syncs_every_few_seconds()
 {
 	load_module
 	trace=/sys/kernel/debug/tracing
-	: >$trace/trace
-	echo 1 >$trace/events/syscalls/sys_enter_fdatasync/enable
+	: >"$trace/trace"
+	echo 1 >"$trace/events/syscalls/sys_enter_fdatasync/enable"
 	peemu record --duration 10 -o "$tmp/f"
-	echo 0 >$trace/events/syscalls/sys_enter_fdatasync/enable
-	assert_range "$(grep -c 'peemu.*fdatasync' $trace/trace)" 3 6
+	echo 0 >"$trace/events/syscalls/sys_enter_fdatasync/enable"
+	assert_range "$(grep -c 'peemu.*fdatasync' "$trace/trace")" 3 6
 }
 
 has_fired()

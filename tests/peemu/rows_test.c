@@ -8,6 +8,7 @@
 
 #define MS 1000000ULL
 #define DDR 2
+#define SAMPLE_WORDS (sizeof(struct peemu_sample) / 8 + 1)
 #define LAST PEEMU_SAMPLE_LAST
 #define GAP PEEMU_SAMPLE_GAP
 
@@ -25,6 +26,8 @@ FIXTURE(board)
 	struct row_table cells;
 	struct totals totals;
 	char text[4096];
+	uint64_t added[64][SAMPLE_WORDS];
+	unsigned int nr_added;
 };
 
 FIXTURE_SETUP(board)
@@ -46,12 +49,10 @@ FIXTURE_TEARDOWN(board)
 	rows_free(self->rows);
 }
 
-typedef FIXTURE_DATA(board) board_t;
-
 /* Adds "END/LENGTH CPU VALUE... METRIC... FLAGS;", with times in periods. */
 static int describe(void *context, const struct row *row)
 {
-	board_t *self = context;
+	FIXTURE_DATA(board) *self = context;
 	const struct cell *cell = row_table_cells(&self->cells, row) + 2;
 	char *p = strchr(self->text, '\0');
 
@@ -71,7 +72,7 @@ static int describe(void *context, const struct row *row)
 	return 0;
 }
 
-static void start(board_t *self, bool per_cpu, row_fn emit)
+static void start(FIXTURE_DATA(board) * self, bool per_cpu, row_fn emit)
 {
 	self->cells.info = &self->info;
 	row_table_init(&self->cells);
@@ -84,9 +85,9 @@ static void start(board_t *self, bool per_cpu, row_fn emit)
 	});
 }
 
-static int add(board_t *self, struct step step)
+static int add(FIXTURE_DATA(board) * self, struct step step)
 {
-	uint64_t room[sizeof(struct peemu_sample) / 8 + 1] = {};
+	uint64_t room[SAMPLE_WORDS] = {};
 	struct peemu_sample sample = {
 		.header.type = step.stream == DDR ? PEEMU_RECORD_DDR :
 						    PEEMU_RECORD_CPU,
@@ -103,17 +104,19 @@ static int add(board_t *self, struct step step)
 	room[ARRAY_SIZE(room) - 1] = 0xfffffc00ULL +
 				     (step.worked ?: step.period) * 1000ULL *
 					     (step.stream + 1);
+	if (self->nr_added < ARRAY_SIZE(self->added))
+		memcpy(self->added[self->nr_added++], room, sizeof(room));
 	return rows_add(self->rows, (void *)room);
 }
 
-static void steady(board_t *self, unsigned int stream, unsigned int from,
-		   unsigned int to)
+static void steady(FIXTURE_DATA(board) * self, unsigned int stream,
+		   unsigned int from, unsigned int to)
 {
 	for (; from <= to; from++)
 		add(self, (struct step){ stream, from });
 }
 
-static const char *sync_to(board_t *self, uint64_t period)
+static const char *sync_to(FIXTURE_DATA(board) * self, uint64_t period)
 {
 	struct peemu_sync sync = { { PEEMU_RECORD_SYNC, sizeof(sync) },
 				   period };
@@ -122,7 +125,7 @@ static const char *sync_to(board_t *self, uint64_t period)
 	return self->text;
 }
 
-static const char *finish(board_t *self)
+static const char *finish(FIXTURE_DATA(board) * self)
 {
 	rows_finish(self->rows);
 	rows_totals(self->rows, ROW_ALL_CPUS, &self->totals);
@@ -233,7 +236,7 @@ TEST_F(board, an_absent_value_is_never_a_zero)
 
 static int count_absent(void *context, const struct row *row)
 {
-	board_t *self = context;
+	FIXTURE_DATA(board) *self = context;
 
 	self->text[row->counts.absent & 1] = 1;
 	return 0;
@@ -277,8 +280,37 @@ TEST_F(board, totals_alone_refuse_impossible_samples)
 	EXPECT_EQ(3, self->totals.counts.absent);
 }
 
+TEST_F(board, totals_of_a_block_match_those_of_its_samples)
+{
+	struct totals singly;
+	unsigned int stream, period;
+
+	start(self, false, NULL);
+	for (stream = 0; stream <= DDR; stream++)
+		for (period = 0; period < 20;
+		     period += period == 5 + stream ? 3 : 1)
+			add(self,
+			    (struct step){ stream, period, .lost = period == 8,
+					   .absent = period > 11 &&
+						     period < 16 - stream });
+	finish(self);
+	singly = self->totals;
+	EXPECT_EQ(34, singly.samples);
+
+	rows_free(self->rows);
+	start(self, false, NULL);
+	EXPECT_EQ(0, rows_add_all(self->rows, self->added,
+				  self->nr_added * sizeof(self->added[0])));
+	finish(self);
+	EXPECT_EQ(singly.samples, self->totals.samples);
+	EXPECT_EQ(singly.missed, self->totals.missed);
+	EXPECT_EQ(0, memcmp(singly.counts.count, self->totals.counts.count,
+			    sizeof(singly.counts.count)));
+	EXPECT_EQ(singly.counts.rate[0], self->totals.counts.rate[0]);
+}
+
 /* "NAME=VALUE " for each metric, where value N counted @count[N] in a second. */
-static const char *metrics_of(board_t *self, const uint64_t *count)
+static const char *metrics_of(FIXTURE_DATA(board) * self, const uint64_t *count)
 {
 	struct counts counts = { .nr_cpus = 1 };
 	struct metrics metrics;

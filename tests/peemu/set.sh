@@ -19,9 +19,9 @@ a_refusal_changes_nothing_and_says_why()
 {
 	load_module
 	before=$(peemu set)
-	run peemu set evdelay=100 evlist=instrucions evbuffer=64K
+	run peemu set evdelay=100 evlist=instructionz evbuffer=64K
 	assert_status 1
-	assert_match "$err" 'evlist=instrucions: .*instructions'
+	assert_match "$err" 'evlist=instructionz: .*instructions'
 	assert_eq "$(peemu set)" "$before"
 	run peemu set evdelay=
 	assert_status 1

@@ -45,7 +45,7 @@ rows_go_on_while_a_cpu_is_offline()
 
 a_cpu_that_comes_up_later_joins()
 {
-	echo 0 >$online
+	echo 0 >"$online"
 	load_module evlist=8
 	peemu stat -A -I 10 -o "$tmp/rows.csv" -- sh -c "sleep 0.1; echo 1 >$online; sleep 0.1"
 	assert_eq "$(column "$tmp/rows.csv" cpu | head -n 4 | xargs)" "0 0 0 0"

@@ -27,7 +27,7 @@ rates_do_not_depend_on_the_period()
 {
 	load_module emifcnt=1
 	for period in 100us 1ms 1s; do
-		peemu stat -I $period -n 6 --rates -o "$tmp/rows.csv"
+		peemu stat -I "$period" -n 6 --rates -o "$tmp/rows.csv"
 		for mb_s in $(column "$tmp/rows.csv" ddr_mb_s | tail -n 5); do
 			assert_near "$mb_s" 96 1 "MB/s at $period"
 		done
@@ -44,7 +44,7 @@ rows_add_up_to_the_totals_at_ctrl_c()
 	collect
 	assert_status 0
 	for name in cycles instructions ddr_reads; do
-		assert_eq "$(column "$tmp/bg.out" $name | sum)" "$(total "$err" $name)" $name
+		assert_eq "$(column "$tmp/bg.out" "$name" | sum)" "$(total "$err" "$name")" "$name"
 	done
 	assert_eq "$(($(wc -l <"$tmp/bg.out") - 1))" "$(tally "$err" samples)"
 	assert_match "$(tail -n 1 "$tmp/bg.out")" last
@@ -114,7 +114,7 @@ the_modules_refusals_come_in_words()
 	run peemu stat -e 1,2,3 -e 4,5 -o "$tmp/kept"
 	assert_status 1
 	assert_match "$err" '\b4\b.*counters|counters.*\b4\b'
-	run peemu stat -e instrucions -o "$tmp/kept"
+	run peemu stat -e instructionz -o "$tmp/kept"
 	assert_match "$err" instructions
 	run peemu stat -C 7 -o "$tmp/kept"
 	assert_status 1

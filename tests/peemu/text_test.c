@@ -21,8 +21,6 @@ struct bad {
 	const char *why;
 };
 
-#define for_each(p, array) for (p = array; p < array + ARRAY_SIZE(array); p++)
-
 static bool says(const char *why, const char *word)
 {
 	return why && strstr(why, word);
@@ -65,13 +63,13 @@ TEST(times)
 	const struct bad *b;
 	uint64_t ns;
 
-	for_each(g, good)
-	{
+	for (g = good; g < good + ARRAY_SIZE(good); g++) {
 		EXPECT_EQ(NULL, parse_time(g->text, MS, &ns));
 		EXPECT_EQ(g->value, ns);
 	}
-	for_each(b, bad) EXPECT_STREQ(b->why, gist(parse_time(b->text, MS, &ns),
-						   b->why));
+	for (b = bad; b < bad + ARRAY_SIZE(bad); b++)
+		EXPECT_STREQ(b->why,
+			     gist(parse_time(b->text, MS, &ns), b->why));
 }
 
 TEST(sizes_and_counts)
@@ -183,8 +181,7 @@ TEST_F(output, csv_formulas_stay_text)
 	};
 	const char *const *cell;
 
-	for_each(cell, cells)
-	{
+	for (cell = cells; cell < cells + ARRAY_SIZE(cells); cell++) {
 		escape_csv(self->out, *cell);
 		putc('|', self->out);
 	}

@@ -27,9 +27,7 @@ FIXTURE(top)
 	size_t bytes;
 };
 
-typedef FIXTURE_DATA(top) top_t;
-
-static void wipe(top_t *self)
+static void wipe(FIXTURE_DATA(top) * self)
 {
 	unsigned int row;
 
@@ -37,7 +35,7 @@ static void wipe(top_t *self)
 		memset(self->screen[row], ' ', COLUMNS);
 }
 
-static void obey(top_t *self, const char *code)
+static void obey(FIXTURE_DATA(top) * self, const char *code)
 {
 	char end;
 
@@ -55,7 +53,7 @@ static void obey(top_t *self, const char *code)
 	}
 }
 
-static void receive(top_t *self, char c)
+static void receive(FIXTURE_DATA(top) * self, char c)
 {
 	size_t len = strlen(self->sequence);
 
@@ -75,7 +73,7 @@ static void receive(top_t *self, char c)
 	}
 }
 
-static bool pump(top_t *self, int timeout_ms)
+static bool pump(FIXTURE_DATA(top) * self, int timeout_ms)
 {
 	struct pollfd fd = { .fd = self->master, .events = POLLIN };
 	char bytes[8192];
@@ -89,7 +87,7 @@ static bool pump(top_t *self, int timeout_ms)
 	return len > 0;
 }
 
-static int find_row(top_t *self, const char *text)
+static int find_row(FIXTURE_DATA(top) * self, const char *text)
 {
 	unsigned int row;
 
@@ -100,7 +98,7 @@ static int find_row(top_t *self, const char *text)
 }
 
 /* Waits for @text, on @row or for -1 on any. */
-static bool shows(top_t *self, const char *text, int row)
+static bool shows(FIXTURE_DATA(top) * self, const char *text, int row)
 {
 	int tries;
 
@@ -117,7 +115,8 @@ static bool shows(top_t *self, const char *text, int row)
 	return false;
 }
 
-static void resize(top_t *self, unsigned int rows, unsigned int columns)
+static void resize(FIXTURE_DATA(top) * self, unsigned int rows,
+		   unsigned int columns)
 {
 	while (pump(self, 20))
 		;
@@ -126,7 +125,7 @@ static void resize(top_t *self, unsigned int rows, unsigned int columns)
 	ioctl(self->master, TIOCSWINSZ, &(struct winsize){ rows, columns });
 }
 
-static bool is_restored(top_t *self)
+static bool is_restored(FIXTURE_DATA(top) * self)
 {
 	struct termios now;
 
@@ -137,7 +136,7 @@ static bool is_restored(top_t *self)
 	       !self->cursor_hidden && !self->garbled;
 }
 
-static bool ends_restored(top_t *self)
+static bool ends_restored(FIXTURE_DATA(top) * self)
 {
 	int status;
 
@@ -145,7 +144,7 @@ static bool ends_restored(top_t *self)
 	       is_restored(self);
 }
 
-static void type(top_t *self, const char *keys)
+static void type(FIXTURE_DATA(top) * self, const char *keys)
 {
 	self->garbled |= write(self->master, keys, strlen(keys)) < 0;
 }

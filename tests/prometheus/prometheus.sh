@@ -64,7 +64,7 @@ prometheus_scrapes_them()
 	serve prometheus prometheus --config.file="$tmp/prometheus.yml" \
 		--storage.tsdb.path="$tmp/data"
 	for n in 1 2 3; do
-		publish $n
+		publish "$n"
 		wait_for answers 'peemu_samples_total{cpu="0"}' \
 			"$(sed -n 's/^peemu_samples_total{cpu="0"} //p' "$tmp/$n.prom")"
 	done

@@ -13,8 +13,6 @@
 #define SILENT_NS NSEC_PER_SEC
 #define SILENT_STEPS 8
 
-#define for_each_stream(s, rows) for (s = (rows)->stream; s <= (rows)->ddr; s++)
-
 struct rows {
 	struct rows_config config;
 	uint64_t coarse_ns;
@@ -77,7 +75,8 @@ void rows_free(struct rows *rows)
 
 	if (!rows)
 		return;
-	for_each_stream(stream, rows) free(stream->queue);
+	for (stream = rows->stream; stream <= rows->ddr; stream++)
+		free(stream->queue);
 	free(rows->each);
 	free(rows);
 }
@@ -224,8 +223,7 @@ static int emit_sum(struct rows *rows)
 	begin_row(rows, ROW_ALL_CPUS);
 	if (rows->each)
 		fill_each(rows);
-	for_each_stream(stream, rows)
-	{
+	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		if (stream->in_row)
 			add_share(rows, stream);
 		else if (stream == rows->ddr || !is_offline(stream))
@@ -240,7 +238,9 @@ static bool has_share(const struct rows *rows)
 {
 	const struct stream *stream;
 
-	for_each_stream(stream, rows) if (stream->in_row) return true;
+	for (stream = rows->stream; stream <= rows->ddr; stream++)
+		if (stream->in_row)
+			return true;
 	return false;
 }
 
@@ -251,8 +251,7 @@ static bool sum_is_ready(struct rows *rows, uint64_t now_ns)
 	struct stream *stream;
 
 	rows->steps++;
-	for_each_stream(stream, rows)
-	{
+	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		if (!stream->started || stream->silent || is_offline(stream))
 			continue;
 		running = true;
@@ -302,8 +301,7 @@ static int take_period(struct rows *rows, uint64_t period)
 	uint64_t now_ns = 0;
 	int err;
 
-	for_each_stream(stream, rows)
-	{
+	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		const struct peemu_sample *sample = stream_peek(stream);
 
 		stream->row_sample = NULL;
@@ -325,8 +323,7 @@ static bool next_period(const struct rows *rows, uint64_t *period)
 	const struct stream *stream;
 	bool found = false;
 
-	for_each_stream(stream, rows)
-	{
+	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		const struct peemu_sample *sample = stream_peek(stream);
 
 		if (sample && (!found || sample->period < *period)) {
@@ -346,6 +343,20 @@ static int take_until(struct rows *rows, uint64_t last)
 	return rows->result;
 }
 
+static bool is_sample(const struct peemu_header *header)
+{
+	return header->type == PEEMU_RECORD_CPU ||
+	       header->type == PEEMU_RECORD_DDR;
+}
+
+static struct stream *stream_of(struct rows *rows,
+				const struct peemu_sample *sample)
+{
+	return sample->header.type == PEEMU_RECORD_DDR ?
+		       rows->ddr :
+		       &rows->stream[sample->cpu];
+}
+
 int rows_add(struct rows *rows, const struct peemu_header *header)
 {
 	const struct peemu_sample *sample = (const void *)header;
@@ -358,14 +369,12 @@ int rows_add(struct rows *rows, const struct peemu_header *header)
 			return -EBADMSG;
 		return take_until(rows, sync->period);
 	}
-	if (header->type != PEEMU_RECORD_CPU &&
-	    header->type != PEEMU_RECORD_DDR)
+	if (!is_sample(header))
 		return 0;
 	if (header->size < sizeof(*sample) ||
 	    sample->cpu >= rows->config.info->nr_cpus)
 		return -EBADMSG;
-	stream = header->type == PEEMU_RECORD_DDR ? rows->ddr :
-						    &rows->stream[sample->cpu];
+	stream = stream_of(rows, sample);
 	if (header->size < stream->sample_size)
 		return -EBADMSG;
 	/* In a history, the CPUs that are online now need not be those of then. */
@@ -380,15 +389,19 @@ int rows_add(struct rows *rows, const struct peemu_header *header)
 int rows_add_all(struct rows *rows, const void *records, size_t size)
 {
 	const char *at = records, *end = at + size;
-	int result = 0;
 
-	while (at < end && !result) {
-		const struct peemu_header *header = (const void *)at;
+	while (at < end) {
+		const struct peemu_sample *sample = (const void *)at;
+		int result = rows_add(rows, &sample->header);
 
-		result = rows_add(rows, header);
-		at += header->size;
+		if (result)
+			return result;
+		if (!rows->config.emit && is_sample(&sample->header))
+			at = stream_skip(stream_of(rows, sample), sample, end);
+		else
+			at += sample->header.size;
 	}
-	return result;
+	return 0;
 }
 
 int rows_finish(struct rows *rows)
@@ -398,7 +411,8 @@ int rows_finish(struct rows *rows)
 	if (take_until(rows, UINT64_MAX) || !has_share(rows))
 		return rows->result;
 	/* The queues may have been reused since the row's last period. */
-	for_each_stream(stream, rows) stream->row_sample = NULL;
+	for (stream = rows->stream; stream <= rows->ddr; stream++)
+		stream->row_sample = NULL;
 	rows->result = emit_sum(rows);
 	return rows->result;
 }
@@ -408,8 +422,7 @@ static void find_span(const struct rows *rows, struct totals *totals)
 	const struct stream *stream;
 	bool found = false;
 
-	for_each_stream(stream, rows)
-	{
+	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		if (!stream->started)
 			continue;
 		if (!found || stream->first.time_ns < totals->first_ns)
@@ -428,8 +441,7 @@ void rows_totals(const struct rows *rows, int cpu, struct totals *totals)
 
 	memset(totals, 0, sizeof(*totals));
 	find_span(rows, totals);
-	for_each_stream(stream, rows)
-	{
+	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		if (cpu != ROW_ALL_CPUS &&
 		    (stream == rows->ddr || stream - rows->stream != cpu))
 			continue;

@@ -115,6 +115,28 @@ int stream_advance(struct stream *stream, const struct peemu_sample *sample)
 	return 0;
 }
 
+const void *stream_skip(struct stream *stream,
+			const struct peemu_sample *sample, const char *end)
+{
+	const struct peemu_sample like = *sample;
+	const char *at = (const char *)sample + like.header.size;
+	uint64_t period = like.period;
+
+	for (; at < end; at += like.header.size, period++) {
+		sample = (const void *)at;
+		if (sample->header.type != like.header.type ||
+		    sample->cpu != like.cpu || sample->period != period + 1 ||
+		    sample->absent != like.absent || sample->flags ||
+		    sample->overflow || sample->header.lost)
+			break;
+	}
+	if (period == like.period)
+		return at;
+	stream->samples += period - 1 - like.period;
+	stream->period = period - 1;
+	return at - like.header.size;
+}
+
 void stream_add_totals(const struct stream *stream, struct totals *totals,
 		       uint32_t *never)
 {

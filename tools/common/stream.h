@@ -51,6 +51,14 @@ static inline const struct peemu_sample *stream_peek(const struct stream *s)
 /* Moves stream->now on to @sample. Returns 0 or -EBADMSG. */
 int stream_advance(struct stream *stream, const struct peemu_sample *sample);
 
+/*
+ * After stream_advance() to @sample, passes over the uneventful samples that
+ * follow it before @end, but for the last, whose totals stand for them all.
+ * Returns the next record to take.
+ */
+const void *stream_skip(struct stream *stream,
+			const struct peemu_sample *sample, const char *end);
+
 /* Adds the stream to @totals, whose first_ns and last_ns are the run's. */
 void stream_add_totals(const struct stream *stream, struct totals *totals,
 		       uint32_t *never);

@@ -109,7 +109,7 @@ static int list_parameters(struct parameters *list)
 		return msg_error(MODULE_MISSING);
 	if (!dir)
 		return msg_error(
-			"sysfs is not mounted; run 'mount -t sysfs sysfs /sys'");
+			"sysfs is not mounted; run 'mount -t sysfs none /sys'");
 	while ((entry = readdir(dir)) && list->nr < MAX_PARAMETERS)
 		if (entry->d_name[0] != '.' && strlen(entry->d_name) < NAME_LEN)
 			stpcpy(list->all[list->nr++].name, entry->d_name);
@@ -148,14 +148,15 @@ static int take_argument(struct parameters *list, char *arg)
 	return 0;
 }
 
-static void explain_refusal(char why[WHY_LEN], const struct parameter *parameter,
-			    int err)
+static void explain_refusal(char why[WHY_LEN],
+			    const struct parameter *parameter, int err)
 {
 	char line[WHY_LEN], *reason = NULL;
 	FILE *status;
 
 	if (err == EACCES) {
-		snprintf(why, WHY_LEN, "only root may change %s", parameter->name);
+		snprintf(why, WHY_LEN, "only root may change %s",
+			 parameter->name);
 		return;
 	}
 	status = fopen(MODULE_STATUS, "re");

@@ -44,6 +44,7 @@ static void add_items(struct top_model *model, bool ddr)
 	bool coarse = info->period_ns <
 		      (uint64_t)FINE_TICKS * info->resolution_ns;
 	struct top_item *item = &model->item[model->nr_items];
+	unsigned int end = ddr ? nr_counts(info) : info->nr_values;
 	unsigned int i;
 
 	for (i = 0; i < model->metrics.nr; i++) {
@@ -58,9 +59,7 @@ static void add_items(struct top_model *model, bool ddr)
 		};
 		stpcpy(item++->name, metric->name);
 	}
-	for (i = 0; i < nr_counts(info); i++) {
-		if ((i >= info->nr_values) != ddr)
-			continue;
+	for (i = ddr ? info->nr_values : 0; i < end; i++) {
 		*item = (struct top_item){ .count = i,
 					   .ddr = ddr,
 					   .estimate = coarse };
