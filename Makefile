@@ -2,6 +2,7 @@
 # Kbuild describes the module; this file holds the commands. See "make help".
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+KOUT := $(or $(O),$(KBUILD_OUTPUT),$(KDIR))
 KERNELS ?= 5.10 6.1 rt 6.12 newest
 BENCH ?= $(basename $(notdir $(wildcard tests/bench/*.sh)))
 # A cross build of the tools stays apart from the host's.
@@ -12,19 +13,29 @@ define HELP
   make tools            peemu, peemu-report and libpeemu, into build/host
   make board-tools      those that need libc alone; takes CROSS_COMPILE
 
+  make install          the tools, library and man pages; takes PREFIX, DESTDIR
+  make install-board    only peemu and the library; takes CROSS_COMPILE too
+  make uninstall
+  make modules_install  the module, for the kernel in KDIR
+  make dkms-install     the module, for every kernel to come
+  make dkms-uninstall
+
 On Debian 12, which they set up as they go:
   make demo             a tour on an emulated Cortex-A8
   make test             the tests; TESTS="COLLECTION..." selects
   make test-matrix      the board tests on each of KERNELS="$(KERNELS)"
+  make test-slow        the tests that take minutes: packages, a built-in module
   make bench            the benchmarks; BENCH=NAME selects
   make lint             style and static analysis; FILES="..." selects
+  make static           build/static/*/peemu, for a bare image
+  make deb              Debian packages in build/deb; takes DEB_ARCH
 
   make clean            remove all that was built
 endef
 export HELP
 
-.PHONY: modules kernel-headers tools board-tools demo test test-matrix bench \
-	lint clean help
+.PHONY: modules kernel-headers tools board-tools demo test test-matrix test-slow \
+	bench lint clean help
 
 modules: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -33,11 +44,11 @@ kernel-headers:
 	@test -e $(KDIR)/Makefile || { \
 		echo "No kernel headers in $(KDIR). Install them (on Debian," \
 		     "linux-headers-$$(uname -r)) or set KDIR."; false; } >&2
-	@grep -qsE '^CONFIG_ARM(64)?=y' $(KDIR)/include/config/auto.conf || { \
+	@grep -qsE '^CONFIG_ARM(64)?=y' $(KOUT)/include/config/auto.conf || { \
 		echo "$(KDIR) is no configured ARM kernel. Set KDIR, ARCH and" \
 		     "CROSS_COMPILE for the board's, or try 'make demo'."; false; } >&2
 
-tools:
+tools: board-tools
 	$(MAKE) -C tools O=$(TOOLS_DIR)
 
 board-tools:
@@ -51,6 +62,9 @@ test:
 
 test-matrix:
 	@tests/run $(addprefix --kernel ,$(KERNELS)) $(or $(TESTS),module ddr peemu doctor)
+
+test-slow:
+	@tests/run --slow $(TESTS)
 
 bench:
 	@scripts/setup
@@ -69,3 +83,5 @@ clean:
 
 help:
 	@echo "$$HELP"
+
+include scripts/packaging/install.mk

@@ -11,7 +11,7 @@ $(error Collections are built by tests/run)
 endif
 
 # A program is built only for the kind of machine that "runs" gives it.
-listed := $(shell sed -n '/^\#/d; /^host *:/$(if $(filter host,$(TARGET)),!)d; s/^[^:]*://p' runs)
+listed := $(shell sed -n '/^\#/d; s/^slow //; /^host *:/$(if $(filter host,$(TARGET)),!)d; s/^[^:]*://p' runs)
 TEST_PROGS := $(filter $(listed),$(TEST_PROGS))
 TEST_GEN_PROGS := $(filter $(listed),$(TEST_GEN_PROGS))
 TEST_FILES += $(TOP)/tests/lib.sh

@@ -88,7 +88,7 @@ apt_unpack()
 		dpkg-deb --fsys-tarfile "$deb" |
 			tar -x -C "$into" --keep-directory-symlink \
 				--exclude=./usr/share/doc --exclude=./usr/share/man \
-				--exclude=./usr/share/locale
+				--exclude=./usr/share/locale --exclude='*/modules/*/kernel'
 	done
 	rm -r "$into/.debs"
 }

@@ -56,7 +56,7 @@ exec_board()
 		set -- "$@" -netdev hubport,id=none,hubid=0 \
 			-object filter-buffer,id=turns,netdev=none,interval=500
 	fi
-	exec_qemu -kernel "$kernel_dir/image" -dtb "$saved/board.dtb" \
+	exec_qemu -kernel "$image" -dtb "$saved/board.dtb" \
 		-initrd "$saved/initramfs" -append "$command_line" "$@" 2>qemu.log
 }
 
@@ -121,7 +121,7 @@ need_saved_board()
 	key=$({
 		echo "$machine $cpu $cpus $memory $icount $dtb $command_line $fragments"
 		# shellcheck disable=SC2086 # a list
-		(cd "$cache" && stat -c '%n %Y' qemu $roots "$kernel_dir/image")
+		(cd "$cache" && stat -c '%n %Y' qemu $roots "$image")
 		cat "$top"/scripts/guest/* "$top/scripts/lib/board.sh"
 	} | md5sum | cut -c 1-12)
 	saved=$cache/boards/$board-$key

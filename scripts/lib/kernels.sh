@@ -4,10 +4,11 @@
 # shellcheck shell=sh disable=SC2154
 
 # write_make COMMAND...: COMMAND is make, with any wrapper and variables.
+# BTF would need pahole, and nothing here reads it.
 write_make()
 {
 	write_script "$new/make" "$@" "-C '$cache/$part/build'" \
-		"ARCH=$karch CROSS_COMPILE=$triplet-"
+		"ARCH=$karch CROSS_COMPILE=$triplet-" CONFIG_DEBUG_INFO_BTF_MODULES=
 }
 
 # unpack_image PACKAGE...: keeps the image and the boards' device trees.
@@ -76,7 +77,7 @@ fetch_newest_kernel()
 	ln -s mawk "$new/usr/bin/awk"
 	write_make unshare -rm sh -c \
 		"'mount --bind \"\$0\" /usr && exec /usr/bin/make \"\$@\"'" \
-		"'$cache/$part/usr'" CONFIG_DEBUG_INFO_BTF_MODULES=
+		"'$cache/$part/usr'"
 }
 
 # Built among links to the source: with no absolute path in it, the tree can be

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+# Untested: no Buildroot has built this package. It builds this source tree.
+
+PEEMUPERF_SITE = $(BR2_EXTERNAL_PEEMUPERF_PATH)/../../..
+PEEMUPERF_SITE_METHOD = local
+PEEMUPERF_OVERRIDE_SRCDIR_RSYNC_EXCLUSIONS = --exclude /build
+PEEMUPERF_LICENSE = GPL-2.0, MIT (libpeemu)
+PEEMUPERF_LICENSE_FILES = COPYING
+PEEMUPERF_INSTALL_STAGING = YES
+
+PEEMUPERF_MAKE = $(TARGET_MAKE_ENV) $(TARGET_CONFIGURE_OPTS) $(MAKE) -C $(@D) PREFIX=/usr
+
+define PEEMUPERF_LINUX_CONFIG_FIXUPS
+	$(call KCONFIG_ENABLE_OPT,CONFIG_PERF_EVENTS)
+	$(call KCONFIG_ENABLE_OPT,CONFIG_PROC_FS)
+endef
+
+define PEEMUPERF_BUILD_CMDS
+	$(PEEMUPERF_MAKE) board-tools
+endef
+
+define PEEMUPERF_INSTALL_STAGING_CMDS
+	$(PEEMUPERF_MAKE) DESTDIR=$(STAGING_DIR) install-board
+endef
+
+define PEEMUPERF_INSTALL_TARGET_CMDS
+	$(PEEMUPERF_MAKE) DESTDIR=$(TARGET_DIR) install-board
+endef
+
+$(eval $(kernel-module))
+$(eval $(generic-package))

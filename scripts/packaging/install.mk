@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0
+# The top Makefile's rules for installing and packaging.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+
+VERSION := $(shell sed -n 's/.*PEEMU_VERSION "\(.*\)"/\1/p' tools/common/version.h)
+MAN_PAGES := $(patsubst Documentation/commands/%.rst,build/man/%.1, \
+	     $(wildcard Documentation/commands/*.rst))
+DKMS_DIR := $(DESTDIR)/usr/src/peemuperf-$(VERSION)
+
+# Each list serves both directions: $(call files,MODE,FOLDER,FILES) and
+# $(call made,FILE,COMMAND) install, except under "uninstall".
+files = install -D -m $(1) -t "$(DESTDIR)$(2)" $(3)
+made = mkdir -p "$(DESTDIR)$(dir $(1))" && umask 022 && $(2) "$(DESTDIR)$(strip $(1))"
+uninstall: files = $(RM) $(foreach file,$(notdir $(3)),"$(DESTDIR)$(2)/$(file)")
+uninstall: made = $(RM) "$(DESTDIR)$(strip $(1))"
+
+define board_files
+$(call files,755,$(BINDIR),$(TOOLS_DIR)/peemu)
+$(call files,644,$(LIBDIR),$(TOOLS_DIR)/libpeemu.a $(TOOLS_DIR)/libpeemu.so.0)
+$(call made,$(LIBDIR)/libpeemu.so,ln -sf libpeemu.so.0)
+$(call files,644,$(LIBDIR)/peemu,$(TOOLS_DIR)/libpeemu-preload.so)
+$(call files,644,$(INCLUDEDIR),include/peemu.h)
+$(call made,$(LIBDIR)/pkgconfig/peemu.pc,sed -e '/^#/d' -e 's|@VERSION@|$(VERSION)|' \
+	-e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+	scripts/packaging/peemu.pc.in >)
+endef
+
+define report_files
+$(call files,755,$(BINDIR),$(TOOLS_DIR)/peemu-report)
+endef
+
+define doc_files
+$(call files,644,$(DATADIR)/man/man1,$(MAN_PAGES))
+$(call made,$(DATADIR)/bash-completion/completions/peemu,cp scripts/packaging/peemu.bash)
+$(call files,644,$(DATADIR)/doc/peemu/examples,scripts/packaging/modprobe.conf \
+	$(wildcard tools/examples/*.c tools/examples/*.sh tools/examples/prometheus/*))
+endef
+
+# Only root can refresh the loader's cache, and only this machine's.
+ldconfig = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || /sbin/ldconfig)
+
+.PHONY: install install-board install-report install-docs uninstall man \
+	modules_install dkms-source dkms-install dkms-uninstall deb static
+
+install: install-board install-report install-docs
+
+install-board: board-tools
+	$(board_files)
+	$(ldconfig)
+
+install-report: tools
+	$(report_files)
+
+install-docs: man
+	$(doc_files)
+
+uninstall:
+	$(board_files)
+	$(report_files)
+	$(doc_files)
+	for folder in "$(LIBDIR)/peemu" "$(DATADIR)/doc/peemu/examples" "$(DATADIR)/doc/peemu"; do \
+		rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
+	done
+	$(ldconfig)
+
+man: $(MAN_PAGES)
+
+build/man/%.1: Documentation/commands/%.rst
+	@mkdir -p $(@D)
+	rst2man --strict $< $@
+
+modules_install: kernel-headers
+	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(DESTDIR),INSTALL_MOD_PATH="$(DESTDIR)") modules_install
+	$(if $(DESTDIR)$(INSTALL_MOD_PATH),,/sbin/depmod -a $$(cat $(KOUT)/include/config/kernel.release))
+
+dkms-source:
+	scripts/packaging/copy-module "$(DKMS_DIR)"
+	sed 's/@VERSION@/$(VERSION)/' scripts/packaging/dkms.conf >"$(DKMS_DIR)/dkms.conf"
+
+dkms-install: dkms-source
+	dkms install peemuperf/$(VERSION)
+
+dkms-uninstall:
+	dkms remove --all peemuperf/$(VERSION)
+	$(RM) -r "$(DKMS_DIR)"
+
+deb:
+	@scripts/packaging/make-deb $(VERSION) $(DEB_ARCH)
+
+static:
+	@scripts/packaging/make-static
