@@ -10,12 +10,14 @@ DATADIR ?= $(PREFIX)/share
 VERSION := $(shell sed -n 's/.*PEEMU_VERSION "\(.*\)"/\1/p' tools/common/version.h)
 MAN_PAGES := $(patsubst Documentation/commands/%.rst,build/man/%.1, \
 	     $(wildcard Documentation/commands/*.rst))
+# peemu looks for its preloaded library from where it is itself.
+PRIVATE_DIR := $(dir $(BINDIR:%/=%))lib/peemu
 DKMS_DIR := $(DESTDIR)/usr/src/peemuperf-$(VERSION)
 
 # Each list serves both directions: $(call files,MODE,FOLDER,FILES) and
 # $(call made,FILE,COMMAND) install, except under "uninstall".
 files = install -D -m $(1) -t "$(DESTDIR)$(2)" $(3)
-made = mkdir -p "$(DESTDIR)$(dir $(1))" && umask 022 && $(2) "$(DESTDIR)$(strip $(1))"
+made = mkdir -p "$(DESTDIR)$(dir $(strip $(1)))" && $(2) "$(DESTDIR)$(strip $(1))"
 uninstall: files = $(RM) $(foreach file,$(notdir $(3)),"$(DESTDIR)$(2)/$(file)")
 uninstall: made = $(RM) "$(DESTDIR)$(strip $(1))"
 
@@ -23,11 +25,9 @@ define board_files
 $(call files,755,$(BINDIR),$(TOOLS_DIR)/peemu)
 $(call files,644,$(LIBDIR),$(TOOLS_DIR)/libpeemu.a $(TOOLS_DIR)/libpeemu.so.0)
 $(call made,$(LIBDIR)/libpeemu.so,ln -sf libpeemu.so.0)
-$(call files,644,$(LIBDIR)/peemu,$(TOOLS_DIR)/libpeemu-preload.so)
+$(call files,644,$(PRIVATE_DIR),$(TOOLS_DIR)/libpeemu-preload.so)
 $(call files,644,$(INCLUDEDIR),include/peemu.h)
-$(call made,$(LIBDIR)/pkgconfig/peemu.pc,sed -e '/^#/d' -e 's|@VERSION@|$(VERSION)|' \
-	-e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-	scripts/packaging/peemu.pc.in >)
+$(call files,644,$(LIBDIR)/pkgconfig,$(TOOLS_DIR)/peemu.pc)
 endef
 
 define report_files
@@ -36,7 +36,8 @@ endef
 
 define doc_files
 $(call files,644,$(DATADIR)/man/man1,$(MAN_PAGES))
-$(call made,$(DATADIR)/bash-completion/completions/peemu,cp scripts/packaging/peemu.bash)
+$(call made,$(DATADIR)/bash-completion/completions/peemu, \
+	install -m 644 scripts/packaging/peemu.bash)
 $(call files,644,$(DATADIR)/doc/peemu/examples,scripts/packaging/modprobe.conf \
 	$(wildcard tools/examples/*.c tools/examples/*.sh tools/examples/prometheus/*))
 endef
@@ -49,7 +50,11 @@ ldconfig = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || /sbin/ldconfig)
 
 install: install-board install-report install-docs
 
+# peemu.pc holds these paths; an earlier one may be root's.
 install-board: board-tools
+	$(RM) $(TOOLS_DIR)/peemu.pc
+	$(MAKE) -C tools O=$(TOOLS_DIR) LIBDIR=$(LIBDIR) INCLUDEDIR=$(INCLUDEDIR) \
+		$(TOOLS_DIR)/peemu.pc
 	$(board_files)
 	$(ldconfig)
 
@@ -63,7 +68,7 @@ uninstall:
 	$(board_files)
 	$(report_files)
 	$(doc_files)
-	for folder in "$(LIBDIR)/peemu" "$(DATADIR)/doc/peemu/examples" "$(DATADIR)/doc/peemu"; do \
+	for folder in "$(PRIVATE_DIR)" "$(DATADIR)/doc/peemu/examples" "$(DATADIR)/doc/peemu"; do \
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
 	done
 	$(ldconfig)

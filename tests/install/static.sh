@@ -1,0 +1,21 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+. ./lib.sh
+
+# works NAME BOARD COMMAND REGEX: on a board that has lost its libraries.
+works()
+{
+	program=$TOP/build/static/$1/peemu
+	assert_range "$(wc -c <"$program")" 1 299999 size
+	run "$TOP/scripts/vm" "$2" --icount --add "$program" -- "rm -r /lib && $3"
+	assert_status 0
+	assert_match "$out" "$4"
+}
+
+stat='insmod peemuperf.ko && ./peemu stat -n 1 --format json'
+check builds make -s -C "$TOP" static
+check arm64 works arm64 a53 "$stat" '"cycles": ?[1-9]'
+check armhf works armhf a8 "$stat" '"cycles": ?[1-9]'
+check "armv6 on an ARM1176" works armv6 arm1176 './peemu list' ARM1176
+check "armv6 counts" works armv6 a8 "$stat" '"cycles": ?[1-9]'
+finish
