@@ -43,8 +43,9 @@ static int write_tables(struct report *report, FILE *out)
 	fputs(",\n\"tables\":[", out);
 	for (view = views; *view && !err; view++) {
 		/* The plots stand for the samples, unless those are asked for. */
-		if (!format_includes(report, *view) ||
-		    (*view == &view_samples && !report->options->view))
+		if (*view == &view_samples && !report->options->view)
+			continue;
+		if (*view != &view_summary && !format_includes(report, *view))
 			continue;
 		fputs(comma(written++), out);
 		err = write_table(report, *view, out);

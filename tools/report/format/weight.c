@@ -62,9 +62,9 @@ int weight_choose(struct report *report, struct weight *weight)
 	unsigned int nr = weights_list(&report->profile, weights), i = 0;
 
 	if (!nr) {
-		msg_error("%s has no functions%s to make stacks of; %s",
-			  report->path,
-			  report_is_cut(report) ? " inside the cut" : "",
+		msg_error("%s has%s no %s", report->path,
+			  report_is_cut(report) ? ", between --from and --to," :
+						  "",
 			  view_tree.needs);
 		return -ECANCELED;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 
 #include <xlsxwriter.h>
@@ -17,11 +18,14 @@
 #define MAX_EXACT (UINT64_C(1) << 53)
 /* Fewer cells make under 4 GB, the most that a plain zip file holds. */
 #define ZIP64_CELLS 100000000
+/* More than a sheet's XML takes besides its rows. */
+#define SHEET_FRAME (1 << 20)
 
 struct workbook {
 	lxw_workbook *book;
 	FILE *file;
 	uint64_t nr_cells;
+	off_t largest; /* of the sheets, in bytes of rows */
 	lxw_format *header;
 	lxw_format *number[2][MAX_DECIMALS + 1]; /* by estimate and decimals */
 };
@@ -33,13 +37,21 @@ struct sheet {
 	size_t width[];
 };
 
+static int no_room(int error)
+{
+	msg_error("cannot keep the workbook's rows in a temporary file: %s; set TMPDIR to a folder with more room",
+		  strerror(error));
+	return -ECANCELED;
+}
+
 static int errno_of(lxw_error error)
 {
 	if (error == LXW_NO_ERROR)
 		return 0;
 	if (error == LXW_ERROR_MEMORY_MALLOC_FAILED)
 		return -ENOMEM;
-	return errno == ENOSPC ? -ENOSPC : -EIO;
+	msg_error("cannot make the workbook: %s", lxw_strerror(error));
+	return -ECANCELED;
 }
 
 static lxw_format *number_format(struct workbook *book, const struct cell *cell)
@@ -153,7 +165,7 @@ static int open_sheet(struct table *table)
 	sheet->row = 0;
 	sheet->sheet = workbook_add_worksheet(book->book, name);
 	if (!sheet->sheet)
-		return errno ? -errno : -EIO;
+		return no_room(errno);
 	worksheet_freeze_panes(sheet->sheet, 1, 0);
 	for (i = 0; i < table->nr_columns && !err; i++)
 		err = write_text(sheet, i, table->columns[i].name,
@@ -163,7 +175,9 @@ static int open_sheet(struct table *table)
 
 static int close_sheet(struct table *table)
 {
+	struct workbook *book = table->context;
 	struct sheet *sheet = table->state;
+	FILE *rows = sheet->sheet->file;
 	unsigned int i;
 
 	for (i = 0; i < table->nr_columns; i++) {
@@ -174,8 +188,10 @@ static int close_sheet(struct table *table)
 		worksheet_set_column(sheet->sheet, i, i, width, NULL);
 	}
 	/* The library does not look whether its rows reached their file. */
-	if (fflush(sheet->sheet->file) || ferror(sheet->sheet->file))
-		return errno ? -errno : -EIO;
+	if (fflush(rows) || ferror(rows))
+		return no_room(errno);
+	if (ftello(rows) > book->largest)
+		book->largest = ftello(rows);
 	return errno_of(worksheet_autofilter(sheet->sheet, 0, 0, sheet->row,
 					     table->nr_columns - 1));
 }
@@ -236,12 +252,14 @@ struct workbook *workbook_create(void)
 
 	/* The library wants a path to seek in; our output may be a pipe. */
 	book->file = lxw_tmpfile(options.tmpdir);
-	if (!book->file)
+	if (!book->file) {
+		no_room(errno);
 		goto free_book;
+	}
 	snprintf(path, sizeof(path), "/dev/fd/%d", fileno(book->file));
 	book->book = workbook_new_opt(path, &options);
 	if (!book->book)
-		goto close_file;
+		goto no_memory;
 	book->header = workbook_add_format(book->book);
 	if (!book->header)
 		goto free_library;
@@ -252,7 +270,8 @@ struct workbook *workbook_create(void)
 
 free_library:
 	lxw_workbook_free(book->book);
-close_file:
+no_memory:
+	msg_error("out of memory");
 	fclose(book->file);
 free_book:
 	free(book);
@@ -270,17 +289,29 @@ static int copy_file(FILE *from, FILE *to)
 	return ferror(from) ? -errno : 0;
 }
 
+/*
+ * On closing, the library copies each sheet's rows to another file, and a full
+ * disk would cut that short unnoticed. So see first that there is room. It
+ * comes free again when the library opens our file.
+ */
+static int check_room(const struct workbook *book)
+{
+	int error = posix_fallocate(fileno(book->file), 0,
+				    book->largest + SHEET_FRAME);
+
+	return error ? no_room(error) : 0;
+}
+
 int workbook_finish(struct workbook *book, FILE *out)
 {
-	int err = 0;
+	int err = out ? check_room(book) : 0;
 
 	book->book->options.use_zip64 = book->nr_cells > ZIP64_CELLS;
-	if (out)
-		err = errno_of(workbook_close(book->book));
+	if (out && !err)
+		err = errno_of(workbook_close(book->book)) ?:
+			      copy_file(book->file, out);
 	else
 		lxw_workbook_free(book->book);
-	if (out && !err)
-		err = copy_file(book->file, out);
 	fclose(book->file);
 	free(book);
 	return err;

@@ -13,9 +13,12 @@ struct workbook;
  */
 extern const struct table_ops table_xlsx;
 
-/* Sets errno. */
+/* NULL after a message. */
 struct workbook *workbook_create(void);
-/* Writes the file to @out, unless that is NULL, and frees. 0 or -errno. */
+/*
+ * Writes the file to @out, unless that is NULL, and frees. Returns 0, a
+ * negative errno, or -ECANCELED after a message.
+ */
 int workbook_finish(struct workbook *book, FILE *out);
 
 #endif /* FORMAT_WORKBOOK_H */

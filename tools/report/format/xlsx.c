@@ -37,7 +37,7 @@ static int xlsx_write(struct report *report, struct output *output)
 	int err = 0;
 
 	if (!book)
-		return -errno;
+		return -ECANCELED;
 	for (view = views; *view && !err; view++)
 		if (format_includes(report, *view))
 			err = add_sheet(book, (*view)->name, (*view)->run,

@@ -49,7 +49,8 @@ function drawGraph(graph, names) {
  * @param {Flag} inverted
  */
 function graphSection(title, hint, data, inverted) {
-	const graphs = data.graphs.filter(graph => graph.inverted === inverted);
+	const graphs = data.graphs.filter(graph => graph.inverted === inverted &&
+		(graph.frames[0][2] || graph.weight === data.weight));
 	const weights = graphs.map(graph => graph.weight);
 	const first = weights.indexOf(data.weight);
 	const box = element("div", { className: "graph" });

@@ -132,7 +132,7 @@ class SpanLane {
 	colour(name) {
 		return this.kind === "Regions" ?
 			`hsl(${170 + name * 47 % 120} 55% 76%)` :
-			`hsl(${8 + name * 19 % 46} 85% 73%)`;
+			this.timeline.colours.get(this.set.names[name]) ?? "#d3d9e2";
 	}
 
 	draw() {

@@ -2,17 +2,132 @@
 // Puts the page together.
 "use strict";
 
-/** @param {PageData} data */
-function header(data) {
-	const facts = data.facts.rows.map(([name, value]) =>
-		element("span", {}, cellText(name) ?? "",
-			element("b", {}, cellText(value) ?? "n/a")));
+/** The facts that go above the plots. The table "recording" has them all. */
+const HEAD_FACTS = ["command", "source", "board", "cores", "core", "kernel",
+	"ddr_controller", "date", "trigger"];
+const TILE_METRICS = ["cycles", "instructions", "mhz", "ipc", "ddr_mb_s"];
+const MAX_TILES = 5;
+
+/**
+ * A table's rows, as objects by the columns' names.
+ * @param {TableData} table
+ */
+function records({ columns, rows }) {
+	return rows.map(row =>
+		Object.fromEntries(columns.map(({ name }, i) => [name, row[i]])));
+}
+
+/**
+ * @param {Cell} cell
+ * @param {string} unit
+ */
+function figure(cell, unit) {
+	return cell === null ? "n/a" : (typeof cell === "string" ? "" : "~") +
+		quantity(Number(cellText(cell)), unit);
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {string} detail
+ */
+function tile(label, value, detail) {
+	return element("div", {}, label, element("b", {}, value), detail);
+}
+
+/**
+ * @param {PageData} data
+ * @param {Map<Cell, Cell>} facts
+ * @param {TableData} [summary]
+ */
+function tiles(data, facts, summary) {
+	const units = new Map(data.tracks.flatMap(track => track.series)
+		.map(series => [series.name, series.unit]));
+	const lines = (summary ? records(summary) : []).filter(line =>
+		(line.cpu ?? "all") === "all" && (line.total || line.mean));
+	/** @param {Record<string, Cell>} line */
+	const rank = ({ metric }) =>
+		TILE_METRICS.indexOf(String(metric)) + 1 || Infinity;
+	/** @param {string} name */
+	const count = name => Number(facts.get(name)) ?
+		`${grouped(Number(facts.get(name)))} ${name}` : "";
+
+	return element("div", { className: "tiles" },
+		tile("duration", quantity(data.end - data.start, data.unit),
+			count("samples") || count("calls")),
+		...["missed", "lost"].filter(count)
+			.map(name => tile(name, figure(facts.get(name) ?? null, ""),
+				"samples")),
+		...lines.sort((a, b) => rank(a) - rank(b) || 0).slice(0, MAX_TILES)
+			.map(({ metric, total, mean, peak }) => {
+				const name = String(metric);
+				const unit = units.get(name) ?? "";
+
+				return tile(name,
+					total ? figure(total, /(^|_)ns$/.test(name) ? "ns" : "") :
+						figure(mean, unit),
+					peak ? `peak ${figure(peak, unit)}` : "");
+			}));
+}
+
+/**
+ * @param {PageData} data
+ * @param {TableData} [summary]
+ */
+function header(data, summary) {
+	const facts = new Map(data.facts.rows.map(([name, value]) => [name, value]));
 
 	return element("header", {},
 		element("h1", {}, data.title),
-		element("p", { className: "facts" }, ...facts),
+		element("p", { className: "facts" },
+			...HEAD_FACTS.filter(name => facts.has(name)).map(name =>
+				element("span", {}, name,
+					element("b", {}, String(facts.get(name)))))),
 		...data.warnings.map(text =>
-			element("p", { className: "warning" }, text)));
+			element("p", { className: "warning" }, text)),
+		tiles(data, facts, summary));
+}
+
+/**
+ * @param {string} title
+ * @param {TableData["columns"]} columns
+ * @param {Record<string, Cell>[]} lines
+ * @param {number} leftOut
+ * @returns {TableData}
+ */
+function summaryTable(title, columns, lines, leftOut) {
+	// A column of empty notes, or of "all" for the CPU, says nothing.
+	columns = columns.filter(({ name }) =>
+		lines.some(line => line[name] !== "" && line[name] !== "all"));
+	return {
+		title,
+		columns,
+		// A metric has no total, which is not to say that it lacks one.
+		rows: lines.map(line => columns.map(({ name }) =>
+			name === "total" && line.unit === "" ? line.total ?? "" : line[name])),
+		leftOut,
+	};
+}
+
+/**
+ * The summary as two tables: the whole recording, and its phases.
+ * @param {TableData} table
+ */
+function splitSummary(table) {
+	const { columns, leftOut } = table;
+	const lines = records(table);
+	const phase = columns.findIndex(({ name }) => name === "phase");
+	const end = lines.findIndex(line => line.phase !== "[all]");
+
+	if (phase < 0 || end < 0)
+		return [summaryTable("summary", columns, lines, leftOut)];
+	const figures = columns.slice(0, phase);
+
+	return [
+		summaryTable("summary", figures, lines.slice(0, end), 0),
+		summaryTable("phases", [...columns.slice(phase), ...figures],
+			lines.slice(end), leftOut),
+	];
 }
 
 /** @param {TableData} data */
@@ -27,10 +142,13 @@ function tableSection(data) {
 (() => {
 	/** @type {PageData} */
 	const data = JSON.parse(document.querySelector("#data")?.textContent ?? "");
+	const tables = data.tables.flatMap(table =>
+		table.title === "summary" ? splitSummary(table) : [table])
+		.filter(({ rows }) => rows.length);
 
 	document.title = `${data.title} \u2013 peemuperf`;
-	document.querySelector("main")?.append(header(data));
-	data.tables.filter(({ title }) => title === "summary").forEach(tableSection);
+	document.querySelector("main")?.append(header(data,
+		tables.find(({ title }) => title === "summary")));
 	if (data.end > data.start)
 		new Timeline(data).show();
 	if (data.graphs.length) {
@@ -39,5 +157,5 @@ function tableSection(data) {
 		graphSection("Callers graph",
 			"Each function's own share, above its callers.", data, 1);
 	}
-	data.tables.filter(({ title }) => title !== "summary").forEach(tableSection);
+	[...tables, { ...data.facts, title: "recording" }].forEach(tableSection);
 })();

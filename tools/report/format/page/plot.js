@@ -14,10 +14,13 @@ const PLOT_COLUMN = 2;
  * @param {Series} series
  * @param {number} from
  * @param {number} to
+ * @param {boolean} column a point that is longer counts only in the columns
+ *	whose middle it covers, so that its edges stay sharp
  * @returns {[number, number, number] | null}
  */
-function summarise(track, series, from, to) {
+function summarise(track, series, from, to, column) {
 	const { start, end } = track;
+	const middle = (from + to) / 2;
 	let low = Infinity;
 	let high = -Infinity;
 	let sum = 0;
@@ -29,7 +32,8 @@ function summarise(track, series, from, to) {
 		const weight = (series.weight?.[i] ?? length) / length *
 			(Math.min(end[i], to) - Math.max(start[i], from));
 
-		if (mean === null)
+		if (mean === null || (column && length > to - from &&
+			(middle < start[i] || middle >= end[i])))
 			continue;
 		low = Math.min(low, series.min?.[i] ?? mean);
 		high = Math.max(high, series.max?.[i] ?? mean);
@@ -53,11 +57,11 @@ class Plot {
 		this.colours = lines.map((_, i) => PLOT_COLOURS[
 			(track.kind === "ddr" ? 2 : i) % PLOT_COLOURS.length]);
 		this.values = lines.map(() => element("span", {}));
+		this.keys = lines.map((_, i) => this.key(i));
 		this.area = element("div", { className: "plot" });
 		this.node = element("div", { className: "strip" },
 			element("div", { className: "legend" },
-				element("h3", {}, name),
-				...lines.map((_, i) => this.key(i))),
+				element("h3", {}, name), ...this.keys),
 			this.area);
 		/** @type {Dygraph | null} */
 		this.graph = null;
@@ -76,15 +80,16 @@ class Plot {
 	 * Puts each line's figures between two times in the legend.
 	 * @param {number} from
 	 * @param {number} to
+	 * @param {boolean} [column]
 	 */
-	read(from, to) {
+	read(from, to, column = false) {
 		this.lines.forEach(([track, series], i) => {
-			const values = summarise(track, series, from, to);
+			const values = summarise(track, series, from, to, column);
 			const [low, mean, high] = (values ?? []).map(value =>
 				(series.estimate ? "~" : "") + quantity(value, this.unit));
 
 			this.values[i].textContent = !values ? "n/a" :
-				low === high ? mean : `mean ${mean}, peak ${high}`;
+				low === high ? mean : `${mean}, peak ${high}`;
 		});
 	}
 
@@ -95,7 +100,7 @@ class Plot {
 			colors: this.colours,
 			customBars: true,
 			stepPlot: true,
-			fillAlpha: 0.25,
+			fillAlpha: Math.max(0.1, 0.35 / this.lines.length),
 			strokeWidth: 1.4,
 			includeZero: true,
 			legend: "never",
@@ -128,7 +133,7 @@ class Plot {
 			const time = from + Math.min(column, columns - 1) * step;
 
 			return [from + column * step, ...this.lines.map(([track, series]) =>
-				summarise(track, series, time, time + step))];
+				summarise(track, series, time, time + step, true))];
 		});
 		const dateWindow = [from, to];
 
@@ -139,6 +144,10 @@ class Plot {
 			this.graph = new Dygraph(this.area, file,
 				{ ...this.options(), dateWindow });
 		}
+		this.keys.forEach(key => key.style.width = "");
 		this.read(from, to);
+		// Readings change under the pointer; the plots must not move meanwhile.
+		for (const key of this.keys)
+			key.style.width = `${Math.max(key.offsetWidth + 12, 150)}px`;
 	}
 }

@@ -20,6 +20,8 @@ function cellElement(cell, numeric) {
 	node.textContent = numeric && /^-?[\d.]+$/.test(text) ?
 		text.replace(/\d+/, whole => whole.replace(/\B(?=(\d{3})+$)/g, ",")) :
 		text;
+	if (text.length > 40)
+		node.title = text;
 	if (typeof cell !== "string") {
 		node.classList.add(cell ? "estimate" : "absent");
 		node.title = cell ? "an estimate" : "not measured";

@@ -38,6 +38,7 @@ class Timeline {
 		/** @type {Plot[]} */
 		this.plots = [];
 		this.kind = "cpu";
+		this.colours = new Map(data.names.map(([name, , fill]) => [name, fill]));
 		this.shown = firstSeries(data.tracks);
 		this.plotBox = element("div", {});
 		this.ruler = new Ruler(this);
@@ -240,7 +241,7 @@ class Timeline {
 		const { gaps, unit } = this.data;
 		const right = event.clientX > innerWidth / 2;
 
-		this.plots.forEach(plot => plot.read(from, to));
+		this.plots.forEach(plot => plot.read(from, to, true));
 		this.tip.textContent = [
 			instant(this.time(x), to - from, unit),
 			...this.lanes.flatMap(lane => lane.describe(from, to, event.clientY)),

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+TEST_PROGS := graphs.py page.py traces.py workbook.py
+TEST_GEN_FILES := long-recording long-sheet
+TEST_FILES := browser.py checks.py fixtures.py readers.py perfetto.proto \
+	      ../report/recfile.py
+
+include ../common.mk
+
+$(OUTPUT)/long-recording: ../report/long-recording.c $(TOOLS)/libcommon.a
+	$(LINK.c) $^ -o $@
+
+$(OUTPUT)/long-sheet: LDLIBS += -lxlsxwriter
+$(OUTPUT)/long-sheet: $(addprefix $(TOOLS)/obj/report/,format/workbook.o format/text.o alloc.o progress.o) \
+		      $(TOOLS)/libcommon.a

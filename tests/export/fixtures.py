@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Made-up recordings, small enough that their figures can be worked out."""
+import subprocess
+import sys
+
+import recfile
+
+MS = 10**6
+START = 10**9
+PERIODS = 200
+SPIKE = 70
+UNCOUNTED = range(120, 130)
+MISSED = range(160, 163)
+
+# What a recording holds, and how every format must show it.
+HOSTILE = {
+    b"</script><script>alert(1)</script>": None,
+    b"<!--<script>": None,
+    b"<img src=x onerror=alert(1)>": None,
+    b"]]></text>&amp;": None,
+    b"=1+1": None,
+    b"@SUM(A1)": None,
+    b'a,"b",\'c\'\\': None,
+    b"a;b": None,
+    b"worker 12": None,
+    b"<r><t>rich</t></r>": None,
+    b"_x0041_x0042_": None,
+    b"%s%n${x}": None,
+    "d\xe9cod\xe9 \u89e3\u7801 \U0001f525".encode(): None,
+    b"\x1b[31mred\nline\r\t": r"\x1b[31mred\x0aline\x0d\x09",
+    b"bad \xff\xc0\xed\xa0\x80": r"bad \xff\xc0\xed\xa0\x80",
+    "\u2028\u202e\uffff".encode(): r"\xe2\x80\xa8\xe2\x80\xae\xef\xbf\xbf",
+}
+SHOWN = [shown or raw.decode() for raw, shown in HOSTILE.items()]
+
+
+class Program:
+    """Plays calls, given as (name, own time, *calls), into a stream."""
+
+    def __init__(self, rec, modules, name="player", pid=100):
+        self.rec, self.address = rec, {}
+        rec.space(name=name, pid=pid)
+        for base, (path, functions) in enumerate(modules.items(), 1):
+            symbols = {f: (base << 24) + 16 * i for i, f in enumerate(functions)}
+            rec.object(path, base << 24, (base + 1) << 24, symbols=symbols)
+            self.address.update(symbols)
+
+    def thread(self, now=START, counters=(), **how):
+        self.stream = self.rec.stream(start=now, counters=counters, **how)
+        self.now, self.counts = now, [0] * len(counters)
+
+    def call(self, name, own, *calls):
+        self.stream.enter(self.now, self.address[name], *self.counts)
+        self.now += own
+        self.counts = [count + own * len(name) // 10 for count in self.counts]
+        for call in calls:
+            self.step(call)
+        self.stream.exit(self.now, self.address[name], *self.counts)
+
+    def step(self, call):
+        if call[0] in ("begin", "end"):
+            self.stream.op(*call, self.now, *self.counts)
+        else:
+            self.call(*call)
+
+
+def add_samples(rec):
+    """A DDR spike, a stretch that cpu1 does not count, and one that cpu0 misses."""
+    rec.sampler(["cycles", "instructions", "l2d_cache_refill"], cpus=2, start=START,
+                ddr=["ddr_reads", "ddr_writes"])
+    for period in range(PERIODS + 1):
+        busy = 1 + period // 25 % 2
+        if period not in MISSED:
+            long = 1 + len(MISSED) * (period == MISSED.stop)
+            rec.sample(0, period, [400000 * busy * long, 300000 * long, 0], absent=4)
+        rec.sample(1, period, [100000 + period, 50000, 0],
+                   absent=6 if period in UNCOUNTED else 4)
+        rec.sample("ddr", period, [90000 if period == SPIKE else 9000 * busy, 4000])
+
+
+def player(path):
+    rec = recfile.Recording()
+    add_samples(rec)
+    rec.mark(START + 20 * MS, "play")
+    rec.mark(START + 150 * MS, "drain")
+    program = Program(rec, {"/bin/player": ["main", "decode", "idct", "show", "mix", "walk"],
+                            "/lib/libc.so.6": ["memcpy"]})
+    rec.region(1, "frame")
+    program.thread(counters=["instructions"])
+    # The region begins inside one call and ends outside it.
+    frame = [("decode", 2 * MS, ("begin", 1), ("idct", 9 * MS), ("memcpy", MS)),
+             ("show", MS, ("memcpy", 3 * MS)), ("end", 1)]
+    program.call("main", 5 * MS, *frame * 10, ("walk", MS, ("walk", MS, ("walk", MS))))
+    program.thread(START + 10 * MS, ["instructions"], tid=101, name="audio")
+    program.call("mix", 30 * MS, ("memcpy", 7 * MS))
+    return rec.save(path)
+
+
+def hostile(path):
+    rec = recfile.Recording()
+    names = list(HOSTILE)
+    rec.meta("command", names[0])
+    rec.meta("warning", names[2])
+    rec.sampler(["cycles", names[2]], start=START)
+    for period in range(len(names) + 2):
+        rec.sample(0, period, [1000, 10])
+    program = Program(rec, {b"/lib/" + names[1]: names}, name=names[0])
+    program.thread(name=names[3], counters=[names[1]])
+    for i, name in enumerate(names, 1):
+        rec.mark(START + i * MS, name)
+        rec.region(i, name)
+        for step in ("begin", i), (name, MS), ("end", i):
+            program.step(step)
+    return rec.save(path)
+
+
+def in_cycles(path, hz):
+    rec = recfile.Recording()
+    program = Program(rec, {"firmware": ["task", "filter"]}, name="dsp", pid=0)
+    program.thread(5000, tid=0, name="core", clock=recfile.CYCLES, hz=hz)
+    program.call("task", 600, ("filter", 3000))
+    return rec.save(path)
+
+
+def crowded(path):
+    """More functions, calls and levels than a graph, a lane or a table takes."""
+    rec = recfile.Recording()
+    small = [f"f{i}" for i in range(25000)]
+    program = Program(rec, {"/bin/big": ["main", "slow", "deep", *small]})
+    program.thread()
+    deep = ("deep", 10**6)
+    for _ in range(600):
+        deep = ("deep", 10, deep)
+    sys.setrecursionlimit(5000)
+    program.call("main", 1, *[(f, 1 + i % 7) for i, f in enumerate(small)],
+                 ("slow", 10**6), deep)
+    return rec.save(path)
+
+
+def samples_only(path):
+    rec = recfile.Recording()
+    add_samples(rec)
+    return rec.save(path)
+
+
+def long(path):
+    """Past what the page holds unthinned, with a DDR burst of one sample."""
+    subprocess.run(["./long-recording", "60", "4", path], check=True)
+    return path
