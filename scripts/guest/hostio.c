@@ -19,6 +19,7 @@ enum {
 	SYS_READ,
 	SYS_EXIT = 0x20
 };
+
 enum {
 	MODE_READ = 1,
 	MODE_APPEND = 9
