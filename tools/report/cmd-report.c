@@ -160,23 +160,21 @@ static int take_option(struct request *r, int option)
 	return 0;
 }
 
-static int choose_format(struct request *r)
+static const struct format *choose_format(const struct request *r)
 {
+	const struct format *format = format_choose(r->format_name, r->output);
 	char names[256] = "";
 
-	r->format = format_choose(r->format_name, r->output);
+	if (format)
+		return format;
 	for (const struct format *const *f = formats; *f; f++)
 		add_name(names, sizeof(names), (*f)->name);
-	if (!r->format && r->format_name)
-		return msg_usage("--format '%s' is none of %s", r->format_name,
-				 names);
-	if (!r->format)
-		return msg_usage("the ending of '%s' names no format; give --format one of %s",
-				 r->output, names);
-	if (r->format->table && r->options.weight)
-		return msg_usage(
-			"--weight is for graphs; a table takes --sort");
-	return 0;
+	if (r->format_name)
+		msg_usage("--format '%s' is none of %s", r->format_name, names);
+	else
+		msg_usage("the ending of '%s' names no format; give --format one of %s",
+			  r->output, names);
+	return NULL;
 }
 
 /* An option that would be ignored is refused. With no --view, it picks one. */
@@ -227,13 +225,16 @@ static int parse(struct request *r, int argc, char **argv)
 		ret = take_input(r, argv[optind++]);
 	if (ret || r->help)
 		return ret;
-	if (!r->input)
-		return msg_usage(
-			"name a recording, as written by peemu record -o FILE");
-	ret = output_check(r->output, r->input) ?: choose_format(r);
-	if (!ret && r->format->table)
-		ret = choose_view(&r->options);
-	return ret;
+	if (!r->input) {
+		msg_usage("name a recording, as written by peemu record");
+		return EXIT_USAGE;
+	}
+	r->format = choose_format(r);
+	if (!r->format || output_check(r->output, r->input))
+		return EXIT_USAGE;
+	if (r->format->table && r->options.weight)
+		return msg_usage("--weight is for graphs; tables take --sort");
+	return r->format->table ? choose_view(&r->options) : 0;
 }
 
 static int write_report(const struct request *r, struct report *report)

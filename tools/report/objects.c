@@ -57,9 +57,10 @@ static bool is_better(const struct object *a, const struct object *b,
 {
 	int later = compare(a->time, b->time) ?: compare(a->order, b->order);
 
-	if ((a->time <= time) != (b->time <= time))
-		return a->time <= time;
-	return a->time <= time ? later > 0 : later < 0;
+	/* The latest that was there by then, or else the earliest. */
+	if (a->time > time || b->time > time)
+		return later < 0;
+	return later > 0;
 }
 
 const struct object *objects_find(const struct objects *objects,

@@ -4,6 +4,8 @@
 
 #include "report/run.h"
 
+#define ADDRESS_MASK (UINT64_MAX >> REC_ADDRESS_SHIFT)
+
 #define __hot_inline static inline __attribute__((always_inline))
 
 __hot_inline uint64_t read_clock(struct run *run)
@@ -119,11 +121,15 @@ __hot_inline void pop(struct run *run, uint64_t address)
 	task->depth--;
 }
 
-static void leave_frames(struct run *run, uint64_t count)
+/* Returns how many there were to leave. */
+static size_t leave_frames(struct run *run, uint64_t count)
 {
 	struct task *task = run->task;
 
-	run_unwind(run, task, count < task->depth ? task->depth - count : 0);
+	if (count > task->depth)
+		count = task->depth;
+	run_unwind(run, task, task->depth - count);
+	return count;
 }
 
 static void take_hidden(struct run *run, uint64_t count)
@@ -173,13 +179,12 @@ static void control(struct run *run, unsigned int op, uint64_t arg)
 		run->calm_until = 0;
 		break;
 	case REC_OP_UNWIND:
+		arg = leave_frames(run, arg);
 		if (profile && run->inside && stream_is_timed(run->stream))
 			profile->unwound += arg;
-		leave_frames(run, arg);
 		break;
 	case REC_OP_OPEN:
-		push(run, run->high | (arg & UINT64_MAX >> REC_ADDRESS_SHIFT),
-		     false, run->nr);
+		push(run, run->high | (arg & ADDRESS_MASK), false, run->nr);
 		break;
 	case REC_OP_HIDDEN:
 		take_hidden(run, arg);

@@ -115,7 +115,8 @@ static int add_cpu(struct report *r, const struct part *part)
 
 	if (!r->cpus && r->parts.nr_damage)
 		return 0;
-	if (part->size < sizeof(*new) || new->cpu >= r->info.nr_cpus)
+	if (!r->cpus || part->size < sizeof(*new) ||
+	    new->cpu >= r->info.nr_cpus)
 		return -EBADMSG;
 	cpu = &r->cpus[new->cpu];
 	old = *cpu;
@@ -246,7 +247,8 @@ static void warn_of_file(struct report *r, const struct scan *scan)
 				    ", and so are all calls from there on");
 	if (!scan->closed)
 		report_warn(r, false,
-			    "the recording is cut off or damaged at its end; it is read up to its last whole part, at byte %" PRIu64
+			    "the recording is cut off, or its end damaged; "
+			    "it is read up to its last whole part, at byte %" PRIu64
 			    " of %" PRIu64,
 			    parts->end, parts->size);
 	else if (parts->end < parts->size)
@@ -368,7 +370,7 @@ static void find_zero(struct report *r)
 			add_time(r, r->marks->time);
 	}
 	if (r->start > r->end)
-		r->start = r->end = r->info.start_ns;
+		add_time(r, r->info.start_ns);
 	/* As in peemu stat and the module's history. */
 	r->zero = r->has_samples && r->info.start_ns < r->start ?
 			  r->info.start_ns :

@@ -235,9 +235,9 @@ static void fold_task(struct run *run, struct task *task)
 		if (!path->seen && !path->calls && !path->visits)
 			continue;
 		path->seen = true;
-		for (struct path *up = path->parent; up && !up->seen;
+		for (struct path *up = path; up != root && !up->parent->seen;
 		     up = up->parent)
-			up->seen = true;
+			up->parent->seen = true;
 	}
 	profile->nr_threads += root->seen || task->active;
 	if (!root->seen && !idle)
@@ -274,7 +274,7 @@ static void fold_stream(struct run *run)
 	for (struct task *task = run->tasks; task; task = task->next)
 		fold_task(run, task);
 	if (stream->rec.flags & REC_STREAM_ESTIMATE)
-		profile->estimates |= BIT(stream->measure[0]);
+		profile->estimates |= (uint64_t)1 << stream->measure[0];
 	if (resolution > profile->resolution)
 		profile->resolution = resolution;
 	profile->hook_cost += amount_rounded(run->hook_cost);

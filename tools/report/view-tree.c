@@ -62,10 +62,9 @@ static void put_rows(struct sheet *sheet, struct table *table)
 		if ((!match && !map_get(&wanted, (uintptr_t)node, false)) ||
 		    (options->depth && node->depth > options->depth))
 			node = node_skip(node);
-		else if (put_row(sheet, node, table))
-			break;
 		else
-			node = node_next(node);
+			node = put_row(sheet, node, table) ? NULL :
+							     node_next(node);
 	}
 	map_free(&wanted);
 }

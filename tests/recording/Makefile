@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_GEN_PROGS := format_test layout_test
+
+include ../common.mk
+
+$(OUTPUT)/layout_test: $(TOOLS)/libcommon.a
+
+$(OUTPUT)/format_test: CFLAGS += -D_GNU_SOURCE= -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+$(OUTPUT)/format_test: $(wildcard $(TOP)/tools/common/recording-*.c) \
+	$(patsubst %,$(TOP)/tools/report/%.c,alloc parts progress unpack) \
+	$(TOOLS)/libcommon.a

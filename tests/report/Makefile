@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_PROGS := $(wildcard *_test.py)
+TEST_GEN_FILES := long-recording
+TEST_FILES := harness.py recfile.py
+
+include ../common.mk
+
+$(OUTPUT)/long-recording: $(TOOLS)/libcommon.a

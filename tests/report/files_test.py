@@ -1,0 +1,173 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""Bad recordings, bad usage, and the files that a report writes."""
+
+import json
+import os
+import pty
+import random
+import resource
+import signal
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import recfile as rec
+from harness import HERE, functions, main, peemu, play, program, refused, rows, same, summary
+
+
+def mixed():
+    """Three parts each of samples and calls. Returns where each pair starts too."""
+    r = program()
+    r.region(1, "region")
+    r.sampler(["cycles"], ddr=["ddr_reads"], start=0, period=1000)
+    s = r.stream(tid=5, counters=["instructions"], cost=((1, 1), (1, 1), ()))
+    starts = []
+    for n in range(3):
+        starts.append(len(r.data))
+        for period in range(4 * n, 4 * n + 4):
+            r.sample(0, period, [100])
+            r.sample("ddr", period, [7])
+        r.mark(4000 * n, "mark")
+        s.op("begin", 1, 4000 * n, 100 * n)
+        play(s, f"+a {4000 * n} {100 * n}, -a {4000 * n + 11} {100 * n + 50}")
+        s.op("end", 1, 4000 * n + 20, 100 * n + 60)
+        r.flush()
+        r.switches((4000 * n + 30, 5, "out"), (4000 * n + 90, 5, "in"))
+    return r, starts
+
+
+def test_a_cut_off_file_opens_and_says_so():
+    r, starts = mixed()
+    Path("r.rec").write_bytes(r.data[:starts[2] + 40])
+    s = summary("r.rec")
+    same((s["complete"], s["totals"]["cycles"], s["calls"]), (False, 700, 2))
+    assert f"last whole part, at byte {starts[2]}" in peemu("report", "r.rec")[1]
+    for size in 0, 7, 15:
+        Path("r.rec").write_bytes(r.data[:size])
+        refused(1, "holds no recording", "report", "r.rec")
+    Path("r.rec").write_bytes(r.data[:16])
+    same(summary("r.rec")["totals"], {})
+
+
+def test_damage_is_left_out_and_no_count_spans_it():
+    r, starts = mixed()
+    r.data[starts[1] + 100] ^= 1
+    path = r.save("r.rec")
+    same([(row["cycles"], row["flags"]) for row in rows(path, "samples")],
+         [(100, "")] * 3 + [(None, "lost=4")] + [(100, "")] * 3)
+    same(functions(path, "calls"), {"a": (1,)})
+    assert f"damaged at byte {starts[1]}" in peemu("report", path)[1]
+
+
+def test_unknown_records_are_skipped_and_counted():
+    r, _ = mixed()
+    r.part(999, b"new")
+    r.record(77, 0, bytes(8))
+    same(summary(r.save("r.rec"))["totals"]["cycles"], 1100)
+    assert "2 records of an unknown type" in peemu("report", "r.rec")[1]
+
+
+def test_files_that_are_no_recording():
+    data = Path(mixed()[0].save("r.rec")).read_bytes()
+    for words, content in (("not a recording", b"time_s,cycles\n0.1,5\n"),
+                           ("binary mode", data.replace(b"\n", b"\r\n")),
+                           ("version 2", data[:8] + b"\2" + data[9:])):
+        Path("r.rec").write_bytes(content)
+        refused(1, words, "report", "r.rec")
+    refused(1, "No such file", "report", "none")
+    refused(1, "is a folder", "report", ".")
+    refused(1, "not a recording", "report", "/dev/zero")
+
+
+def test_a_pipe_gives_the_same():
+    path = mixed()[0].save("r.rec")
+    for args in (), ("--view=tree", "--from=a#2"):
+        same(peemu("report", "-", *args, input=Path(path).read_bytes()),
+             peemu("report", path, *args))
+
+
+def test_nonsense_with_right_checksums_never_crashes():
+    rng, data = random.Random(1), Path(mixed()[0].save("r.rec")).read_bytes()
+    views = ["summary", "samples", "regions", "functions", "callers", "tree"]
+    for _ in range(int(os.environ.get("ROUNDS", "300"))):
+        r, at = rec.Recording(), 16
+        while at < len(data):
+            kind, size = struct.unpack_from("<HI", data, at + 2)
+            payload = bytearray(data[at + 16:at + 16 + size])
+            at += 16 + size + -size % 8
+            while payload and rng.random() < 0.15:
+                where = rng.randrange(min(len(payload), rng.choice((48, 2000))))
+                payload[where] = rng.choice((0, 1, 2, 0x80, 0xFF, rng.randrange(256)))
+            if rng.random() < 0.01:
+                del payload[rng.randrange(size + 1):]
+            r.part(kind, bytes(payload))
+        args = ["--view", rng.choice(views), *rng.choice(([], [], ["--from=a#2"]))]
+        done = subprocess.run(["peemu-report", "report", r.save("r.rec", close=False), *args],
+                              capture_output=True, timeout=60, check=False)
+        assert done.returncode == 0 or (done.returncode == 1 and
+                                        done.stderr.startswith(b"peemu report: ")), done
+
+
+def test_bad_usage():
+    path = mixed()[0].save("r.rec")
+    for words, *args in (("name a recording",), ("none of summary", path, "--view=x"),
+                         ("none of table", path, "--format=x"), ("ending", path, "-o", "a.doc"),
+                         ("at least 1", path, "--top=0"), ("second recording", path, path),
+                         ("No such file", path, "--sysroot=none"),
+                         ("does not apply", path, "--view=samples", "--merge"),
+                         ("overwrite the input", path, "-o", "./r.rec", "--format=csv")):
+        refused(2, words, "report", *args)
+    assert "callers" in peemu("report", "--help")[0]
+
+
+def test_the_ending_chooses_the_format():
+    path = mixed()[0].save("r.rec")
+    os.symlink("out.JSON", "link.json")
+    Path("out.JSON").write_text("old")
+    same(peemu("report", path, "-o", "link.json")[0], "")
+    same(json.loads(Path("out.JSON").read_text())["samples"], 11)
+    peemu("report", path, "--view", "SAMPLES", "-o", "out.CSV")
+    assert Path("out.CSV").read_text().startswith("time_s,")
+    same(peemu("report", path, "-o", "/dev/stdout"), peemu("report", path))
+    assert "No space" in peemu("report", path, "-o", "/dev/full", status=1)[1]
+
+
+def test_a_failed_write_keeps_the_old_file():
+    path = mixed()[0].save("r.rec")
+    Path("out.txt").write_text("old")
+    peemu("report", path, "-o", "out.txt", status=1,
+          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+    same((sorted(os.listdir()), Path("out.txt").read_text()), (["out.txt", "r.rec"], "old"))
+
+
+def test_an_interrupt_leaves_no_file():
+    subprocess.run([HERE / "long-recording", "100", "4", "r.rec"], check=True)
+    with subprocess.Popen(["peemu", "report", "r.rec", "-A", "--view=samples", "-o",
+                           "out.csv"]) as child:
+        while len(os.listdir()) == 1:
+            time.sleep(0.001)
+        child.terminate()
+    same((child.returncode, os.listdir()), (-signal.SIGTERM, ["r.rec"]))
+
+
+def test_progress_shows_on_a_terminal():
+    data = Path(mixed()[0].save("r.rec")).read_bytes()
+    screen, terminal = pty.openpty()
+    os.set_blocking(screen, False)
+    seen = b""
+    with subprocess.Popen(["peemu", "report", "-", "-o", "out.txt"], stdin=subprocess.PIPE,
+                          stderr=terminal, bufsize=0) as child:
+        for byte in data:
+            child.stdin.write(bytes([byte]))
+            if b"reading: " not in seen:
+                time.sleep(0.05)
+                try:
+                    seen += os.read(screen, 4096)
+                except BlockingIOError:
+                    pass
+    assert b"reading: " in seen and child.returncode == 0
+
+
+main(globals())
