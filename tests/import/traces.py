@@ -176,6 +176,18 @@ def test_untraced_and_undecoded_cycles_are_apart():
     same(sum(self_cycles().values()), 974)
 
 
+def test_a_gap_keeps_the_stack_only_if_the_call_returns():
+    gap = "Info\t\t\t\t\tTracing enabled\t\n"
+    called = made.ds5(made.RUN[:5]) + gap
+    import_ds5(called + made.ds5(made.RUN[7:9]))
+    assert "main;tail" in stacks()
+    import_ds5(called + made.ds5(made.RUN[14:15]))
+    assert "deep" in stacks()
+    # A call whose end was not seen has no length.
+    same(functions("calls max_cycles")["middle"], (1, None))
+    same(functions("calls max_cycles")["leaf"], (1, 13))
+
+
 def test_pctrace_threads():
     one, two = (made.pctrace(thread=n).splitlines() for n in (0, 3))
     lines = [line for pair in zip(one, two) for line in (*pair, "r0=0x1")]

@@ -191,8 +191,7 @@ static int check_request(struct request *request, int argc, char **argv)
 	if (!request->output)
 		return msg_usage("give the recording to write, with -o FILE");
 	if (!strcmp(request->output, "-") && isatty(STDOUT_FILENO))
-		return msg_usage(
-			"a recording is not for a terminal; give -o FILE");
+		return msg_usage("a recording is binary; give -o FILE");
 	clash = is_same_file(request->output, request->input);
 	for (size_t i = 0; i < request->nr_symbols; i++)
 		clash |= is_same_file(request->output, request->symbols[i]);

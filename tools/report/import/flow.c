@@ -39,16 +39,29 @@ static void pop_to(struct flow *flow, unsigned int depth)
 	}
 }
 
+/* With no exit seen, these frames must not pass for calls of known length. */
+static void abandon_to(struct flow *flow, unsigned int depth)
+{
+	unsigned int open = 0;
+
+	while (flow->depth > depth)
+		open += !!flow->frames[--flow->depth].function;
+	if (!open)
+		return;
+	track_op(&flow->track, REC_OP_READ, 0);
+	track_op(&flow->track, REC_OP_UNWIND, open);
+}
+
 void flow_reset(struct flow *flow)
 {
-	pop_to(flow, 0);
+	abandon_to(flow, 0);
 	flow->transfer = FLOW_GAP;
 	flow->next = TRACE_NOWHERE;
 }
 
 void flow_close(struct flow *flow)
 {
-	pop_to(flow, 0);
+	abandon_to(flow, 0);
 	track_close(&flow->track);
 }
 
@@ -56,7 +69,7 @@ static struct frame *push(struct flow *flow, uint64_t back)
 {
 	if (flow->depth == FLOW_MAX_DEPTH) {
 		flow->trace->too_deep++;
-		pop_to(flow, 0);
+		abandon_to(flow, 0);
 	}
 	flow->frames[flow->depth] = (struct frame){ .back = back };
 	return &flow->frames[flow->depth++];
@@ -125,7 +138,10 @@ static void unwind(struct flow *flow, const struct block *block)
 
 	while (depth && flow->frames[depth - 1].back != block->address)
 		depth--;
-	pop_to(flow, depth ? depth - 1 : 0);
+	if (depth && flow->transfer != FLOW_GAP)
+		pop_to(flow, depth - 1);
+	else
+		abandon_to(flow, depth ? depth - 1 : 0);
 	settle(flow, block);
 }
 

@@ -136,7 +136,7 @@ const struct view view_instructions = {
 	.name = "instructions",
 	.help = "each address of an imported instruction trace",
 	.needs =
-		"import a CoreSight, DS-5 or pctrace trace, and give no --from or --to",
+		"counts by address; they are of a whole CoreSight, DS-5 or pctrace import",
 	.applies = applies,
 	.run = run,
 	.takes = VIEW_LISTING,
