@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/alloc.h"
-#include "report/order.h"
 #include "report/quantiles.h"
 
 /* A bucket is a double's exponent and the top of its fraction. */
@@ -51,6 +50,36 @@ void quantiles_add(struct quantiles *q, double value)
 	q->count++;
 }
 
+/* Hoare's selection: a sort for each phase took most of a summary's time. */
+static uint64_t select_nth(uint64_t *values, long count, long nth)
+{
+	long low = 0, high = count - 1;
+
+	while (low < high) {
+		uint64_t pivot = values[low + random() % (high - low + 1)];
+		long i = low, j = high;
+
+		while (i <= j) {
+			uint64_t swapped;
+
+			while (values[i] < pivot)
+				i++;
+			while (values[j] > pivot)
+				j--;
+			if (i > j)
+				break;
+			swapped = values[i];
+			values[i++] = values[j];
+			values[j--] = swapped;
+		}
+		if (j < nth)
+			low = i;
+		if (nth < i)
+			high = j;
+	}
+	return values[nth];
+}
+
 double quantiles_get(struct quantiles *q, unsigned int percent, bool *estimate)
 {
 	uint64_t rank = (q->count * percent + 99) / 100, seen = 0;
@@ -58,8 +87,7 @@ double quantiles_get(struct quantiles *q, unsigned int percent, bool *estimate)
 
 	*estimate = false;
 	if (!q->octaves) {
-		qsort(q->values, q->count, sizeof(*q->values), by_u64);
-		number.bits = q->values[rank - 1];
+		number.bits = select_nth(q->values, q->count, rank - 1);
 		return number.value;
 	}
 	for (size_t i = 0; i < NR_OCTAVES && seen < rank; i++) {

@@ -1,0 +1,57 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The function table beside uftrace's, and the memory that long recordings take.
+# HOURS lists their lengths; each hour needs 0.6 GB in $TMPDIR.
+# shellcheck disable=SC2154 # measure sets the figures
+. "$(dirname "$0")/../bench.sh"
+cd "$tmp"
+
+# best COMMAND...: as measure, but the quickest of three runs.
+best()
+{
+	least=
+	for _ in 1 2 3; do
+		measure "$@"
+		least=$(calc "${least:-$cpu_s} < $cpu_s ? ${least:-$cpu_s} : $cpu_s")
+	done
+	cpu_s=$least
+}
+
+show()
+{
+	figure "$1" "$cpu_s" "s, $(calc "$peak_kb / 1000" %.1f) MB"
+}
+
+gcc -O2 -finstrument-functions -o calls "$top/tests/bench/report-calls.c"
+peemu record --functions -o calls.rec -- ./calls 10000000 >record.log 2>&1
+uftrace record --no-libcall --no-event -d calls.uftrace ./calls 10000000 >/dev/null
+ours=$(peemu report calls.rec --view functions --format csv | awk -F, 'NR > 1 { n += $3 } END { print n }')
+theirs=$(uftrace report -d calls.uftrace -f call | awk 'NR > 2 { n += $1 } END { print n }')
+[ "$ours" = "$theirs" ] || die "peemu counts $ours calls, and uftrace $theirs"
+
+echo "host, the function table of $ours calls, CPU time and memory:"
+best cat calls.rec
+show "reading the recording: the floor"
+best peemu report calls.rec --view functions
+show "peemu report --view functions"
+ours=$cpu_s
+best uftrace report -d calls.uftrace
+show "uftrace report"
+target "twice as fast as uftrace" "$ours" '<=' "$cpu_s / 2"
+rm -r calls.rec calls.uftrace
+
+gcc -O2 -I"$top/include" -I"$top/tools" -o long-recording \
+	"$top/tests/report/long-recording.c" "$top/build/host/libcommon.a"
+for hours in ${HOURS:-1 10}; do
+	./long-recording $((hours * 3600)) 4 long.rec
+	echo "host, $hours h at 1 ms on 4 CPUs and the DDR, $(($(wc -c <long.rec) / 1000000)) MB:"
+	measure cat long.rec
+	show "reading the recording: the floor"
+	measure peemu report long.rec
+	show "summary, with a phase a minute"
+	most=$peak_kb
+	measure peemu report long.rec --view samples --format csv
+	show "samples as CSV"
+	target "under 64 MB" "($most > $peak_kb ? $most : $peak_kb) / 1000" '<' 64
+	rm long.rec
+done
