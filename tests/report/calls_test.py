@@ -28,7 +28,19 @@ def test_the_hooks_cost_is_taken_off():
 def test_a_cost_above_the_time_gives_zero_and_is_counted():
     path = one_stream("+a 0, +b 100, -b 105, -a 200", cost=((10,), (), ()))
     same(functions(path, "self_ns"), {"a": (185,), "b": (0,)})
-    same(summary(path)["clamped_to_zero"], 1)
+    same(summary(path)["clamped_ns"], 5)
+    same(peemu("report", path)[1], "")
+    path = one_stream("+a 0, +b 30, -b 35, -a 60", cost=((10,), (), ()))
+    assert "times are estimates" in peemu("report", path)[1]
+
+
+def test_errors_on_both_sides_of_zero_cancel():
+    # d takes 14 with its hooks, on a clock with steps of 21.
+    path = one_stream("+a 0, +d 84, -d 84, +b 105, +d 210, -d 231, -b 315, +c 315, +d 420, "
+                      "-d 441, -c 525, -a 630", cost=((10,), (), ()))
+    same(functions(path, "self_ns")["d"], (12,))
+    same(sorted(row["self_ns"] for row in rows(path, "tree") if row["function"] == "d"),
+         [0, 6, 6])
 
 
 def test_recursion_counts_once():

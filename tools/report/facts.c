@@ -153,7 +153,8 @@ static void add_functions(struct facts *f)
 	}
 	add_count(f, pool_printf(f->pool, "hooks_%s", p->measure[0]),
 		  p->hook_cost);
-	add_count(f, "clamped_to_zero", p->clamped);
+	add_count(f, pool_printf(f->pool, "clamped_%s", p->measure[0]),
+		  llround(p->clamped));
 	add_count(f, "unwound_frames", p->unwound);
 	add_count(f, "stray_exits", p->stray_exits);
 }

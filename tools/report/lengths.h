@@ -16,11 +16,13 @@ struct lengths {
  * An amount is in 256ths, as the hooks' costs are, and is negative where they
  * exceed what a coarse clock measured.
  */
+#define AMOUNT_ONE (1U << REC_COST_SHIFT)
+
 static inline uint64_t amount_rounded(uint64_t amount)
 {
 	if ((int64_t)amount < 0)
 		return 0;
-	return (amount + (1U << REC_COST_SHIFT) / 2) >> REC_COST_SHIFT;
+	return (amount + AMOUNT_ONE / 2) / AMOUNT_ONE;
 }
 
 static inline void lengths_merge(struct lengths *all,

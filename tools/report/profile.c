@@ -8,6 +8,7 @@
 #include "report/report.h"
 
 #define ENOUGH_NAMED 0.95
+#define MOST_CLAMPED 0.05
 #define MAX_MISSING_LISTED 20
 
 void profile_init(struct profile *profile)
@@ -286,6 +287,20 @@ static void warn_of_losses(struct report *report)
 			    "context switches were not recorded, so times include time spent switched out");
 }
 
+/* What had to be clamped shows how far off the hooks' measured cost is. */
+static void warn_of_hooks(struct report *report)
+{
+	struct profile *p = &report->profile;
+
+	if (p->clamped <= MOST_CLAMPED * p->root->total[0] ||
+	    p->estimates & BIT(0))
+		return;
+	p->estimates |= BIT(0);
+	report_warn(report, true,
+		    "the hooks took longer than some functions, so their %s are estimates; leave the smallest out with no_instrument_function",
+		    report->clock == REC_CLOCK_NS ? "times" : p->measure[0]);
+}
+
 static void round_regions(struct profile *profile)
 {
 	for (size_t i = 0; i < profile->nr_regions; i++) {
@@ -305,6 +320,7 @@ void profile_finish(struct report *report)
 	sum_totals(profile);
 	choose_rank(report);
 	sort_children(profile);
+	warn_of_hooks(report);
 	warn_of_losses(report);
 	find_named_share(report);
 }

@@ -89,7 +89,7 @@ struct region {
  * @stray_exits: from a function that was not on the stack
  * @unwound: frames that ended with no exit of their own
  * @hook_cost: taken off the first measure, in all
- * @clamped: nodes where the hooks' cost was more than their time
+ * @clamped: how far that would have taken functions below zero, in all
  * @resolution: the longest step of the clock
  * @named: the share, from 0 to 1, of the ranking measure that has a name
  * @pool: the reader's own
@@ -106,7 +106,8 @@ struct profile {
 	size_t nr_regions;
 	unsigned int nr_threads;
 	uint64_t calls, lost_events, lost_switches, stray_exits, unwound;
-	uint64_t hook_cost, clamped;
+	uint64_t hook_cost;
+	double clamped;
 	double resolution;
 	double named;
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tasks, stacks and paths of a call stream, from its start to its end. */
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -182,111 +181,11 @@ void run_lose_track(struct run *run)
 	run->calm_until = 0;
 }
 
-static void fold_values(struct run *run, struct path *path)
-{
-	const struct call_stream *stream = run->stream;
-	struct profile *profile = run->pass->profile;
-	struct node *node = path->node;
-
-	node->calls += path->calls;
-	node->visits += path->visits;
-	if (!stream->measure[0])
-		lengths_merge(&node->lengths, &path->lengths);
-	node->self_absent |= ~stream->measures;
-	for (unsigned int i = 0; i <= run->nr; i++) {
-		unsigned int measure = stream->measure[i];
-
-		if (measure == NO_MEASURE)
-			continue;
-		node->self[measure] += amount_rounded(path->self[i]);
-		if (path->absent & BIT(i))
-			node->self_absent |= BIT(measure);
-	}
-	profile->calls += path->calls;
-	profile->clamped += (int64_t)path->self[0] < 0;
-}
-
-static struct node *thread_top(struct report *report,
-			       const struct thread *thread)
-{
-	struct profile *profile = &report->profile;
-	const char *name;
-
-	if (!report->options->threads)
-		return profile->root;
-	name = pool_printf(&profile->pool, "%s %" PRIu32, thread->name,
-			   thread->tid);
-	return profile_child(profile, profile->root,
-			     symbols_label(report->symbols, FUNCTION_THREAD,
-					   name),
-			     thread);
-}
-
-static void fold_task(struct run *run, struct task *task)
-{
-	struct report *report = run->pass->report;
-	struct profile *profile = run->pass->profile;
-	struct path *path, *root = task->root;
-	bool idle = run->stream->rec.flags & REC_STREAM_IDLE &&
-		    amount_rounded(root->self[0]);
-
-	root->seen = false;
-	for (path = root->next; path; path = path->next) {
-		if (!path->seen && !path->calls && !path->visits)
-			continue;
-		path->seen = true;
-		for (struct path *up = path; up != root && !up->parent->seen;
-		     up = up->parent)
-			up->parent->seen = true;
-	}
-	profile->nr_threads += root->seen || task->active;
-	if (!root->seen && !idle)
-		return;
-	root->node = thread_top(report, task->thread);
-	for (path = root->next; path; path = path->next) {
-		if (!path->seen)
-			continue;
-		path->node = profile_child(profile, path->parent->node,
-					   path->function, root->node->thread);
-		fold_values(run, path);
-	}
-	if (idle) {
-		root->node = profile_child(profile, root->node,
-					   symbols_label(report->symbols,
-							 FUNCTION_IDLE,
-							 "[idle]"),
-					   root->node->thread);
-		fold_values(run, root);
-	}
-	profile->of_calls |= run->stream->measures;
-	profile->stream_flags |= run->stream->rec.flags;
-}
-
-static void fold_stream(struct run *run)
-{
-	const struct call_stream *stream = run->stream;
-	struct report *report = run->pass->report;
-	struct profile *profile = run->pass->profile;
-	double resolution = stream->rec.clock == REC_CLOCK_TICKS ?
-				    run->segment.scale :
-				    stream->rec.resolution_ns;
-
-	for (struct task *task = run->tasks; task; task = task->next)
-		fold_task(run, task);
-	if (stream->rec.flags & REC_STREAM_ESTIMATE)
-		profile->estimates |= (uint64_t)1 << stream->measure[0];
-	if (resolution > profile->resolution)
-		profile->resolution = resolution;
-	profile->hook_cost += amount_rounded(run->hook_cost);
-	if (run->now > report->end && stream->measure[0] == 0)
-		report->end = run->now;
-}
-
 void run_finish(struct run *run)
 {
 	run_lose_track(run);
 	if (run->pass->profile)
-		fold_stream(run);
+		run_fold(run);
 	for (struct task *task = run->tasks; task; task = task->next) {
 		free(task->frames);
 		free(task->regions);

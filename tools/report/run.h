@@ -127,6 +127,9 @@ void run_show_exit(struct run *run, struct task *task, bool whole,
 void run_show_frames(struct run *run, struct task *task);
 void run_show(struct run *run, struct slice *slice);
 
+/* fold.c */
+void run_fold(struct run *run);
+
 /* charge.c */
 void run_add_switch(struct run *run, const struct rec_switch *change);
 /* Charges all up to @now, with every care that the quick way leaves out. */
