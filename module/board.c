@@ -314,20 +314,31 @@ void peemu_board_use_ddr(struct peemu_ddr *source, const struct cpumask *cpus)
 			sampler->ddr->ddr->source = NULL;
 }
 
+static void store_mark(struct peemu_lane *lane, const char *label, u64 now)
+{
+	struct peemu_mark *mark;
+
+	peemu_trigger_follow(lane);
+	if (lane->ring.written >= lane->keep) {
+		lane->lost++;
+		return;
+	}
+	mark = peemu_ring_push(&lane->ring);
+	mark->header.type = PEEMU_RECORD_MARK;
+	mark->header.size = sizeof(*mark);
+	mark->header.lost = peemu_lane_tell_loss(lane);
+	mark->header.time_ns = now;
+	strscpy_pad(mark->label, label, sizeof(mark->label));
+}
+
 void peemu_board_mark(const char *label)
 {
-	struct peemu_mark mark = {
-		.header.type = PEEMU_RECORD_MARK,
-		.header.size = sizeof(mark),
-		.header.time_ns = ktime_get_ns(),
-	};
 	struct peemu_sampler *sampler;
+	u64 now = ktime_get_ns();
 
-	strscpy(mark.label, label, sizeof(mark.label));
 	list_for_each_entry(sampler, &samplers, node) {
 		peemu_lane_lock(sampler->marks);
-		peemu_trigger_follow(sampler->marks);
-		peemu_lane_store(sampler->marks, &mark.header);
+		store_mark(sampler->marks, label, now);
 		peemu_lane_unlock(sampler->marks);
 		peemu_sampler_notify(sampler);
 	}

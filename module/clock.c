@@ -22,9 +22,9 @@
 /* What all samplers together may take of a CPU. */
 #define BUDGET (PEEMU_FULL_LOAD / 4)
 
-/* Timing a sample is dear, so of short periods only some are timed. */
-#define REVIEW_EVERY 16
-#define REVIEW_ALL_NS (10 * NSEC_PER_MSEC)
+/* Of short periods, this many samples in a row may go without a review. */
+#define MAX_QUIET 31U
+#define QUIET_PERIOD_NS (10 * NSEC_PER_MSEC)
 #define WARM_UP_REVIEWS 32
 
 struct order {
@@ -67,7 +67,7 @@ static void keep_to_budget(struct peemu_lane *lane, u32 late_ns)
 			2 * roundup_pow_of_two(DIV_ROUND_UP(load, BUDGET)) - 1;
 }
 
-static noinline void review(struct peemu_lane *lane, u64 now, u32 late_ns)
+static void review(struct peemu_lane *lane, u64 now, u32 late_ns)
 {
 	/* A running mean, on which one outlier has little hold. */
 	u32 most = 2 * lane->spent_ns + resolution_ns + NSEC_PER_USEC;
@@ -80,11 +80,23 @@ static noinline void review(struct peemu_lane *lane, u64 now, u32 late_ns)
 	if (lane->nr_watched)
 		peemu_watch_review(lane, now);
 
-	lane->until_review = 1;
 	if (lane->reviews < WARM_UP_REVIEWS)
 		lane->reviews++;
-	else if (!lane->pace && lane->period_ns < REVIEW_ALL_NS)
-		lane->until_review = REVIEW_EVERY;
+}
+
+/* Sees how long it will be before the ring, a reader or a review is due. */
+static void plan_quiet(struct peemu_lane *lane)
+{
+	/* A ring must not run far on after another lane's trigger. */
+	u64 quiet = min(MAX_QUIET, lane->ring.capacity / 4);
+
+	lane->quiet = 0;
+	if (lane->period_ns >= QUIET_PERIOD_NS || lane->pace ||
+	    lane->reviews < WARM_UP_REVIEWS || lane->lost != lane->lost_told)
+		return;
+	quiet = min(quiet, lane->keep - lane->ring.written);
+	lane->quiet = min(quiet, lane->wake_at - lane->due);
+	lane->quiet_late_ns = min_t(u32, lane->period_ns, lane->late_bar);
 }
 
 static void set_due(struct peemu_lane *lane, u64 period)
@@ -93,38 +105,27 @@ static void set_due(struct peemu_lane *lane, u64 period)
 	lane->deadline_ns = lane->sampler->start_ns + period * lane->period_ns;
 }
 
-/* The timer's deadline is not the latest to have passed. */
-static noinline void catch_up(struct peemu_lane *lane, u64 now)
-{
-	set_due(lane,
-		peemu_sampler_period(lane->sampler, now + lane->early_ns));
-}
-
-static __always_inline void expire(struct peemu_lane *lane, u64 now,
-				   u32 early_ns)
+/* Takes the sample of the latest deadline to have passed, if one has. */
+static noinline void expire(struct peemu_lane *lane, u64 now)
 {
 	s64 late = now - lane->deadline_ns;
-	u32 late_ns;
+	u32 late_ns = clamp_t(s64, late, 0, U32_MAX);
 
-	if (unlikely(late + early_ns < 0)) {
+	if (late + lane->early_ns < 0) {
 		peemu_lane_poll(lane, now);
 		return;
 	}
-	if (unlikely(late + early_ns >= lane->period_ns))
-		catch_up(lane, now);
-	late_ns = clamp_t(s64, late, 0, U32_MAX);
+	if (late + lane->early_ns >= lane->period_ns)
+		lane->due = peemu_sampler_period(lane->sampler,
+						 now + lane->early_ns);
 
 	lane->missed += lane->due - lane->done - 1;
 	peemu_lane_sample(lane, now, late_ns);
-	if (unlikely(!--lane->until_review))
-		review(lane, now, late_ns);
-
-	if (unlikely(lane->due & lane->pace)) {
-		set_due(lane, (lane->due | lane->pace) + 1);
-	} else {
-		lane->due++;
-		lane->deadline_ns += lane->period_ns;
-	}
+	review(lane, now, late_ns);
+	set_due(lane,
+		(lane->due & lane->pace ? lane->due | lane->pace : lane->due) +
+			1);
+	plan_quiet(lane);
 }
 
 static u64 next_expiry(const struct peemu_lane *lane, u64 now)
@@ -135,12 +136,20 @@ static u64 next_expiry(const struct peemu_lane *lane, u64 now)
 static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 {
 	struct peemu_lane *lane = container_of(timer, struct peemu_lane, timer);
-	u64 now = ktime_get_ns();
+	u64 now = ktime_get_ns(), late = now - lane->deadline_ns;
 
 	raw_spin_lock(&lane->lock);
-	expire(lane, now, 0);
+	if (likely(lane->quiet && late < lane->quiet_late_ns)) {
+		lane->quiet--;
+		peemu_lane_sample_quickly(lane, now, late);
+		lane->due++;
+		lane->deadline_ns += lane->period_ns;
+		hrtimer_set_expires(timer, lane->deadline_ns);
+	} else {
+		expire(lane, now);
+		hrtimer_set_expires(timer, next_expiry(lane, now));
+	}
 	raw_spin_unlock(&lane->lock);
-	hrtimer_set_expires(timer, next_expiry(lane, now));
 	return HRTIMER_RESTART;
 }
 
@@ -164,14 +173,13 @@ static void work_expired(struct work_struct *work)
 
 	peemu_lane_lock(lane);
 	now = ktime_get_ns();
-	expire(lane, now, TICK_NSEC);
+	expire(lane, now);
 	peemu_lane_unlock(lane);
 	queue_hop(lane, now);
 }
 
 void peemu_clock_init(struct peemu_lane *lane, bool precise)
 {
-	lane->until_review = 1;
 	if (precise) {
 		hrtimer_setup(&lane->timer, timer_expired, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_ABS_PINNED_HARD);
@@ -199,12 +207,13 @@ static void start_here(void *data)
 				 peemu_sampler_period(lane->sampler,
 						      now + lane->early_ns));
 	}
-	if (!lane->recent.written) {
+	if (!peemu_lane_taken(lane)) {
 		lane->due = lane->done;
 		peemu_lane_sample(lane, now, 0);
 	}
 	set_due(lane, lane->done + 1);
 	lane->since = lane->due;
+	lane->quiet = 0;
 	WRITE_ONCE(lane->running, true);
 	raw_spin_unlock(&lane->lock);
 

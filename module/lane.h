@@ -20,7 +20,7 @@
 /* A lane's load is in these parts of its CPU's time. */
 #define PEEMU_FULL_LOAD 1024
 
-/* Samples kept outside the ring, which may be full or frozen. */
+/* The latest samples are at hand even while the ring is full or frozen. */
 #define PEEMU_RECENT 8
 
 /* Enough slots to hold a whole minute besides the one that is filling. */
@@ -67,7 +67,8 @@ struct peemu_lane {
 	u64 missed;
 	u32 early_ns; /* how far ahead of its deadline a sample may be taken */
 	u32 pace; /* periods with one of these bits set end a run of samples */
-	u32 until_review;
+	u32 quiet; /* samples to come that need nothing but to be taken */
+	u32 quiet_late_ns; /* provided that they are less late than this */
 	u32 reviews;
 	u32 spent_ns, entry_ns, load;
 
@@ -75,15 +76,15 @@ struct peemu_lane {
 	struct peemu_pmu *pmu;
 	struct peemu_ddr_tap *ddr;
 	u32 resets;
-	u64 read_ns;
-	const u64 *read_totals;
+	u64 polled_ns; /* the time of @polled */
 
 	/* The records */
 	struct peemu_notes next, dropped, unlogged;
 	struct peemu_sample *latest;
-	struct peemu_ring recent, ring;
+	struct peemu_ring ring;
+	struct peemu_ring spill; /* takes what the ring may not */
 	u64 keep; /* the ring takes records numbered below this */
-	u64 tail; /* the reader's next record */
+	u64 tail; /* the reader's next record, or the history's first */
 	u64 read_done; /* @done when the reader last emptied the ring */
 	u64 lost, lost_told;
 	u64 wake_at; /* notify the sampler once this period is done */
@@ -103,7 +104,7 @@ struct peemu_lane {
 	u64 logged[PEEMU_MAX_VALUES];
 	u64 logged_samples;
 	struct peemu_peak peaks[PEEMU_PEAK_SLOTS];
-	u64 recent_data[];
+	u64 spill_data[];
 };
 
 /* A lane's tallies at one moment. */
@@ -119,18 +120,36 @@ void peemu_lane_tally(struct peemu_lane *lane, struct peemu_tally *tally);
 void peemu_lane_lock(struct peemu_lane *lane);
 void peemu_lane_unlock(struct peemu_lane *lane);
 
+/* The sample @back before the latest, or NULL. Needs the lane's lock. */
+struct peemu_sample *peemu_lane_recent(const struct peemu_lane *lane,
+				       unsigned int back);
+
+/* Samples taken, the baseline among them. Needs the lane's lock. */
+static inline u64 peemu_lane_taken(const struct peemu_lane *lane)
+{
+	return lane->ring.written + lane->lost;
+}
+
+/* The losses that the next record must report. Needs the lane's lock. */
+static inline u32 peemu_lane_tell_loss(struct peemu_lane *lane)
+{
+	u64 lost = lane->lost - lane->lost_told;
+
+	lane->lost_told = lane->lost;
+	return min_t(u64, lost, U32_MAX);
+}
+
 /* Whether @period is done. If not, the sampler is notified when it is. */
 bool peemu_lane_reached(struct peemu_lane *lane, u64 period);
 
 /*
- * sample.c. These need the lane's lock and, but for the last, its CPU.
- * peemu_lane_poll() reads the counters only so that no wrap goes unseen.
+ * sample.c. These need the lane's lock and its CPU. A quick sample is one of
+ * the lane's quiet ones; a poll reads only so that no wrap goes unseen.
  */
 void peemu_lane_sample(struct peemu_lane *lane, u64 now, u32 late_ns);
+void peemu_lane_sample_quickly(struct peemu_lane *lane, u64 now, u32 late_ns);
 void peemu_lane_poll(struct peemu_lane *lane, u64 now);
 void peemu_lane_rebase(struct peemu_lane *lane, struct peemu_ddr *ddr, u64 now);
-void peemu_lane_store(struct peemu_lane *lane,
-		      const struct peemu_header *record);
 
 /*
  * clock.c. Halt cancels the timer; stop must follow, and takes a last sample

@@ -45,18 +45,17 @@ static void add(struct peemu_period *period, const struct peemu_lane *lane,
 static int add_recent(struct peemu_period *period,
 		      const struct peemu_lane *lane)
 {
-	u64 oldest = peemu_ring_oldest(&lane->recent), at;
 	const struct peemu_sample *sample, *before;
+	unsigned int back;
 
-	for (at = lane->recent.written; at > oldest; at--) {
-		sample = peemu_ring_at(&lane->recent, at - 1);
+	for (back = 0; (sample = peemu_lane_recent(lane, back)); back++) {
 		if (sample->period != period->number)
 			continue;
 		if (sample->flags & PEEMU_SAMPLE_FIRST)
 			return 0;
-		if (at - 1 == oldest)
+		before = peemu_lane_recent(lane, back + 1);
+		if (!before)
 			return -1;
-		before = peemu_ring_at(&lane->recent, at - 2);
 		if (before->period + 1 != sample->period && !lane->ddr &&
 		    !(sample->flags & PEEMU_SAMPLE_GAP))
 			return -1;
@@ -120,7 +119,7 @@ void peemu_period_since(struct peemu_sampler *sampler,
 	for_each_lane(each, sampler) {
 		lane = *each;
 		peemu_lane_lock(lane);
-		if (lane->logged_samples != lane->recent.written) {
+		if (lane->logged_samples != peemu_lane_taken(lane)) {
 			add(period, lane, lane->latest, lane->logged,
 			    lane->unlogged);
 			period->number = max(period->number,
@@ -129,7 +128,7 @@ void peemu_period_since(struct peemu_sampler *sampler,
 		}
 		memcpy(lane->logged, lane->latest->value,
 		       lane->nr_values * sizeof(u64));
-		lane->logged_samples = lane->recent.written;
+		lane->logged_samples = peemu_lane_taken(lane);
 		lane->unlogged = (struct peemu_notes){};
 		peemu_lane_unlock(lane);
 	}

@@ -21,40 +21,53 @@
  * that is a whole wrap short of what the clock would allow has lost one. An
  * event is allowed twice its rate so far, and at most four a cycle.
  */
-static noinline void find_lost_wraps(struct peemu_lane *lane, const u64 *total,
-				     u64 gap_ns)
+static unsigned int lost_wraps(const struct peemu_lane *lane, const u64 *before,
+			       const u64 *total, u64 gap_ns)
 {
-	const u64 *before = lane->read_totals;
 	u32 khz = max(lane->pmu->khz, lane->pmu->top_khz) ?: ASSUMED_KHZ;
 	u64 cycles = div_u64(gap_ns, NSEC_PER_MSEC) * khz;
 	unsigned int i, lost = 0;
-	u64 per_256_cycles;
+	u64 count, per_256;
 
 	for (i = 0; i < lane->nr_values; i++) {
-		if (total[i] - before[i] >= WRAP)
-			return;
-		per_256_cycles = 256 + 32;
+		count = total[i] - before[i];
+		if (count >= WRAP)
+			return 0;
+		per_256 = 256 + 32;
 		if (i)
-			per_256_cycles = div64_u64(before[i] * 2,
-						   (before[0] >> 8) + 1);
-		per_256_cycles = min_t(u64, per_256_cycles, 4 * 256);
+			per_256 = div64_u64(before[i] * 2,
+					    (before[0] >> 8) + 1);
+		per_256 = min_t(u64, per_256, 4 * 256);
 		if (lane->tap[i].counter &&
-		    total[i] - before[i] + WRAP <=
-			    (cycles >> 8) * per_256_cycles)
+		    count + WRAP <= (cycles >> 8) * per_256)
 			lost |= BIT(i);
 	}
+	return lost;
+}
+
+static void check_wraps(struct peemu_lane *lane, u64 now, const u64 *total)
+{
+	u64 read_ns = max(lane->polled_ns, lane->latest->header.time_ns);
+	unsigned int lost;
+
+	if (now - read_ns <= SHORTEST_WRAP_NS)
+		return;
+	lost = lost_wraps(lane,
+			  read_ns == lane->polled_ns ? lane->polled :
+						       lane->latest->value,
+			  total, now - read_ns);
 	lane->next.absent |= lost;
 	lane->next.overflow |= lost;
 }
 
-static void note_reset(struct peemu_lane *lane, u32 resets)
+static noinline void note_reset(struct peemu_lane *lane, u32 resets)
 {
 	lane->resets = resets;
 	lane->next.flags |= PEEMU_SAMPLE_RESET;
 	lane->next.absent = BIT(lane->nr_values) - 1;
 }
 
-static __always_inline unsigned int read_pmu(struct peemu_lane *lane, u64 now,
+static __always_inline unsigned int read_pmu(struct peemu_lane *lane,
 					     u64 *total)
 {
 	struct peemu_pmu *pmu = lane->pmu;
@@ -63,10 +76,6 @@ static __always_inline unsigned int read_pmu(struct peemu_lane *lane, u64 now,
 	idle = pmu->ops->read(pmu, lane->tap, lane->nr_values, total);
 	if (unlikely(pmu->resets != lane->resets))
 		note_reset(lane, pmu->resets);
-	if (unlikely(now - lane->read_ns > SHORTEST_WRAP_NS))
-		find_lost_wraps(lane, total, now - lane->read_ns);
-	lane->read_ns = now;
-	lane->read_totals = total;
 	return idle;
 }
 
@@ -114,16 +123,17 @@ static noinline unsigned int read_ddr(struct peemu_lane *lane, u64 now,
 
 void peemu_lane_poll(struct peemu_lane *lane, u64 now)
 {
-	u64 total[PEEMU_MAX_VALUES];
+	u64 total[PEEMU_MAX_VALUES] = {};
 
 	if (!lane->pmu) {
 		/* The source keeps the totals, and counts any trouble. */
 		fetch_ddr(lane, now);
 		return;
 	}
-	lane->next.absent |= read_pmu(lane, now, total);
-	memcpy(lane->polled, total, lane->nr_values * sizeof(*total));
-	lane->read_totals = lane->polled;
+	lane->next.absent |= read_pmu(lane, total);
+	check_wraps(lane, now, total);
+	memcpy(lane->polled, total, sizeof(total));
+	lane->polled_ns = now;
 }
 
 /* As a lane starts: what happened to its source before then is no news. */
@@ -131,7 +141,7 @@ void peemu_lane_rebase(struct peemu_lane *lane, struct peemu_ddr *ddr, u64 now)
 {
 	if (lane->pmu) {
 		lane->resets = lane->pmu->resets;
-		lane->read_ns = now;
+		lane->polled_ns = now;
 		peemu_lane_poll(lane, now);
 		return;
 	}
@@ -144,90 +154,85 @@ void peemu_lane_rebase(struct peemu_lane *lane, struct peemu_ddr *ddr, u64 now)
 	lane->resets = lane->ddr->seen.resets;
 }
 
-static noinline void drop(struct peemu_lane *lane,
-			  const struct peemu_header *record)
+/* Moves what @notes has gathered into @sample. */
+static noinline void apply_notes(struct peemu_lane *lane,
+				 struct peemu_sample *sample,
+				 struct peemu_notes *notes)
 {
-	const struct peemu_sample *sample = (const void *)record;
-
-	lane->lost++;
-	if (lane->type == PEEMU_RECORD_MARK)
-		return;
-	lane->dropped.flags |= sample->flags & ~PEEMU_SAMPLE_LAST;
-	lane->dropped.absent |= sample->absent;
-	lane->dropped.overflow |= sample->overflow;
+	sample->flags |= notes->flags;
+	sample->absent |= notes->absent;
+	sample->overflow |= notes->overflow;
+	lane->unlogged.overflow |= notes->overflow;
+	*notes = (struct peemu_notes){};
 }
 
-/* The record that follows a loss answers for the lost ones too. */
-static noinline void tell_loss(struct peemu_lane *lane,
-			       struct peemu_header *record)
+/* A @quick sample follows the last so closely that its counts fit 32 bits. */
+static __always_inline void take(struct peemu_lane *lane,
+				 struct peemu_sample *sample, u64 now,
+				 u32 late_ns, bool quick)
 {
-	struct peemu_sample *sample = (void *)record;
+	const struct peemu_sample *previous = lane->latest;
+	struct task_struct *task = current;
+	unsigned int i;
+	u64 count;
 
-	record->lost = min_t(u64, lane->lost - lane->lost_told, U32_MAX);
-	lane->lost_told = lane->lost;
-	if (lane->type == PEEMU_RECORD_MARK)
-		return;
-	sample->flags |= lane->dropped.flags;
-	sample->absent |= lane->dropped.absent;
-	sample->overflow |= lane->dropped.overflow;
-	lane->dropped = (struct peemu_notes){};
-}
+	sample->header.type = lane->type;
+	sample->header.size = lane->ring.size;
+	sample->header.lost = 0;
+	sample->header.time_ns = now;
+	sample->period = lane->due;
+	lane->done = lane->due;
+	sample->cpu = lane->cpu;
+	sample->flags = 0;
+	sample->overflow = 0;
+	sample->late_ns = late_ns;
+	sample->pid = task->pid;
+	memcpy(sample->comm, task->comm, sizeof(sample->comm));
 
-static __always_inline void store(struct peemu_lane *lane,
-				  const struct peemu_header *record)
-{
-	struct peemu_header *copy;
+	sample->absent = likely(lane->pmu) ? read_pmu(lane, sample->value) :
+					     read_ddr(lane, now, sample->value);
+	if (!quick && lane->pmu)
+		check_wraps(lane, now, sample->value);
+	if (!quick || unlikely(lane->next.absent))
+		apply_notes(lane, sample, &lane->next);
+	lane->unlogged.absent |= sample->absent;
+	lane->latest = sample;
 
-	if (unlikely(lane->ring.written >= lane->keep)) {
-		drop(lane, record);
-		return;
+	for (i = lane->nr_watched; i--;) {
+		count = sample->value[i] - previous->value[i];
+		if (unlikely(quick ? (u32)count > (u32)lane->bar[i] :
+				     count > lane->bar[i]))
+			peemu_watch_count(lane, previous, i);
 	}
-	copy = memcpy(peemu_ring_push(&lane->ring), record, lane->ring.size);
-	if (unlikely(lane->lost != lane->lost_told))
-		tell_loss(lane, copy);
 }
 
-void peemu_lane_store(struct peemu_lane *lane,
-		      const struct peemu_header *record)
+void peemu_lane_sample_quickly(struct peemu_lane *lane, u64 now, u32 late_ns)
 {
-	store(lane, record);
+	take(lane, peemu_ring_push(&lane->ring), now, late_ns, true);
 }
 
 void peemu_lane_sample(struct peemu_lane *lane, u64 now, u32 late_ns)
 {
-	struct peemu_sample *sample = peemu_ring_push(&lane->recent);
-	const struct peemu_sample *previous = lane->latest;
-	struct task_struct *task = current;
-	unsigned int i, absent;
+	bool kept = lane->ring.written < lane->keep;
+	struct peemu_sample *sample;
 
-	absent = likely(lane->pmu) ? read_pmu(lane, now, sample->value) :
-				     read_ddr(lane, now, sample->value);
-	absent |= lane->next.absent;
-
-	sample->header.time_ns = now;
-	sample->period = lane->due;
-	sample->cpu = lane->cpu;
-	sample->flags = lane->next.flags;
-	sample->absent = absent;
-	sample->overflow = lane->next.overflow;
-	sample->late_ns = late_ns;
-	sample->pid = task->pid;
-	memcpy(sample->comm, task->comm, sizeof(sample->comm));
-	lane->unlogged.absent |= absent;
-	lane->unlogged.overflow |= lane->next.overflow;
-	lane->next = (struct peemu_notes){};
-	lane->latest = sample;
-	lane->done = lane->due;
-
-	for (i = 0; i < lane->nr_watched; i++)
-		if (unlikely(sample->value[i] - previous->value[i] >
-			     lane->bar[i]))
-			peemu_watch_count(lane, previous, i);
-	if (unlikely(late_ns > lane->late_bar))
+	sample = peemu_ring_push(kept ? &lane->ring : &lane->spill);
+	take(lane, sample, now, late_ns, false);
+	if (late_ns > lane->late_bar)
 		peemu_trigger_fire(lane, late_ns);
 
-	store(lane, &sample->header);
-	if (unlikely(lane->done >= lane->wake_at)) {
+	if (!kept) {
+		lane->lost++;
+		lane->dropped.flags |= sample->flags & ~PEEMU_SAMPLE_LAST;
+		lane->dropped.absent |= sample->absent;
+		lane->dropped.overflow |= sample->overflow;
+	} else if (lane->lost != lane->lost_told) {
+		/* The record that follows a loss answers for the lost ones too. */
+		sample->header.lost = peemu_lane_tell_loss(lane);
+		apply_notes(lane, sample, &lane->dropped);
+	}
+
+	if (lane->done >= lane->wake_at) {
 		lane->wake_at = U64_MAX;
 		peemu_sampler_notify(lane->sampler);
 	}

@@ -53,15 +53,11 @@ static void free_lane(struct peemu_lane *lane)
 static void init_samples(struct peemu_lane *lane, u32 size)
 {
 	const struct peemu_setup *setup = &lane->sampler->setup;
-	unsigned int i;
 
-	peemu_ring_init(&lane->recent, lane->recent_data, size, PEEMU_RECENT);
-	for (i = 0; i < PEEMU_RECENT; i++) {
-		lane->latest = (void *)lane->recent_data + i * size;
-		lane->latest->header.type = lane->type;
-		lane->latest->header.size = size;
-		lane->latest->absent = BIT(lane->nr_values) - 1;
-	}
+	peemu_ring_init(&lane->spill, lane->spill_data, size, PEEMU_RECENT);
+	/* Until the first sample, a blank that nothing overwrites in time. */
+	lane->latest = lane->spill.end - size;
+	lane->latest->absent = BIT(lane->nr_values) - 1;
 	lane->next.flags = PEEMU_SAMPLE_FIRST;
 	memset(lane->state, PEEMU_STATE_OFFLINE, sizeof(lane->state));
 	lane->period_ns = setup->period_ns;
@@ -196,7 +192,7 @@ void peemu_sampler_destroy(struct peemu_sampler *sampler)
 static void copy_lane(struct peemu_lane *to, struct peemu_lane *from)
 {
 	struct peemu_ring *ring = &to->ring;
-	u64 number = 0, end;
+	u64 number = from->tail, end;
 
 	peemu_lane_lock(from);
 	memcpy(to->state, from->state, sizeof(to->state));
@@ -285,7 +281,7 @@ void peemu_lane_tally(struct peemu_lane *lane, struct peemu_tally *tally)
 {
 	peemu_lane_lock(lane);
 	/* The baseline ends no period. */
-	tally->samples = lane->recent.written - !!lane->recent.written;
+	tally->samples = max(peemu_lane_taken(lane), 1ULL) - 1;
 	tally->missed = lane->missed;
 	tally->lost = lane->lost;
 	tally->spent_ns = lane->spent_ns;
@@ -294,14 +290,33 @@ void peemu_lane_tally(struct peemu_lane *lane, struct peemu_tally *tally)
 	peemu_lane_unlock(lane);
 }
 
+struct peemu_sample *peemu_lane_recent(const struct peemu_lane *lane,
+				       unsigned int back)
+{
+	const struct peemu_ring *ring = &lane->spill;
+	u64 spilt = lane->lost - lane->lost_told;
+
+	if (back >= PEEMU_RECENT)
+		return NULL;
+	if (back >= spilt) {
+		ring = &lane->ring;
+		back -= spilt;
+	}
+	return back < ring->written ?
+		       peemu_ring_at(ring, ring->written - 1 - back) :
+		       NULL;
+}
+
 bool peemu_lane_reached(struct peemu_lane *lane, u64 period)
 {
 	bool reached;
 
 	peemu_lane_lock(lane);
 	reached = lane->done >= period;
-	if (!reached)
-		lane->wake_at = min(lane->wake_at, period);
+	if (!reached && period < lane->wake_at) {
+		lane->wake_at = period;
+		lane->quiet = 0;
+	}
 	peemu_lane_unlock(lane);
 	return reached;
 }

@@ -124,24 +124,39 @@ void peemu_trigger_announce(struct peemu_sampler *sampler)
 		  trigger->type ? " in one period" : " ns late");
 }
 
+/* The history starts afresh, and the ring gets the samples that /proc shows. */
+static void thaw(struct peemu_lane *lane)
+{
+	struct peemu_ring *spill = &lane->spill;
+	u32 back = min(peemu_lane_tell_loss(lane), spill->capacity);
+
+	for (; back; back--, lane->lost--)
+		lane->latest =
+			memcpy(peemu_ring_push(&lane->ring),
+			       peemu_ring_at(spill, spill->written - back),
+			       spill->size);
+	lane->lost_told = lane->lost;
+	lane->dropped = (struct peemu_notes){};
+	/* The latest sample is its baseline. */
+	lane->tail = lane->ring.written -
+		     (lane->ring.written && lane->nr_values);
+	lane->keep = U64_MAX;
+}
+
 void peemu_trigger_rearm(struct peemu_sampler *sampler)
 {
-	struct peemu_lane **each, *lane;
+	struct peemu_lane **lane;
 
 	if (!peemu_trigger_fired(&sampler->firing))
 		return;
 	/* Let the announcement finish with this firing. */
 	flush_work(&sampler->work);
 	atomic_set(&sampler->firing.state, PEEMU_CHANGING);
-	for (each = sampler->lane; *each; each++) {
-		lane = *each;
-		peemu_lane_lock(lane);
-		peemu_ring_clear(&lane->ring);
-		lane->keep = U64_MAX;
-		lane->lost_told = lane->lost;
-		lane->dropped = (struct peemu_notes){};
-		peemu_lane_unlock(lane);
+	for (lane = sampler->lane; *lane; lane++) {
+		peemu_lane_lock(*lane);
+		thaw(*lane);
+		peemu_lane_unlock(*lane);
 	}
-	/* No lane may fire before all have been cleared. */
+	/* No lane may fire before all have been thawed. */
 	atomic_set_release(&sampler->firing.state, PEEMU_ARMED);
 }

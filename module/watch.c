@@ -50,7 +50,8 @@ void peemu_watch_count(struct peemu_lane *lane,
 	u64 ns = sample->header.time_ns - previous->header.time_ns;
 	u64 *peak = &lane->peak->count[value], limit;
 
-	if (sample->absent & BIT(value) || sample->flags & PEEMU_SAMPLE_FIRST)
+	if (count <= lane->bar[value] || sample->absent & BIT(value) ||
+	    sample->flags & PEEMU_SAMPLE_FIRST)
 		return;
 	/* A late sample holds more than one period's count. */
 	if (ns > lane->period_ns) {

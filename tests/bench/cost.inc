@@ -20,7 +20,7 @@ beside() {
 	"$@" >/tmp/beside.out 2>/tmp/beside.err &
 	cost "$name" "$ms" "$length"
 	kill -TERM $! || { cat /tmp/beside.err >&2; exit 1; }
-	wait $! || :
+	wait $! 2>/dev/null || :
 }
 sleep 40
 alone_4000=$(alone 4000)

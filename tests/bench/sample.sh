@@ -22,8 +22,8 @@ peers='
 events=cycles,r8,r8,r8,r8
 beside record 1 4000 perf record -a -o /tmp/perf.data \
 	-e "{cpu-clock/period=1000000/,$events}:S"
-beside stat_fast 1 4000 perf stat -a -I 1 -x, -e $events
-beside stat_slow 100 40000 perf stat -a -I 100 -x, -e $events
+beside stat_fast 1 4000 perf stat -a -I 1 -x, -o /tmp/stat -e $events
+beside stat_slow 100 40000 perf stat -a -I 100 -x, -o /tmp/stat -e $events
 '
 
 for board in ${BOARDS:-a8 a53}; do
