@@ -150,6 +150,13 @@ static bool wants_ddr(const struct peemu_sampler *sampler)
 	       !memcmp(has->name, is->name, sizeof(is->name));
 }
 
+static enum peemu_state ddr_state(void)
+{
+	if (ddr.started)
+		return PEEMU_STATE_COUNTING;
+	return ddr.cpu == -EBUSY ? PEEMU_STATE_BUSY : PEEMU_STATE_FAILED;
+}
+
 static void start_lanes(struct peemu_sampler *sampler)
 {
 	bool baseline = !sampler->start_ns;
@@ -161,6 +168,8 @@ static void start_lanes(struct peemu_sampler *sampler)
 	}
 	for_each_lane(each, sampler) {
 		lane = *each;
+		if (lane->ddr)
+			memset(lane->state, ddr_state(), sizeof(lane->state));
 		if (lane->running ||
 		    !(lane->ddr ? wants_ddr(sampler) : is_usable(lane->cpu)))
 			continue;

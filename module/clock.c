@@ -193,7 +193,7 @@ static void start_here(void *data)
 {
 	const struct order *order = data;
 	struct peemu_lane *lane = order->lane;
-	u64 now = ktime_get_ns();
+	u64 now = ktime_get_ns(), period;
 
 	raw_spin_lock(&lane->lock);
 	peemu_lane_rebase(lane, order->ddr, now);
@@ -203,13 +203,15 @@ static void start_here(void *data)
 		if (lane->ddr)
 			lane->next.absent = BIT(lane->nr_values) - 1;
 		/* Not a period that another lane may have declared done. */
-		lane->done = max(lane->done,
-				 peemu_sampler_period(lane->sampler,
-						      now + lane->early_ns));
+		period = peemu_sampler_period(lane->sampler,
+					      now + lane->early_ns);
+		if (lane->done > period)
+			lane->split = lane->done;
+		lane->done = max(lane->done, period);
 	}
 	if (!peemu_lane_taken(lane)) {
 		lane->due = lane->done;
-		peemu_lane_sample(lane, now, 0);
+		peemu_lane_sample(lane, ktime_get_ns(), 0);
 	}
 	set_due(lane, lane->done + 1);
 	lane->since = lane->due;

@@ -69,6 +69,9 @@ static void warn_of_faults(const struct peemu_sampler *old)
 		pr_warn("%s reads n/a on CPU %d: %s\n", values->name[i],
 			lane->cpu, peemu_state_reason(lane->state[i]));
 	}
+	if (monitor->ddr && monitor->ddr->state[0])
+		pr_warn("the DDR reads n/a: %s\n",
+			peemu_state_reason(monitor->ddr->state[0]));
 }
 
 void peemu_monitor_replace(struct peemu_sampler *sampler)

@@ -189,6 +189,7 @@ static int restart(struct peemu_ddr *source, enum param changed,
 /* Puts a change into effect: of one parameter or, for NR_PARAMS, of all. */
 static int apply(enum param changed, enum param *blame)
 {
+	bool of_ddr = changed >= EMIFLIST && changed <= EMIFCNT;
 	struct peemu_ddr *source = ddr;
 	int err;
 
@@ -196,7 +197,7 @@ static int apply(enum param changed, enum param *blame)
 	if (err)
 		return err;
 
-	if (changed == NR_PARAMS || (changed >= EMIFLIST && changed <= EMIFCNT))
+	if (changed == NR_PARAMS || of_ddr)
 		source = plan.count_ddr ? peemu_ddr_open(&plan.ddr, &why) :
 					  NULL;
 	if (IS_ERR(source))
@@ -208,7 +209,8 @@ static int apply(enum param changed, enum param *blame)
 		plan.setup.ddr.flags = PEEMU_DDR_PRESENT;
 
 	peemu_lock();
-	if (changed != EVDEBUG)
+	/* A restart empties the history: not for what is not sampled. */
+	if (changed != EVDEBUG && (!of_ddr || source || ddr))
 		err = restart(source, changed, blame);
 	if (!err) {
 		peemu_log_follow(plan.debug ? peemu_monitor() : NULL);

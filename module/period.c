@@ -41,23 +41,24 @@ static void add(struct peemu_period *period, const struct peemu_lane *lane,
 	period->overflow |= notes.overflow;
 }
 
-/* 1 if the lane has the period, 0 if it was offline, -1 if it missed it. */
+/* 1 if the lane has the period, 0 if it was offline, -1 if it has only part. */
 static int add_recent(struct peemu_period *period,
 		      const struct peemu_lane *lane)
 {
 	const struct peemu_sample *sample, *before;
 	unsigned int back;
 
+	/* What followed the restart is in the next period's sample. */
+	if (lane->split && period->number - lane->split <= 1 && !lane->ddr)
+		return -1;
+
 	for (back = 0; (sample = peemu_lane_recent(lane, back)); back++) {
 		if (sample->period != period->number)
 			continue;
-		if (sample->flags & PEEMU_SAMPLE_FIRST)
-			return 0;
 		before = peemu_lane_recent(lane, back + 1);
-		if (!before)
-			return -1;
-		if (before->period + 1 != sample->period && !lane->ddr &&
-		    !(sample->flags & PEEMU_SAMPLE_GAP))
+		if (!before ||
+		    (before->period + 1 != sample->period && !lane->ddr &&
+		     !(sample->flags & PEEMU_SAMPLE_GAP)))
 			return -1;
 		add(period, lane, sample, before->value,
 		    (struct peemu_notes){ 0, sample->absent,
@@ -73,8 +74,8 @@ static int add_recent(struct peemu_period *period,
 static bool try_period(struct peemu_sampler *sampler,
 		       struct peemu_period *period, u64 number)
 {
+	bool any = false, whole = true;
 	struct peemu_lane **lane;
-	bool any = false;
 	int found;
 
 	begin(sampler, period);
@@ -83,30 +84,28 @@ static bool try_period(struct peemu_sampler *sampler,
 		peemu_lane_lock(*lane);
 		found = add_recent(period, *lane);
 		peemu_lane_unlock(*lane);
-		if (found < 0)
-			return false;
-		any |= found && !(*lane)->ddr;
+		whole &= found >= 0 || (*lane)->ddr;
+		any |= found && !(*lane)->ddr && (*lane)->running;
 	}
-	if (!any)
+	if (!any || !whole)
 		period->absent = U16_MAX;
-	return true;
+	return whole;
 }
 
 void peemu_period_last(struct peemu_sampler *sampler,
 		       struct peemu_period *period)
 {
+	bool fine = sampler->setup.period_ns < PEEMU_FINE_NS;
 	u64 done = peemu_sampler_done(sampler);
 	unsigned int back;
 
-	for (back = 0; back < PEEMU_RECENT && back < done; back++) {
-		if (try_period(sampler, period, done - back)) {
-			period->number = done;
-			return;
-		}
-	}
 	begin(sampler, period);
-	period->number = done;
 	period->absent = U16_MAX;
+	/* Of long periods, an older one would pass for the last. */
+	for (back = 0; back < (fine ? PEEMU_RECENT : 1) && back < done; back++)
+		if (try_period(sampler, period, done - back))
+			break;
+	period->number = done;
 }
 
 void peemu_period_since(struct peemu_sampler *sampler,
@@ -122,8 +121,7 @@ void peemu_period_since(struct peemu_sampler *sampler,
 		if (lane->logged_samples != peemu_lane_taken(lane)) {
 			add(period, lane, lane->latest, lane->logged,
 			    lane->unlogged);
-			period->number = max(period->number,
-					     lane->latest->period);
+
 			any |= !lane->ddr;
 		}
 		memcpy(lane->logged, lane->latest->value,

@@ -150,6 +150,9 @@ static __poll_t reader_poll(struct file *file, poll_table *wait)
 	struct peemu_sampler *sampler;
 	__poll_t events = 0;
 
+	if (reader->show != show_period)
+		return EPOLLIN | EPOLLRDNORM;
+
 	peemu_lock();
 	sampler = peemu_monitor();
 	/* The queue is in the module, and procfs does not take pollers off it. */
@@ -162,8 +165,6 @@ static __poll_t reader_poll(struct file *file, poll_table *wait)
 		reader->period = 0;
 	if (!reader->polled || !may_see(file, sampler))
 		events = EPOLLERR;
-	else if (reader->show != show_period)
-		events = EPOLLIN | EPOLLRDNORM;
 	else if (peemu_sampler_reached(sampler, reader->period + 1))
 		events = EPOLLIN | EPOLLRDNORM | EPOLLPRI;
 	peemu_unlock();

@@ -54,11 +54,22 @@ static void show_tally(struct seq_file *m, struct peemu_lane *lane,
 	seq_putc(m, '\n');
 }
 
+static void show_state(struct seq_file *m, const struct peemu_lane *lane,
+		       unsigned int value)
+{
+	u8 state = lane->state[value];
+
+	seq_printf(m, "  %s", peemu_value_name(lane, value));
+	if (value && lane->tap[value].counter)
+		seq_printf(m, " (0x%02x)", lane->code[value]);
+	seq_printf(m, ": %s%s\n", state ? "n/a, " : "",
+		   peemu_state_reason(state));
+}
+
 static void show_cpu(struct seq_file *m, struct peemu_lane *lane)
 {
 	const struct peemu_pmu *pmu = lane->pmu;
 	unsigned int i;
-	u8 state;
 
 	if (!pmu->id.midr) {
 		seq_printf(m, "cpu%d: offline\n", lane->cpu);
@@ -73,14 +84,8 @@ static void show_cpu(struct seq_file *m, struct peemu_lane *lane)
 		   pmu->backend == PEEMU_BACKEND_PERF ?
 			   pmu->name :
 			   peemu_driver_reason(pmu->driver));
-	for (i = 0; i < lane->nr_values; i++) {
-		state = lane->state[i];
-		seq_printf(m, "  %s", peemu_value_name(lane, i));
-		if (i && lane->tap[i].counter)
-			seq_printf(m, " (0x%02x)", lane->code[i]);
-		seq_printf(m, ": %s%s\n", state ? "n/a, " : "",
-			   peemu_state_reason(state));
-	}
+	for (i = 0; i < lane->nr_values; i++)
+		show_state(m, lane, i);
 }
 
 static void show_ddr(struct seq_file *m, struct peemu_lane *lane)
@@ -97,11 +102,7 @@ static void show_ddr(struct seq_file *m, struct peemu_lane *lane)
 	else
 		seq_puts(m, "unknown\n");
 	for (i = 0; i < lane->nr_values; i++)
-		seq_printf(m, "  %s: %s%s\n", info->name[i],
-			   lane->running ? "" : "n/a, ",
-			   peemu_state_reason(lane->running ?
-						      PEEMU_STATE_COUNTING :
-						      PEEMU_STATE_FAILED));
+		show_state(m, lane, i);
 }
 
 void peemu_status_show(struct seq_file *m, struct peemu_sampler *sampler)
