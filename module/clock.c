@@ -211,7 +211,7 @@ static void start_here(void *data)
 	}
 	if (!peemu_lane_taken(lane)) {
 		lane->due = lane->done;
-		peemu_lane_sample(lane, ktime_get_ns(), 0);
+		peemu_lane_baseline(lane);
 	}
 	set_due(lane, lane->done + 1);
 	lane->since = lane->due;

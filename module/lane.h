@@ -77,6 +77,7 @@ struct peemu_lane {
 	struct peemu_pmu *pmu;
 	struct peemu_ddr_tap *ddr;
 	u32 resets;
+	u16 inherited; /* values whose totals go on from another sampler's */
 	u64 polled_ns; /* the time of @polled */
 
 	/* The records */
@@ -149,6 +150,7 @@ bool peemu_lane_reached(struct peemu_lane *lane, u64 period);
  */
 void peemu_lane_sample(struct peemu_lane *lane, u64 now, u32 late_ns);
 void peemu_lane_sample_quickly(struct peemu_lane *lane, u64 now, u32 late_ns);
+void peemu_lane_baseline(struct peemu_lane *lane);
 void peemu_lane_poll(struct peemu_lane *lane, u64 now);
 void peemu_lane_rebase(struct peemu_lane *lane, struct peemu_ddr *ddr, u64 now);
 

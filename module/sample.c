@@ -7,6 +7,7 @@
 #include <linux/math64.h>
 #include <linux/sched.h>
 #include <linux/string.h>
+#include <linux/timekeeping.h>
 
 #include "sampler.h"
 
@@ -236,4 +237,22 @@ void peemu_lane_sample(struct peemu_lane *lane, u64 now, u32 late_ns)
 		lane->wake_at = U64_MAX;
 		peemu_sampler_notify(lane->sampler);
 	}
+}
+
+/* New totals start from 0 here, so that the periods add up to them. */
+void peemu_lane_baseline(struct peemu_lane *lane)
+{
+	unsigned int i, unit;
+
+	peemu_lane_sample(lane, ktime_get_ns(), 0);
+	for (i = 0; i < lane->nr_values; i++) {
+		if (lane->inherited & BIT(i))
+			continue;
+		for (unit = 0; lane->ddr && unit < PEEMU_DDR_MAX_UNITS; unit++)
+			lane->ddr->total[unit][i] = 0;
+		lane->tap[i].offset -= lane->latest->value[i];
+		lane->latest->value[i] = 0;
+	}
+	/* The last poll was of the totals as they were. */
+	lane->polled_ns = 0;
 }

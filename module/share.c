@@ -247,6 +247,7 @@ void peemu_share_inherit(struct peemu_lane *to, struct peemu_lane *from)
 			if (strcmp(peemu_value_name(to, i),
 				   peemu_value_name(from, old)))
 				continue;
+			to->inherited |= BIT(i);
 			if (to->ddr) {
 				inherit_ddr(to->ddr, i, from->ddr, old);
 				continue;
