@@ -7,8 +7,11 @@
 #include <linux/cpu_pm.h>
 #include <linux/irqflags.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/timekeeping.h>
 #include <peemu/regs.h>
+
+#include "spin.h"
 
 static int keep_interrupts_off(const char *text, const struct kernel_param *kp)
 {
@@ -23,6 +26,22 @@ static int keep_interrupts_off(const char *text, const struct kernel_param *kp)
 	while (ktime_get_ns() < end)
 		asm volatile(".rept 4000\n\tnop\n\t.endr");
 	local_irq_enable();
+	return 0;
+}
+
+/* A known loop to which the timer's ticks add next to nothing. */
+static int run_known_loop(const char *text, const struct kernel_param *kp)
+{
+	unsigned int millions;
+
+	if (kstrtouint(text, 0, &millions) || millions % 100)
+		return -EINVAL;
+	for (; millions; millions -= 100) {
+		local_irq_disable();
+		spin(100000000);
+		local_irq_enable();
+		cond_resched();
+	}
 	return 0;
 }
 
@@ -91,9 +110,12 @@ static int get_pmu(char *buffer, const struct kernel_param *kp)
 }
 
 static const struct kernel_param_ops stall_ops = { .set = keep_interrupts_off };
-static const struct kernel_param_ops pmu_ops = { .set = set_pmu, .get = get_pmu };
+static const struct kernel_param_ops loop_ops = { .set = run_known_loop };
+static const struct kernel_param_ops pmu_ops = { .set = set_pmu,
+						 .get = get_pmu };
 
 module_param_cb(stall_us, &stall_ops, NULL, 0200);
+module_param_cb(loop_millions, &loop_ops, NULL, 0200);
 module_param_cb(pmu, &pmu_ops, NULL, 0600);
 
 MODULE_DESCRIPTION("Stalls CPUs and wipes PMUs, for peemuperf's tests");

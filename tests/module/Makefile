@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+TEST_PROGS := params.sh counts.sh clocks.sh wraps.sh beside-perf.sh access.sh \
+	      history.sh trigger.sh hotplug.sh direct.sh quirks.sh hot-path.sh
+TEST_GEN_PROGS := proc_test device_test
+TEST_FILES := module.sh
+ifneq ($(TARGET),host)
+TEST_GEN_FILES := spin
+endif
+
+include ../common.mk

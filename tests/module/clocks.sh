@@ -1,0 +1,78 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Samples come on time, none goes uncounted, and no period starves the board.
+. ./module.sh
+
+# The longest tick of any kernel that is tested.
+tick_s=0.004
+
+# no_drift PERIOD_MS CLOCK
+no_drift()
+{
+	load_module evdelay="$1" evlist=none
+	status_has "^clock: $2"
+	sleep "$(calc "$1 * 1.002")"
+	cat "$proc/history" >"$tmp/history"
+	start=$(awk -F, 'NR == 2 { printf "%.9f\n", $1 - $2 }' "$tmp/history")
+	last=$(column "$tmp/history" time_s | sed -n 1000p)
+	assert_range "$(calc "($last - $start - $1) / $tick_s")" -2 2 "ticks off the deadline"
+	assert_eq "$(tally missed)" 0
+}
+
+# The timer wheel alone would be seconds late.
+a_long_period_ends_on_time()
+{
+	load_module evdelay=100s evlist=none
+	sleep 101
+	assert_range "$(calc "($(column "$proc/history" interval_s) - 100) / $tick_s")" -2 2
+}
+
+a_stall_is_counted_as_missed()
+{
+	load_meddle
+	load_module evdelay=1 evlist=none evbuffer=1M
+	sleep 0.2
+	echo 50000 >"$meddle/stall_us"
+	sleep 0.2
+	assert_range "$(tally missed)" 48 50
+	assert_eq "$(grep -c ',missed,' "$proc/history")" 1
+	assert_near "$(awk -F, '/,missed,/ { print $4 }' "$proc/history")" 5e7 3 cycles
+}
+
+# slowdown TOOLS: of a fixed loop, in percent, beside that many 50 us samplers.
+slowdown()
+{
+	alone=$(./spin 200)
+	load_module evdelay=50us evlist=8,8,8,8
+	for _ in $(seq "$1"); do
+		sleep 0.003
+		peemu record -I 50us -o /dev/null 2>/dev/null &
+	done
+	wait_for status_has "^tools: $1"
+	# A recorder's own work is not the samplers'.
+	killall -q -STOP peemu || :
+	sleep 0.2
+	loaded=$(./spin 200)
+	cat "$proc/status" >"$tmp/status"
+	killall -q -KILL peemu || :
+	wait
+	calc "100 * ($loaded - $alone) / $loaded"
+}
+
+one_fast_sampler_is_left_alone()
+{
+	assert_range "$(slowdown 0)" 1 10
+	grep -q '^missed: 0' "$tmp/status"
+}
+
+all_samplers_keep_to_a_quarter()
+{
+	assert_range "$(slowdown 12)" 5 25
+	refute grep -q '^missed: 0' "$tmp/status"
+}
+
+check "delayed work does not drift" no_drift 101 "delayed work"
+check "the hrtimer does not drift" no_drift 3 hrtimer
+check_each a_long_period_ends_on_time a_stall_is_counted_as_missed \
+	one_fast_sampler_is_left_alone all_samplers_keep_to_a_quarter
+finish

@@ -1,0 +1,86 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# "history" and "mark": a profile with insmod, echo and cat alone.
+. ./module.sh
+
+marks_bound_the_work()
+{
+	load_module evdelay=10 evlist=instructions evcpus=0
+	sleep 0.1
+	echo begin >"$proc/mark"
+	taskset 1 ./spin 500
+	sleep 0.02
+	echo end >"$proc/mark"
+	sleep 0.1
+	cat "$proc/history" >"$tmp/history"
+	assert_eq "$(head -n 1 "$tmp/history")" \
+		time_s,interval_s,cpu,cycles,instructions,late_ns,pid,task,flags,mark
+	assert_eq "$(awk -F, '{ print NF }' "$tmp/history" | sort -u)" 10 columns
+	sed 1d "$tmp/history" | cut -d, -f1 | sort -c -n
+	assert_near "$(sed -n '/"begin"/,/"end"/p' "$tmp/history" | cut -d, -f5 | sum)" 5e8 5
+	grep -q ',"spin",' "$tmp/history"
+}
+
+# span KEEP: the first and last time of a small history, from the load.
+span()
+{
+	start=$(cut -d ' ' -f 1 /proc/uptime)
+	load_module evdelay=10 evlist=none evbuffer=4K evkeep="$1" evcpus=0
+	sleep 3
+	column "$proc/history" time_s >"$tmp/times"
+	# Each record is 64 bytes, and the oldest is only a baseline.
+	assert_eq "$(wc -l <"$tmp/times")" 63
+	first=$(calc "$(head -n 1 "$tmp/times") - $start")
+}
+
+last_keeps_the_end()
+{
+	span last
+	assert_range "$first" 2 4
+	assert_eq "$(tally lost)" 0
+}
+
+first_keeps_the_start_and_proc_goes_on()
+{
+	span first
+	assert_range "$first" -0.5 0.5
+	assert_range "$(tally lost)" 200 1000
+	before=$(total cycles)
+	sleep 0.1
+	assert_range "$(total cycles)" $((before + 1)) 1e12
+	assert_range "$(figure PMU.CCNT)" 1 1e9
+}
+
+labels_stay_text()
+{
+	load_module evdelay=60s evlist=none
+	printf '=1+1, "x"\r\n' >"$proc/mark"
+	printf 'a\033[2J\nb\377\302\233 \303\251' >"$proc/mark"
+	echo >"$proc/mark"
+	assert_eq "$(sed '1d; s/^[0-9.]*,*//' "$proc/history")" \
+		"$(printf '%s\n"a?[2J?b??? \303\251"' "\"'=1+1, \"\"x\"\"\"")"
+}
+
+a_long_label_is_refused_whole()
+{
+	load_module evdelay=60s
+	printf '%0111d\n' 1 >"$proc/mark"
+	forget_log
+	refute sh -c "printf '%0112d\n' 1 >$proc/mark"
+	assert_match "$(log)" 'at most 111 bytes'
+	assert_eq "$(grep -c '1"$' "$proc/history")" 1
+}
+
+a_slow_reader_gets_the_history_as_it_was()
+{
+	load_module evdelay=1 evlist=none evbuffer=16K evcpus=0
+	sleep 0.5
+	{ sleep 1; cat; } <"$proc/history" >"$tmp/history"
+	assert_eq "$(column "$tmp/history" time_s | wc -l)" 255
+	assert_near "$(column "$tmp/history" interval_s | awk '{ s += $1 } END { print s }')" 0.255 10
+}
+
+check_each marks_bound_the_work last_keeps_the_end \
+	first_keeps_the_start_and_proc_goes_on labels_stay_text \
+	a_long_label_is_refused_whole a_slow_reader_gets_the_history_as_it_was
+finish
