@@ -30,6 +30,7 @@
  * @codes: the events
  * @bytes: per count, or 0 if unknown. All but 1 assume the width of the bus.
  * @mmdc: any other user of the PMU resets or freezes our counters
+ * @not_on_rt: on PREEMPT_RT its read can sleep, on a lock that its timer holds
  * @config1: for reads and writes
  */
 struct uncore_kind {
@@ -38,6 +39,7 @@ struct uncore_kind {
 	struct peemu_ddr_codes codes;
 	u8 bytes;
 	bool mmdc;
+	bool not_on_rt;
 	u32 config1;
 };
 
@@ -52,7 +54,7 @@ static const struct uncore_kind kinds[] = {
 	{ "imx8_ddr", "fsl,imx8mm", { 0x2a, 0x2b, NONE, 0xff }, 16 },
 	{ "imx8_ddr", "fsl,imx8mn", { 0x2a, 0x2b, NONE, 0xff }, 8 },
 	{ "imx8_ddr", "", { 0x2a, 0x2b, NONE, 0xff }, 0 },
-	{ "rockchip_ddr", "", { 1, 2, NONE, 0xb }, 1 },
+	{ "rockchip_ddr", "", { 1, 2, NONE, 0xb }, 1, .not_on_rt = true },
 	{ "k3_ddr", "", { 1, 0, NONE, 0x23 }, 0 },
 };
 
@@ -269,6 +271,10 @@ static int uncore_open(struct peemu_ddr *ddr, struct peemu_why *why)
 	if (find_pmus(&pmus) <= 0)
 		return -ENODEV;
 	kind = pmus.kind;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && kind->not_on_rt)
+		return peemu_refuse(why, -EOPNOTSUPP,
+				    "reading %s from a timer can hang a PREEMPT_RT kernel; use emifcnt=0, or another kernel",
+				    kind->pmu);
 	err = peemu_ddr_identify(ddr, kind->pmu, pmus.nr, pmus.nr, why);
 	if (!err)
 		err = peemu_ddr_translate(ddr, &kind->codes, code, why);

@@ -275,17 +275,18 @@ static int set_rival(const char *text, const struct kernel_param *kp)
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = pmus->pmu.type,
-		.pinned = 1,
 	};
 	struct perf_event *event;
+	unsigned int pinned;
 
 	if (rival)
 		perf_event_release_kernel(rival);
 	rival = NULL;
 	if (sysfs_streq(text, "none"))
 		return 0;
-	if (!nr_pmus || kstrtou64(text, 0, &attr.config))
+	if (!nr_pmus || sscanf(text, "%llu %u", &attr.config, &pinned) != 2)
 		return -EINVAL;
+	attr.pinned = pinned;
 	event = perf_event_create_kernel_counter(&attr, pmus->cpu, NULL, NULL,
 						 NULL);
 	if (IS_ERR(event))
@@ -296,8 +297,7 @@ static int set_rival(const char *text, const struct kernel_param *kp)
 
 static const struct kernel_param_ops rival_ops = { .set = set_rival };
 module_param_cb(rival, &rival_ops, NULL, 0200);
-MODULE_PARM_DESC(rival,
-		 "CODE: counts it on the first PMU, as perf would; none");
+MODULE_PARM_DESC(rival, "CODE PINNED: an event on the first PMU; none");
 
 int sim_pmus_init(void)
 {

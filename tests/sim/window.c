@@ -5,6 +5,7 @@
  * definition shared with the product.
  */
 #include <linux/io.h>
+#include <linux/ioport.h>
 #include <linux/kernel.h>
 #include <linux/of.h>
 #include <linux/of_address.h>
@@ -211,6 +212,33 @@ static const struct kernel_param_ops strays_ops = { .get = get_strays };
 module_param_cb(strays, &strays_ops, NULL, 0444);
 MODULE_PARM_DESC(strays, "how often any but a control register was changed");
 
+static struct resource *owned;
+
+static void disown(void)
+{
+	if (owned)
+		release_mem_region(owned->start, resource_size(owned));
+	owned = NULL;
+}
+
+static int set_owner(const char *text, const struct kernel_param *kp)
+{
+	u32 address;
+
+	disown();
+	if (sysfs_streq(text, "none"))
+		return 0;
+	if (kstrtou32(text, 0, &address))
+		return -EINVAL;
+	owned = request_mem_region(address, PAGE_SIZE, "ti-emif-pm");
+	return owned ? 0 : -EBUSY;
+}
+
+static const struct kernel_param_ops owner_ops = { .set = set_owner };
+module_param_cb(owner, &owner_ops, NULL, 0200);
+MODULE_PARM_DESC(owner,
+		 "ADDRESS: reserves it as the kernel's driver does; none");
+
 static int add_window(struct device_node *np, bool k3)
 {
 	struct window *w = &windows[nr_windows];
@@ -250,6 +278,7 @@ int sim_windows_init(void)
 
 void sim_windows_exit(void)
 {
+	disown();
 	while (nr_windows)
 		iounmap(windows[--nr_windows].reg);
 }

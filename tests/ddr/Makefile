@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0
+TEST_PROGS := emif.sh units.sh power.sh k3.sh uncore.sh migrate.sh
+TEST_FILES := ddr.sh
+
+include ../common.mk

@@ -1,0 +1,190 @@
+# SPDX-License-Identifier: GPL-2.0
+# What the DDR tests share. They run with --icount, so a sleep is guest time.
+# shellcheck shell=sh disable=SC2154
+
+. ./lib.sh
+
+model=/sys/module/ddr_sim/parameters
+parameters=/sys/module/peemuperf/parameters
+
+# sim FILE WORD...: see Documentation/ddr.rst.
+sim()
+{
+	sim_file=$model/$1
+	shift
+	echo "$*" >"$sim_file"
+}
+
+silence()
+{
+	sim rate 0 0 0
+	sim rate 0x18 0 0
+}
+
+steady_traffic()
+{
+	sim rate 0 3000000 1000000
+	sim rate 0x18 1000000 1000000
+}
+
+# 1050 reads and 307 writes on the first controller.
+burst()
+{
+	sim burst 0 1000 300
+	sim burst 0x18 50 7
+}
+
+# load [PARAMETER]...
+load()
+{
+	load_module evdelay=100 emifcnt=1 "$@"
+}
+
+# Waits until /proc shows all that has happened.
+settle()
+{
+	sleep 0.35
+}
+
+# Prints the two totals.
+counts()
+{
+	awk '/^EMIF/ { printf "%s%s", gap, $2; gap = " " }' /proc/peemuperf
+}
+
+# assert_burst FIRST SECOND: what one burst adds to the two totals.
+assert_burst()
+{
+	settle
+	before=$(counts)
+	burst
+	settle
+	assert_eq "$(echo "$before $(counts)" |
+		awk '/n\/a/ { print; next } { print $3 - $1, $4 - $2 }')" "$1 $2" "a burst"
+}
+
+# refused REGEX [PARAMETER]...: the load fails with one line, and leaves nothing.
+refused()
+{
+	reason=$1
+	shift
+	unload_module
+	dmesg -c >/dev/null
+	refute insmod ./peemuperf.ko emifcnt=1 "$@"
+	assert_match "$(dmesg)" "peemuperf: .*$reason"
+	refute test -e /proc/peemuperf
+}
+
+# mapped ADDRESS: whether anyone besides the model maps that page.
+mapped()
+{
+	[ "$(grep -Ec "phys=(0x)?0*$1 " /proc/vmallocinfo)" -gt 1 ]
+}
+
+# sample [OPTION]...: rows of peemu stat, for column().
+sample()
+{
+	peemu stat --format csv -I 50ms -n 2 "$@" >"$tmp/rows"
+}
+
+# column NAME: its cell in each row, with "-" for an empty one.
+column()
+{
+	awk -F , -v name="$1" '
+		NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
+		at { print $at == "" ? "-" : $at }' "$tmp/rows"
+}
+
+# assert_rate NAME PER_SECOND: in each row, within 1%.
+assert_rate()
+{
+	column "$1" >"$tmp/counts"
+	[ -s "$tmp/counts" ] || fail "no column $1: $(cat "$tmp/rows")"
+	column interval_s | paste "$tmp/counts" - | awk -v want="$2" '
+		$1 / $2 < want * 0.99 || $1 / $2 > want * 1.01 { print; bad = 1 }
+		END { exit bad }' || fail "$1 is not $2 a second"
+}
+
+# assert_mb_s MB_S exact|estimate: of the steady traffic.
+assert_mb_s()
+{
+	steady_traffic
+	sample
+	silence
+	assert_near "$(column ddr_mb_s | tail -n 1)" "$1" 1 MB/s
+	if [ "$2" = estimate ]; then
+		assert_match "$(column flags)" estimate
+	else
+		assert_no_match "$(column flags)" estimate
+	fi
+}
+
+assert_no_mb_s()
+{
+	sample
+	assert_match "$(column ddr_reads)" '^[0-9]+$'
+	assert_eq "$(column ddr_mb_s)" "" "MB/s with no known factor"
+}
+
+# during COMMAND...: runs it amid 3 s of rows, under the steady traffic.
+during()
+{
+	steady_traffic
+	sample -n 60 &
+	sleep 0.52
+	"$@"
+	wait $!
+	silence
+}
+
+# All but the last, which must have a count.
+drop_absent_rows()
+{
+	assert_match "$(column ddr_reads | tail -n 1)" '^[0-9]+$'
+	column ddr_reads | sed '1i title' | paste - "$tmp/rows" |
+		grep -v '^-' | cut -f 2 >"$tmp/whole"
+	mv "$tmp/whole" "$tmp/rows"
+}
+
+# assert_only_gap READS_PER_SECOND: some row is n/a; the others are right.
+assert_only_gap()
+{
+	assert_match "$(column ddr_reads)" '^-$'
+	drop_absent_rows
+	assert_rate ddr_reads "$1"
+}
+
+is_rt()
+{
+	uname -v | grep -q PREEMPT_RT
+}
+
+set_cpu()
+{
+	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
+}
+
+# offline_in_turn CPUS COMMAND...: it checks the counts after each change.
+offline_in_turn()
+{
+	cpus=$1
+	shift
+	for cpu in $cpus; do
+		set_cpu "$cpu" 0
+		sleep 1
+		"$@"
+		set_cpu "$cpu" 1
+		sleep 1
+		"$@"
+	done
+}
+
+# Deeper levels of pm_test spin for 5 s, and the model needs only the notifier.
+sleep_and_resume()
+{
+	echo freezer >/sys/power/pm_test
+	echo disk >/sys/power/state
+}
+
+[ -d "$model" ] || insmod ./ddr-sim.ko
+silence
