@@ -348,44 +348,59 @@ static int uncore_start(struct peemu_ddr *ddr, unsigned int unused)
 	return cpu;
 }
 
+static bool read_count(struct perf_event *event, u64 *count)
+{
+	if (unlikely(!counts_on(event, smp_processor_id())))
+		return false;
+	event->pmu->read(event);
+	*count = local64_read(&event->count);
+	return true;
+}
+
+/*
+ * An MMDC's clock, its last value, gives other users away. It stands after one
+ * has stopped an event. After one has started an event the driver takes the
+ * reset for a wrap, which is more than a clock under 1 GHz can have counted.
+ */
+static bool read_unit(struct uncore *uncore, unsigned int unit, u64 elapsed_ns)
+{
+	unsigned int nr_values = uncore->ddr.info.nr_values, i;
+	struct uncore_counter *counter = &uncore->counter[unit * nr_values];
+	struct uncore_counter *clock = &counter[nr_values - 1];
+	struct peemu_ddr_reading *reading = &uncore->ddr.reading;
+	u64 count[PEEMU_MAX_DDR_VALUES], began = 0;
+	bool reset = false;
+
+	if (uncore->mmdc && !read_count(clock->event, &began))
+		return false;
+	for (i = 0; i < nr_values; i++)
+		if (!read_count(counter[i].event, &count[i]))
+			return false;
+
+	if (uncore->mmdc) {
+		if (count[nr_values - 1] == began) {
+			reading->resets++;
+			return false;
+		}
+		reset = count[nr_values - 1] - clock->last >
+			elapsed_ns + MMDC_SLACK_NS;
+		reading->resets += reset;
+	}
+	for (i = 0; i < nr_values; i++) {
+		if (!reset)
+			reading->total[unit][i] += count[i] - counter[i].last;
+		counter[i].last = count[i];
+	}
+	return true;
+}
+
 static bool uncore_read(struct peemu_ddr *ddr, u64 elapsed_ns)
 {
-	struct uncore_counter *counter = to_uncore(ddr)->counter;
-	unsigned int nr_values = ddr->info.nr_values, u, i;
-	int cpu = smp_processor_id();
+	unsigned int unit;
 
-	for (u = 0; u < ddr->info.units; u++) {
-		u64 delta[PEEMU_MAX_DDR_VALUES], cycles = 0;
-
-		for (i = 0; i < nr_values; i++, counter++) {
-			struct perf_event *event = counter->event;
-
-			if (unlikely(!counts_on(event, cpu)))
-				return false;
-			event->pmu->read(event);
-			delta[i] = local64_read(&event->count) - counter->last;
-			counter->last += delta[i];
-			cycles = delta[i];
-		}
-
-		/*
-		 * An MMDC's clock, which is under 1 GHz, gives other users
-		 * away. It stands after one has stopped an event. After one
-		 * has started an event, the driver takes the reset for a wrap.
-		 */
-		if (to_uncore(ddr)->mmdc) {
-			if (!cycles && elapsed_ns) {
-				ddr->reading.resets++;
-				return false;
-			}
-			if (cycles > elapsed_ns + MMDC_SLACK_NS) {
-				ddr->reading.resets++;
-				continue;
-			}
-		}
-		for (i = 0; i < nr_values; i++)
-			ddr->reading.total[u][i] += delta[i];
-	}
+	for (unit = 0; unit < ddr->info.units; unit++)
+		if (!read_unit(to_uncore(ddr), unit, elapsed_ns))
+			return false;
 	return true;
 }
 

@@ -137,21 +137,20 @@ during()
 	silence
 }
 
-# All but the last, which must have a count.
-drop_absent_rows()
+# assert_no_wrong_row READ_MB_S: each row has that or n/a, and the last has it.
+assert_no_wrong_row()
 {
-	assert_match "$(column ddr_reads | tail -n 1)" '^[0-9]+$'
-	column ddr_reads | sed '1i title' | paste - "$tmp/rows" |
-		grep -v '^-' | cut -f 2 >"$tmp/whole"
-	mv "$tmp/whole" "$tmp/rows"
+	assert_near "$(column ddr_read_mb_s | tail -n 1)" "$1" 1 "the last row"
+	column ddr_read_mb_s | awk -v want="$1" '
+		$1 != "-" && ($1 < want * 0.99 || $1 > want * 1.01) { exit 1 }' ||
+		fail "a row is not $1 MB/s: $(cat "$tmp/rows")"
 }
 
-# assert_only_gap READS_PER_SECOND: some row is n/a; the others are right.
+# assert_only_gap READ_MB_S: the same, and some row is n/a.
 assert_only_gap()
 {
 	assert_match "$(column ddr_reads)" '^-$'
-	drop_absent_rows
-	assert_rate ddr_reads "$1"
+	assert_no_wrong_row "$1"
 }
 
 is_rt()

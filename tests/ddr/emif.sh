@@ -66,7 +66,7 @@ a_stall_that_can_hide_a_wrap_is_flagged()
 	load
 	during sim stall 4100
 	assert_match "$(column flags)" overflow
-	assert_only_gap 4000000
+	assert_only_gap 64
 }
 
 a_steady_load_has_one_rate_at_any_period()
@@ -168,12 +168,12 @@ another_programs_change_is_noticed()
 	load
 	during devmem $cfg 32 0x000a000a
 	assert_match "$(column flags)" reset
-	assert_only_gap 4000000
+	assert_only_gap 64
 	assert_eq "$(devmem $cfg)" 0x00020003
 
 	load emiflist=reads,writes@0x18
 	during devmem $sel 32 0
-	assert_only_gap 4000000
+	assert_only_gap 64
 	unload_module
 	assert_eq "$(registers)" "0x00010000 0x00000000"
 }

@@ -100,9 +100,9 @@ firmware_that_starts_later_keeps_its_setting()
 another_programs_change_is_noticed()
 {
 	soc ti,am625
-	load
+	load emifbytes=16
 	during devmem $am6 32 0x00000001
-	assert_only_gap 4000000
+	assert_only_gap 64
 }
 
 bytes_follow_the_type_of_memory()

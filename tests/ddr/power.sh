@@ -27,8 +27,7 @@ hotplug_gives_no_wrong_row()
 	load evcpus=1
 	for state in 0 1; do
 		during set_cpu 1 $state
-		drop_absent_rows
-		assert_rate ddr_reads 12000000
+		assert_no_wrong_row 192
 	done
 }
 
@@ -38,7 +37,7 @@ a_resume_programs_the_counters_again()
 	assert_burst 3150 21
 	during sleep_and_resume
 	assert_match "$(column flags)" gap
-	assert_only_gap 12000000
+	assert_only_gap 192
 	assert_eq "$(devmem 0x4d000088) $(devmem 0x4d00008c)" "0x00028003 0x00001800"
 	assert_burst 3150 21
 	assert_range "$(counts | cut -d ' ' -f 1)" 6300 1e8 "the total"

@@ -37,9 +37,9 @@ perf_on_an_mmdc_gives_no_wrong_row()
 	sim pmu mmdc0 0
 	load
 	during sim rival 2 0
-	assert_only_gap 128000000
+	assert_only_gap 128
 	during sim rival none
-	assert_only_gap 128000000
+	assert_only_gap 128
 }
 
 a_held_counter_is_absent_until_it_is_free()
@@ -101,7 +101,7 @@ counting_goes_on_after_a_resume()
 	sim pmu mmdc0 0
 	load
 	during sleep_and_resume
-	assert_only_gap 128000000
+	assert_only_gap 128
 }
 
 the_driver_stays_while_it_is_in_use()

@@ -83,7 +83,7 @@ one_controller_is_never_the_total()
 	refused 'emifunits=1 does not fit this board, which has 2' emifunits=1
 	load emifunits=2
 	during devmem 0x4d000088 32 0
-	assert_only_gap 12000000
+	assert_only_gap 192
 }
 
 a_lone_node_of_two_needs_emifunits()
