@@ -178,11 +178,11 @@ offline_in_turn()
 	done
 }
 
-# Deeper levels of pm_test spin for 5 s, and the model needs only the notifier.
+# Opening and closing this file sends the notices of a hibernation and of the
+# resume, at which the model wipes its registers. pm_test would spin for 5 s.
 sleep_and_resume()
 {
-	echo freezer >/sys/power/pm_test
-	echo disk >/sys/power/state
+	sleep 0.3 3</dev/snapshot
 }
 
 [ -d "$model" ] || insmod ./ddr-sim.ko
