@@ -366,30 +366,25 @@ static bool read_unit(struct uncore *uncore, unsigned int unit, u64 elapsed_ns)
 {
 	unsigned int nr_values = uncore->ddr.info.nr_values, i;
 	struct uncore_counter *counter = &uncore->counter[unit * nr_values];
-	struct uncore_counter *clock = &counter[nr_values - 1];
 	struct peemu_ddr_reading *reading = &uncore->ddr.reading;
-	u64 count[PEEMU_MAX_DDR_VALUES], began = 0;
+	u64 count, again;
 	bool reset = false;
 
-	if (uncore->mmdc && !read_count(clock->event, &began))
-		return false;
-	for (i = 0; i < nr_values; i++)
-		if (!read_count(counter[i].event, &count[i]))
-			return false;
-
 	if (uncore->mmdc) {
-		if (count[nr_values - 1] == began) {
-			reading->resets++;
+		const struct uncore_counter *clock = &counter[nr_values - 1];
+
+		if (!read_count(clock->event, &count) ||
+		    !read_count(clock->event, &again) || count == again)
 			return false;
-		}
-		reset = count[nr_values - 1] - clock->last >
-			elapsed_ns + MMDC_SLACK_NS;
+		reset = count - clock->last > elapsed_ns + MMDC_SLACK_NS;
 		reading->resets += reset;
 	}
 	for (i = 0; i < nr_values; i++) {
+		if (!read_count(counter[i].event, &count))
+			return false;
 		if (!reset)
-			reading->total[unit][i] += count[i] - counter[i].last;
-		counter[i].last = count[i];
+			reading->total[unit][i] += count - counter[i].last;
+		counter[i].last = count;
 	}
 	return true;
 }

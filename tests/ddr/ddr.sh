@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the DDR tests share. They run with --icount, so a sleep is guest time.
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2034,SC2154
 
 . ./lib.sh
 

@@ -21,7 +21,7 @@ teardown()
 
 registers()
 {
-	echo "$(devmem $cfg) $(devmem $sel)"
+	echo "$(devmem "$cfg") $(devmem "$sel")"
 }
 
 the_original_command_counts_all_masters()
@@ -48,7 +48,7 @@ nothing_is_touched_while_emifcnt_is_0()
 totals_are_exact_across_wraps()
 {
 	sim start 0xffffff00
-	read -r reads writes _ <$model/totals
+	read -r reads writes _ <"$model"/totals
 	load evdelay=60000
 	sim rate 0 600000001 500000003
 	sim rate 0x18 299999999 200000007
@@ -56,7 +56,7 @@ totals_are_exact_across_wraps()
 	sleep 53
 	silence
 	sleep 6
-	read -r reads_now writes_now _ <$model/totals
+	read -r reads_now writes_now _ <"$model"/totals
 	assert_range $((writes_now - writes)) 3.8e10 4e10 "the model's writes"
 	assert_eq "$(counts)" "$((reads_now - reads)) $((writes_now - writes))"
 }
@@ -74,7 +74,7 @@ a_steady_load_has_one_rate_at_any_period()
 	load
 	steady_traffic
 	for period in 100us 1ms 1s; do
-		sample -I $period -n 3
+		sample -I "$period" -n 3
 		assert_rate ddr_reads 4000000
 		assert_rate ddr_writes 2000000
 		assert_rate ddr_cycles 200000000
@@ -105,8 +105,8 @@ each_event_has_its_name()
 	code=0
 	for name in accesses activates reads writes cmd_fifo_full wdata_fifo_full \
 		rdata_fifo_full rcmd_fifo_full priority_raises pending_cycles busy_cycles; do
-		echo $name >$parameters/emiflist
-		assert_eq "$(devmem $cfg)" "$(printf 0x%04X0000 $code)" $name
+		echo "$name" >"$parameters"/emiflist
+		assert_eq "$(devmem "$cfg")" "$(printf 0x%04X0000 "$code")" "$name"
 		sample -I 1ms -n 1
 		assert_match "$(column "ddr_$name")" '^0$'
 		code=$((code + 1))
@@ -117,9 +117,9 @@ a_list_may_be_typed_in_many_ways()
 {
 	load
 	for list in ' Reads , WRITES ' '2;3' '0x2 03,' ddr_reads,r3 "$(printf '2,3\r')"; do
-		echo 0,1 >$parameters/emiflist
-		echo "$list" >$parameters/emiflist
-		assert_eq "$(devmem $cfg)" 0x00020003 "$list"
+		echo 0,1 >"$parameters"/emiflist
+		echo "$list" >"$parameters"/emiflist
+		assert_eq "$(devmem "$cfg")" 0x00020003 "$list"
 	done
 }
 
@@ -143,36 +143,36 @@ bytes_are_an_estimate_until_they_are_set()
 {
 	load
 	assert_mb_s 96 estimate
-	echo 64 >$parameters/emifbytes
+	echo 64 >"$parameters"/emifbytes
 	assert_mb_s 384 exact
 }
 
 unloading_restores_the_registers()
 {
-	devmem $cfg 32 0x4005c001
-	devmem $sel 32 0x12013402
+	devmem "$cfg" 32 0x4005c001
+	devmem "$sel" 32 0x12013402
 	load emiflist=reads@0x18,writes
 	assert_eq "$(registers)" "0x80020003 0x18013402"
 	assert_burst 50 307
-	echo 0@1,1@2 >$parameters/emiflist
+	echo 0@1,1@2 >"$parameters"/emiflist
 	unload_module
 	assert_eq "$(registers)" "0x4005C001 0x12013402"
 
 	load
-	echo 0 >$parameters/emifcnt
+	echo 0 >"$parameters"/emifcnt
 	assert_eq "$(registers)" "0x4005C001 0x12013402"
 }
 
 another_programs_change_is_noticed()
 {
 	load
-	during devmem $cfg 32 0x000a000a
+	during devmem "$cfg" 32 0x000a000a
 	assert_match "$(column flags)" reset
 	assert_only_gap 64
-	assert_eq "$(devmem $cfg)" 0x00020003
+	assert_eq "$(devmem "$cfg")" 0x00020003
 
 	load emiflist=reads,writes@0x18
-	during devmem $sel 32 0
+	during devmem "$sel" 32 0
 	assert_only_gap 64
 	unload_module
 	assert_eq "$(registers)" "0x00010000 0x00000000"
@@ -180,11 +180,11 @@ another_programs_change_is_noticed()
 
 the_kernels_driver_loads_before_or_after()
 {
-	sim owner $base
+	sim owner "$base"
 	load
 	assert_burst 1050 307
 	sim owner none
-	sim owner $base
+	sim owner "$base"
 	assert_burst 1050 307
 }
 
@@ -199,7 +199,7 @@ an_am437x_is_found()
 bad_lists_are_refused()
 {
 	for event in 11 0xf 16 65538 -1 text r reads2; do
-		refused "'$event' is unknown or reserved; emiflist takes 0 to 10" emiflist=2,$event
+		refused "'$event' is unknown or reserved; emiflist takes 0 to 10" emiflist=2,"$event"
 	done
 	refused 'r0b is reserved; emiflist takes' emiflist=r0b
 	refused 'emiflist takes 1 or 2 events' emiflist=0,2,3
@@ -207,7 +207,7 @@ bad_lists_are_refused()
 	refused 'one event twice' emiflist=2,reads
 	refused 'one event twice' emiflist=r2,reads
 	for event in 4 5 6 7 9 busy; do
-		refused 'cannot be counted by bus master' emiflist=$event@0
+		refused 'cannot be counted by bus master' emiflist="$event"@0
 	done
 	for master in gpu 256 '' 1@2; do
 		refused "master '$master' is unknown; emiflist takes" "emiflist=reads@$master"
@@ -224,7 +224,7 @@ a_refused_change_leaves_all_as_it_was()
 		refute sh -c "echo ${change#*=} >$parameters/${change%=*}"
 	done
 	assert_match "$(dmesg)" 'emifunits=2 does not fit this board, which has 1'
-	assert_eq "$(cat $parameters/emiflist $parameters/emifunits | xargs)" "2,3 auto"
+	assert_eq "$(cat "$parameters"/emiflist "$parameters"/emifunits | xargs)" "2,3 auto"
 	burst
 	settle
 	assert_eq "$(counts)" "2100 614"
@@ -242,9 +242,9 @@ a_board_with_no_controller_says_so()
 
 nothing_else_was_written()
 {
-	assert_eq "$(cat $model/strays)" 0
+	assert_eq "$(cat "$model"/strays)" 0
 	devmem $((base + 0x8)) 32 0
-	assert_eq "$(cat $model/strays)" 1 "the model's own check"
+	assert_eq "$(cat "$model"/strays)" 1 "the model's own check"
 }
 
 check_each \

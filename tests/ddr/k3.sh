@@ -23,7 +23,7 @@ teardown()
 each_soc_with_one_controller_counts()
 {
 	for machine in am625 am642 am62l3 am62a7 am62p5 j722s j721e j7200; do
-		soc ti,$machine
+		soc ti,"$machine"
 		load
 		assert_burst 1050 307
 		case $machine in
@@ -59,13 +59,13 @@ totals_are_exact_across_wraps()
 {
 	soc ti,am62a7
 	sim start 0xffffffff
-	read -r reads writes _ <$model/totals
+	read -r reads writes _ <"$model"/totals
 	load evdelay=20000
 	sim rate 0 999999999 700000001
 	sleep 19
 	silence
 	sleep 2
-	read -r reads_now writes_now _ <$model/totals
+	read -r reads_now writes_now _ <"$model"/totals
 	assert_range $((writes_now - writes)) 1.3e10 1.4e10 "the model's writes"
 	assert_eq "$(counts)" "$((reads_now - reads)) $((writes_now - writes))"
 }
@@ -73,35 +73,35 @@ totals_are_exact_across_wraps()
 the_firmwares_counters_stay_in_place()
 {
 	soc ti,am625
-	devmem $am6 32 0x1c030100
+	devmem "$am6" 32 0x1c030100
 	load emiflist=writes,reads
-	assert_eq "$(devmem $am6)" 0x1C030100
+	assert_eq "$(devmem "$am6")" 0x1C030100
 	assert_burst 307 1050
 
 	load emiflist=r01,r0c
-	assert_eq "$(devmem $am6)" 0x0C030100
+	assert_eq "$(devmem "$am6")" 0x0C030100
 	assert_burst 1050 $((307 * 12))
 	sample
 	assert_eq "$(column ddr_reads | uniq) $(column ddr_r0c | uniq)" "0 0"
 	unload_module
-	assert_eq "$(devmem $am6)" 0x1C030100
+	assert_eq "$(devmem "$am6")" 0x1C030100
 }
 
 firmware_that_starts_later_keeps_its_setting()
 {
 	soc ti,am625
 	load
-	during devmem $am6 32 0x1c030100
+	during devmem "$am6" 32 0x1c030100
 	assert_rate ddr_reads 4000000
 	unload_module
-	assert_eq "$(devmem $am6)" 0x1C030100
+	assert_eq "$(devmem "$am6")" 0x1C030100
 }
 
 another_programs_change_is_noticed()
 {
 	soc ti,am625
 	load emifbytes=16
-	during devmem $am6 32 0x00000001
+	during devmem "$am6" 32 0x00000001
 	assert_only_gap 64
 }
 
@@ -128,7 +128,7 @@ the_emifs_events_are_refused()
 {
 	soc ti,am625
 	for list in 1 busy reads@0 r24 rffff; do
-		refused 'AM62x DDR lacks entry 1 of emiflist; it takes reads' emiflist=$list
+		refused 'AM62x DDR lacks entry 1 of emiflist; it takes reads' emiflist="$list"
 	done
 	refused 'reserved; emiflist takes' emiflist=2,r1a
 	refused 'one event twice' emiflist=reads,r1
@@ -145,7 +145,7 @@ a_kernel_driver_goes_first()
 
 nothing_else_was_written()
 {
-	assert_eq "$(cat $model/strays)" 0
+	assert_eq "$(cat "$model"/strays)" 0
 }
 
 a_keystone_has_two_wide_buses()

@@ -15,7 +15,7 @@ teardown()
 counting_goes_on_while_its_cpu_is_offline()
 {
 	for period in 100 10; do
-		load evdelay=$period evcpus=1
+		load evdelay="$period" evcpus=1
 		offline_in_turn 1 assert_burst 3150 921
 		assert_eq "$(counts)" "6300 1842"
 	done
@@ -26,7 +26,7 @@ hotplug_gives_no_wrong_row()
 {
 	load evcpus=1
 	for state in 0 1; do
-		during set_cpu 1 $state
+		during set_cpu 1 "$state"
 		assert_no_wrong_row 192
 	done
 }

@@ -25,7 +25,7 @@ an_mmdc_counts_bytes()
 	load
 	assert_burst 33600 9824
 	assert_mb_s 192 exact
-	echo busy,r02 >$parameters/emiflist
+	echo busy,r02 >"$parameters"/emiflist
 	steady_traffic
 	sample
 	assert_near "$(column ddr_util_pct | tail -n 1)" 12 1
@@ -85,13 +85,13 @@ two_pmus_are_summed()
 totals_are_exact_across_wraps()
 {
 	sim pmu mmdc0 0
-	read -r reads writes _ <$model/totals
+	read -r reads writes _ <"$model"/totals
 	load evdelay=20000
 	sim rate 0 99999999 70000001
 	sleep 19
 	silence
 	sleep 2
-	read -r reads_now writes_now _ <$model/totals
+	read -r reads_now writes_now _ <"$model"/totals
 	assert_range $((writes_now - writes)) 1.3e9 1.4e9 "the model's writes"
 	assert_eq "$(counts)" "$((32 * (reads_now - reads))) $((32 * (writes_now - writes)))"
 }
@@ -115,7 +115,7 @@ unknown_events_are_refused()
 {
 	sim pmu mmdc0 0
 	for list in 1 r06 reads@0x20; do
-		refused 'mmdc lacks entry 1 of emiflist.*r00 to r05' emiflist=$list
+		refused 'mmdc lacks entry 1 of emiflist.*r00 to r05' emiflist="$list"
 	done
 	refused 'always counts r00' emiflist=r0
 }

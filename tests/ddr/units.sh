@@ -22,7 +22,7 @@ dmm()
 	sim tree /dmm@4e000000 status okay
 	address=$((0x4e000040))
 	for section; do
-		devmem $address 32 "$section"
+		devmem "$address" 32 "$section"
 		address=$((address + 4))
 	done
 }
@@ -51,7 +51,7 @@ assert_first_only()
 two_nodes_are_summed()
 {
 	for compatible in ti,emif-4d ti,emif-4d5; do
-		soc none $compatible okay okay
+		soc none "$compatible" okay okay
 		load
 		assert_both
 	done
@@ -93,14 +93,14 @@ a_lone_node_of_two_needs_emifunits()
 	refused 'emifunits=3 is too many' emifunits=3
 	load emifunits=1
 	assert_first_only
-	echo 2 >$parameters/emifunits
+	echo 2 >"$parameters"/emifunits
 	assert_both
 }
 
 machines_with_no_node_need_emifunits()
 {
 	for machine in ti,dra7 ti,dm814 ti,dm816; do
-		soc $machine none disabled disabled
+		soc "$machine" none disabled disabled
 		refused 'set emifunits'
 		load emifunits=1
 		assert_first_only
@@ -153,7 +153,7 @@ the_dmm_goes_before_the_nodes()
 
 nothing_else_was_written()
 {
-	assert_eq "$(cat $model/strays)" 0
+	assert_eq "$(cat "$model"/strays)" 0
 }
 
 bytes_follow_the_width_of_the_bus()
