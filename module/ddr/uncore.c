@@ -130,7 +130,7 @@ static int collect_pmu(struct device *dev, void *data)
 	return 0;
 }
 
-/* Returns how many PMUs it found, or an error. */
+/* Fills in @pmus, which starts empty. */
 static int find_pmus(struct uncore_pmus *pmus)
 {
 	const struct uncore_kind *kind;
@@ -139,7 +139,6 @@ static int find_pmus(struct uncore_pmus *pmus)
 	if (err || !READ_ONCE(pmu_bus))
 		return err;
 
-	pmus->nr = 0;
 	for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
 		if (*kind->machine && !of_machine_is_compatible(kind->machine))
 			continue;
@@ -148,14 +147,14 @@ static int find_pmus(struct uncore_pmus *pmus)
 		if (err || pmus->nr)
 			break;
 	}
-	return err ?: pmus->nr;
+	return err;
 }
 
 static int uncore_present(void)
 {
-	struct uncore_pmus pmus;
+	struct uncore_pmus pmus = {};
 
-	return find_pmus(&pmus);
+	return find_pmus(&pmus) ?: !!pmus.nr;
 }
 
 static struct device_attribute *find_cpumask(const struct pmu *pmu)
@@ -263,12 +262,12 @@ static int uncore_open(struct peemu_ddr *ddr, struct peemu_why *why)
 	struct uncore *uncore = to_uncore(ddr);
 	const struct uncore_kind *kind;
 	u16 code[PEEMU_MAX_DDR_VALUES];
-	struct uncore_pmus pmus;
+	struct uncore_pmus pmus = {};
 	unsigned int i;
 	int err;
 
 	/* The driver may have gone since uncore_present(). */
-	if (find_pmus(&pmus) <= 0)
+	if (find_pmus(&pmus) || !pmus.nr)
 		return -ENODEV;
 	kind = pmus.kind;
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && kind->not_on_rt)
