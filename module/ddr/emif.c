@@ -166,7 +166,7 @@ static int select_events(struct peemu_mmio *mmio, struct peemu_why *why)
 	for (i = 0; i < config->nr_events; i++) {
 		struct peemu_ddr_event *event = &config->event[i];
 		/* Reads go in the second counter, as in the original. */
-		unsigned int n = 1 - i, shift = COUNTER_SHIFT(n);
+		unsigned int n = !i, shift = COUNTER_SHIFT(n);
 
 		if (event->code >= PEEMU_DDR_NR_CODES)
 			return peemu_refuse(why, -EINVAL,
