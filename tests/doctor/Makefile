@@ -2,7 +2,7 @@
 
 TEST_GEN_PROGS := verdict_test
 TEST_PROGS := healthy.sh no-driver.sh partial.sh no-hardware.sh secure.sh \
-	      unmodelled.sh ddr.sh
+	      unmodelled.sh ddr.sh passes.sh
 
 include ../common.mk
 

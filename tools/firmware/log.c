@@ -76,20 +76,14 @@ static UNTRACED int start_cycle_counter(void)
 	return id.version != PEEMU_PMU_NONE && pmu_start(&id);
 }
 
-static inline UNTRACED uint32_t now(void)
-{
-	return logger.clock ? logger.clock() : (uint32_t)peemu_read_pmccntr();
-}
+#define read_cycles peemu_read_pmccntr
 #else
 static UNTRACED int start_cycle_counter(void)
 {
 	return 0;
 }
 
-static inline UNTRACED uint32_t now(void)
-{
-	return logger.clock();
-}
+#define read_cycles() 0
 #endif
 
 static inline UNTRACED void store(uint32_t index, enum record_kind kind,
@@ -115,28 +109,40 @@ static NOT_INLINED UNTRACED void drop(void)
 }
 
 /*
- * The stamp is taken with interrupts masked, so stamps rise along the log. An
- * interrupt that cannot be masked finds IN_HOOK, and loses its entries and
- * their exits alike. So does a clock that is itself instrumented.
+ * Call with interrupts masked, so that stamps rise along the log. An interrupt
+ * that cannot be masked finds IN_HOOK, and loses its entries and their exits
+ * alike. So does a clock that is itself instrumented. Returns 0 if it is full.
  */
-static NOT_INLINED UNTRACED void append(uintptr_t this_fn, uintptr_t call_site,
-					enum record_kind kind)
+static INLINED UNTRACED int append(uintptr_t this_fn, uintptr_t call_site,
+				   enum record_kind kind,
+				   uint32_t (*clock)(void))
 {
-	unsigned long irqs = irq_save();
+	uint32_t index;
 
+	logger.state = IN_HOOK;
+	barrier();
+	index = log_idx;
+	if (index < LAST_RECORD) {
+		store(index, kind, this_fn, call_site,
+		      clock ? clock() : (uint32_t)read_cycles());
+		log_idx = index + 1;
+	}
+	barrier();
+	logger.state = LOGGING;
+	return index < LAST_RECORD;
+}
+
+static NOT_INLINED UNTRACED void
+hook_in_full(uintptr_t this_fn, uintptr_t call_site, enum record_kind kind)
+{
+	unsigned long irqs;
+
+	if (logger.state == NEVER_STARTED && kind != KIND_EXIT)
+		peemu_fw_log_start(NULL);
+
+	irqs = irq_save();
 	if (logger.state == LOGGING) {
-		uint32_t index;
-
-		logger.state = IN_HOOK;
-		barrier();
-		index = log_idx;
-		if (index < LAST_RECORD) {
-			store(index, kind, this_fn, call_site, now());
-			log_idx = index + 1;
-		}
-		barrier();
-		logger.state = LOGGING;
-		if (index >= LAST_RECORD)
+		if (!append(this_fn, call_site, kind, logger.clock))
 			drop();
 	} else if (logger.state == IN_HOOK &&
 		   this_fn != (uintptr_t)logger.clock) {
@@ -145,57 +151,57 @@ static NOT_INLINED UNTRACED void append(uintptr_t this_fn, uintptr_t call_site,
 	irq_restore(irqs);
 }
 
-static NOT_INLINED UNTRACED void start_and_enter(uintptr_t this_fn,
-						 uintptr_t call_site)
+/* The usual case makes no call, and so saves almost no register. */
+static INLINED UNTRACED void hook(uintptr_t this_fn, uintptr_t call_site,
+				  enum record_kind kind)
 {
-	peemu_fw_log_start(NULL);
-	append(this_fn, call_site, KIND_ENTRY);
-}
+	if (HAS_PMU) {
+		unsigned long irqs = irq_save();
 
-static inline UNTRACED void enter(uintptr_t this_fn, uintptr_t call_site)
-{
-	if (logger.state == NEVER_STARTED)
-		start_and_enter(this_fn, call_site);
-	else
-		append(this_fn, call_site, KIND_ENTRY);
+		if (logger.state == LOGGING && !logger.clock &&
+		    append(this_fn, call_site, kind, NULL)) {
+			irq_restore(irqs);
+			return;
+		}
+		irq_restore(irqs);
+	}
+	hook_in_full(this_fn, call_site, kind);
 }
 
 NOT_INLINED UNTRACED void __cyg_profile_func_enter(void *function,
 						   void *call_site)
 {
-	enter((uintptr_t)function, (uintptr_t)call_site);
+	hook((uintptr_t)function, (uintptr_t)call_site, KIND_ENTRY);
 }
 
 NOT_INLINED UNTRACED void __cyg_profile_func_exit(void *function,
 						  void *call_site)
 {
-	append((uintptr_t)function, (uintptr_t)call_site, KIND_EXIT);
+	hook((uintptr_t)function, (uintptr_t)call_site, KIND_EXIT);
 }
 
 UNTRACED void ti_utils_entry(void (*function)(void))
 {
-	enter((uintptr_t)function, 0);
+	hook((uintptr_t)function, 0, KIND_ENTRY);
 }
 
 UNTRACED void ti_utils_exit(void (*function)(void))
 {
-	append((uintptr_t)function, 0, KIND_EXIT);
+	hook((uintptr_t)function, 0, KIND_EXIT);
 }
 
 UNTRACED void peemu_fw_log_switch(const void *prev, const void *next)
 {
-	if (logger.state == NEVER_STARTED)
-		peemu_fw_log_start(NULL);
-	append((uintptr_t)next, (uintptr_t)prev, KIND_SWITCH);
+	hook((uintptr_t)next, (uintptr_t)prev, KIND_SWITCH);
 }
 
 /* What the compiler makes of an empty function. */
 static NOT_INLINED UNTRACED void empty(void)
 {
-	void *call_site = __builtin_return_address(0);
-
-	__cyg_profile_func_enter((void *)(uintptr_t)empty, call_site);
-	__cyg_profile_func_exit((void *)(uintptr_t)empty, call_site);
+	__cyg_profile_func_enter((void *)(uintptr_t)empty,
+				 __builtin_return_address(0));
+	__cyg_profile_func_exit((void *)(uintptr_t)empty,
+				__builtin_return_address(0));
 }
 
 static UNTRACED uint32_t least_gap(uint32_t least, uint32_t index)

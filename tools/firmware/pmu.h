@@ -55,6 +55,7 @@ static inline UNTRACED unsigned long arm11_overflow(unsigned int counter)
 static inline UNTRACED void pmu_control(const struct peemu_pmu_id *id,
 					unsigned long set, unsigned long clear)
 {
+	clear |= PEEMU_PMCR_ZERO_EVENTS | PEEMU_PMCR_ZERO_CYCLES;
 	if (is_arm11(id)) {
 		clear |= ARM11_OVERFLOWS;
 		peemu_write_arm11_pmnc((peemu_read_arm11_pmnc() & ~clear) |

@@ -7,6 +7,7 @@
 
 /* These files may be built with the same flags as the code that they log. */
 #define UNTRACED __attribute__((__no_instrument_function__))
+#define INLINED inline __attribute__((__always_inline__))
 #define NOT_INLINED __attribute__((__noinline__))
 
 #if defined(PEEMU_FW_PORTABLE) || !(defined(__arm__) || defined(__aarch64__))
