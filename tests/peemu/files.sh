@@ -45,6 +45,7 @@ a_capture_holds_the_burst_and_its_surroundings()
 	samples burst
 	row=$(column "$tmp/burst.csv" flags | grep -n trigger | cut -d: -f1)
 	assert_range "$row" 50 $(($(wc -l <"$tmp/burst.csv") - 50))
+	assert_eq "$(column "$tmp/burst.csv" cycles | grep -c '^$')" 0 "rows without the CPU"
 	assert_near "$(column "$tmp/burst.csv" ddr_reads | sed -n "${row}p")" 104000 1
 }
 

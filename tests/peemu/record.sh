@@ -113,6 +113,22 @@ an_old_file_is_kept()
 	assert_eq "$(cat "$tmp/kept.old")" precious
 }
 
+short_memory_shrinks_only_the_default_buffer()
+{
+	load_module evlist=8,8,8,8
+	mkdir "$tmp/hog"
+	mount -t tmpfs -o size=100% hog "$tmp/hog"
+	fallocate -l $(($(awk '/^MemAvailable/ { print $2 }' /proc/meminfo) - 30000))K "$tmp/hog/file"
+	run peemu record -I 50us --duration 10ms --buffer 16M -o "$tmp/none"
+	refused=$err
+	run peemu record -I 50us --duration 10ms -o "$tmp/f"
+	umount "$tmp/hog"
+	assert_match "$refused" 'smaller --buffer'
+	refute test -e "$tmp/none"
+	assert_status 0
+	assert_match "$err" 'memory is short'
+}
+
 a_full_disk_spares_the_command()
 {
 	load_module
@@ -182,6 +198,7 @@ for signal in INT TERM HUP; do
 done
 check_each outlives_the_console_under_nohup a_signal_reaches_the_command \
 	several_tools_leave_proc_alone an_old_file_is_kept \
+	short_memory_shrinks_only_the_default_buffer \
 	a_full_disk_spares_the_command writes_past_4_gb syncs_every_few_seconds \
 	rearms_only_once_the_file_is_safe
 finish

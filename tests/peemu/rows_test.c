@@ -346,6 +346,20 @@ TEST_F(board, cpu_metrics)
 						    1000000, 0, 0 }));
 }
 
+TEST_F(board, a_partial_total_gives_an_estimate)
+{
+	const struct metric ratio = {
+		.a = 0, .b = 1, .scale = 1, .decimals = 1
+	};
+	const struct counts counts = { .absent = 1,
+				       .count = { 100, 400 },
+				       .rate = { 20, 40 } };
+	struct cell cell = metric_total_cell(&ratio, &counts, 1);
+
+	EXPECT_TRUE(cell.estimate && cell.fixed == 5);
+	EXPECT_EQ(CELL_ABSENT, metric_total_cell(&ratio, &counts, 0).type);
+}
+
 TEST_F(board, ddr_metrics)
 {
 	const uint64_t count[] = { 0, 3000000, 1000000, 2000000 };

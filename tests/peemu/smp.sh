@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# stat and record on two CPUs, with --icount.
+# stat and record on the two CPUs of biglittle, with --icount.
 . ./lib.sh
 . ./helpers.sh
 
@@ -52,6 +52,16 @@ a_cpu_that_comes_up_later_joins()
 	assert_eq "$(column "$tmp/rows.csv" cpu | tail -n 4 | xargs)" "0 1 0 1"
 }
 
+# Both of this board's clusters have the same ID register, but each has its PMU.
+clusters_are_named()
+{
+	load_module evlist=8
+	run peemu stat -A -I 10 -n 1 --format csv
+	assert_match "$err" 'CPU 0: .*a53'
+	assert_match "$err" 'CPU 1: .*a72'
+	assert_eq "$(echo "$out" | grep -c ',[01],[1-9][0-9]*,')" 2
+}
+
 a_minute_at_1_ms()
 {
 	load_module evlist=8
@@ -64,5 +74,5 @@ a_minute_at_1_ms()
 
 check_each each_cpu_has_its_rows a_missing_event_is_no_zero \
 	rows_go_on_while_a_cpu_is_offline a_cpu_that_comes_up_later_joins \
-	a_minute_at_1_ms
+	clusters_are_named a_minute_at_1_ms
 finish

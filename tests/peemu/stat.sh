@@ -85,6 +85,15 @@ one_master_is_not_the_total()
 	assert_near "$(column "$tmp/rows.csv" ddr_util_pct)" 12 1
 }
 
+a_ddr_that_stops_counting_has_no_total()
+{
+	load_module emifcnt=1
+	run peemu stat -I 1h -- sh -c 'sleep 0.2; peemu set emifcnt=0; sleep 0.2'
+	assert_eq "$(total "$out" ddr_reads)" n/a
+	assert_match "$out" '^ddr_mb_s +(~9[56]|n/a)'
+	assert_near "$(total "$out" mhz)" 1000 1
+}
+
 says_how_to_turn_the_ddr_on()
 {
 	load_module
@@ -186,7 +195,8 @@ the_shell_monitor()
 check_each columns_are_as_documented rates_do_not_depend_on_the_period \
 	rows_add_up_to_the_totals_at_ctrl_c no_period_is_skipped_or_repeated \
 	a_stopped_reader_loses_no_counts one_master_is_not_the_total \
-	says_how_to_turn_the_ddr_on borrows_counters_and_gives_them_back \
+	a_ddr_that_stops_counting_has_no_total says_how_to_turn_the_ddr_on \
+	borrows_counters_and_gives_them_back \
 	the_modules_refusals_come_in_words a_command_keeps_its_status_and_output \
 	a_closed_or_full_output_ends_it a_tasks_name_stays_text \
 	a_missing_node_is_told_from_a_missing_module the_shell_monitor

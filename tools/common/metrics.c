@@ -163,3 +163,20 @@ struct cell metric_cell(const struct metric *metric,
 	cell.estimate = metric_is_estimate(metric, counts->coarse);
 	return cell;
 }
+
+struct cell metric_total_cell(const struct metric *metric,
+			      const struct counts *counts, uint32_t partial)
+{
+	struct counts part = *counts;
+	struct cell cell;
+
+	if (!(partial & (BIT(metric->a) | BIT(metric->b))))
+		return metric_cell(metric, counts);
+	/* The inputs may have been counted for different times. */
+	part.absent &= ~partial;
+	part.count[metric->a] = cell_double(part.rate[metric->a], 3).fixed;
+	part.count[metric->b] = cell_double(part.rate[metric->b], 3).fixed;
+	cell = metric_cell(metric, &part);
+	cell.estimate = true;
+	return cell;
+}

@@ -43,5 +43,8 @@ bool metric_value(const struct metric *metric, const struct counts *counts,
 /* The same, rounded, and marked if it is an estimate. */
 struct cell metric_cell(const struct metric *metric,
 			const struct counts *counts);
+/* Of totals: an estimate if an input is absent only by being in @partial. */
+struct cell metric_total_cell(const struct metric *metric,
+			      const struct counts *counts, uint32_t partial);
 
 #endif /* COMMON_METRICS_H */

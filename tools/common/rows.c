@@ -37,7 +37,6 @@ static void init_stream(struct stream *stream, unsigned int offset,
 
 struct rows *rows_new(const struct rows_config *config)
 {
-	const uint32_t running = PEEMU_CPU_SAMPLED | PEEMU_CPU_ONLINE;
 	const struct peemu_info *info = config->info;
 	struct rows *rows;
 	unsigned int cpu;
@@ -63,9 +62,10 @@ struct rows *rows_new(const struct rows_config *config)
 	rows->ddr = &rows->stream[info->nr_cpus];
 	for (cpu = 0; cpu < info->nr_cpus; cpu++)
 		init_stream(&rows->stream[cpu], 0, info->nr_values,
-			    (config->cpus[cpu].flags & running) == running);
+			    cpu_is_running(&config->cpus[cpu]));
 	init_stream(rows->ddr, info->nr_values, info->ddr.nr_values,
 		    info->ddr.nr_values);
+	rows->ddr->ddr = true;
 	return rows;
 }
 
@@ -120,7 +120,7 @@ static void add_counts(const struct rows *rows, const struct stream *stream,
 	}
 	counts->absent |= stream->row_absent << stream->offset;
 	counts->coarse |= interval < rows->coarse_ns;
-	counts->nr_cpus += stream != rows->ddr;
+	counts->nr_cpus += !stream->ddr;
 }
 
 /* Moves @stream's share into the row. The DDR's comes after the CPUs'. */
@@ -130,13 +130,13 @@ static void add_share(struct rows *rows, struct stream *stream)
 	struct row *row = &rows->row;
 
 	add_counts(rows, stream, &row->counts);
-	if (stream != rows->ddr || !row->counts.nr_cpus) {
+	if (!stream->ddr || !row->counts.nr_cpus) {
 		row->interval_ns += now->time_ns - start->time_ns;
 		row->missed += now->missed - start->missed;
 		row->lost += now->lost - start->lost;
-		if (now->time_ns > row->time_ns)
-			row->time_ns = now->time_ns;
 	}
+	if (now->time_ns > row->time_ns)
+		row->time_ns = now->time_ns;
 	if (stream->row_sample)
 		name_task(row, stream->row_sample);
 	else if (!stream->away)
@@ -163,13 +163,27 @@ static int emit_row(struct rows *rows)
 	return rows->config.emit(rows->config.context, row);
 }
 
+/* The CPU whose row takes the DDR's values, or NULL. */
+static struct stream *ddr_host(struct rows *rows)
+{
+	struct stream *stream, *reader;
+
+	if (!rows->ddr->in_row || !rows->ddr->row_sample)
+		return NULL;
+	reader = &rows->stream[rows->ddr->row_sample->cpu];
+	for (stream = rows->stream; !reader->started && stream < rows->ddr;
+	     stream++)
+		if (stream->in_row)
+			return stream;
+	return reader;
+}
+
 static int emit_each_cpu(struct rows *rows)
 {
-	struct stream *stream, *last = NULL, *host = NULL, *ddr = rows->ddr;
+	struct stream *stream, *last = NULL, *host = ddr_host(rows),
+			       *ddr = rows->ddr;
 	int err = 0;
 
-	if (ddr->in_row && ddr->row_sample)
-		host = &rows->stream[ddr->row_sample->cpu];
 	for (stream = rows->stream; stream < ddr; stream++)
 		if (stream->in_row || stream == host)
 			last = stream;
@@ -226,7 +240,7 @@ static int emit_sum(struct rows *rows)
 	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		if (stream->in_row)
 			add_share(rows, stream);
-		else if (stream == rows->ddr || !is_offline(stream))
+		else if (stream->ddr || !is_offline(stream))
 			rows->row.counts.absent |= stream_mask(stream);
 	}
 	rows->steps = 0;
@@ -277,7 +291,7 @@ static int take_sample(struct rows *rows, struct stream *stream,
 
 	/* What a CPU counted since it came back belongs to this row alone. */
 	if (sum && stream->started && !stream->in_row && is_offline(stream) &&
-	    !sample->header.lost && stream != rows->ddr &&
+	    !sample->header.lost && !stream->ddr &&
 	    rows->row_end_ns > stream->row_start.time_ns &&
 	    rows->row_end_ns < sample->header.time_ns)
 		stream->row_start.time_ns = rows->row_end_ns;
@@ -379,7 +393,7 @@ int rows_add(struct rows *rows, const struct peemu_header *header)
 		return -EBADMSG;
 	/* In a history, the CPUs that are online now need not be those of then. */
 	if (!stream->started && !stream->tail)
-		stream->expected = stream == rows->ddr ||
+		stream->expected = stream->ddr ||
 				   !(sample->flags & PEEMU_SAMPLE_GAP);
 	if (!rows->config.emit)
 		return stream_advance(stream, sample);
@@ -443,15 +457,15 @@ void rows_totals(const struct rows *rows, int cpu, struct totals *totals)
 	find_span(rows, totals);
 	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		if (cpu != ROW_ALL_CPUS &&
-		    (stream == rows->ddr || stream - rows->stream != cpu))
+		    (stream->ddr || stream - rows->stream != cpu))
 			continue;
 		if (!stream->expected && !stream->samples)
 			continue;
 		have |= stream_mask(stream);
 		stream_add_totals(stream, totals, &never);
-		if (stream == rows->ddr && counts->nr_cpus)
+		if (stream->ddr && counts->nr_cpus)
 			continue;
-		counts->nr_cpus += stream != rows->ddr;
+		counts->nr_cpus += !stream->ddr;
 		totals->samples += stream->samples;
 		totals->missed += stream->now.missed;
 		totals->lost += stream->now.lost;

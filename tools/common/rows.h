@@ -38,7 +38,7 @@ struct rows_config {
 	const struct peemu_info *info;
 	/* info->nr_cpus of them, as at the start. Only the flags are used. */
 	const struct peemu_cpu_info *cpus;
-	/* A row per CPU. The DDR is in the row of the CPU that read it. */
+	/* A row per CPU. The DDR is in one of them: if it can, its reader's. */
 	bool per_cpu;
 	/* A summed row also has each CPU's share. */
 	bool with_each;
@@ -59,6 +59,11 @@ struct totals {
 	uint32_t partial;
 	struct counts counts;
 };
+
+static inline bool cpu_is_running(const struct peemu_cpu_info *cpu)
+{
+	return cpu->flags & PEEMU_CPU_SAMPLED && cpu->flags & PEEMU_CPU_ONLINE;
+}
 
 struct rows;
 

@@ -6,6 +6,9 @@
 #include "common/stream.h"
 #include "common/util.h"
 
+/* How far apart the streams may end when all are stopped together. */
+#define STOP_SKEW_NS (50 * NSEC_PER_MSEC)
+
 static int make_room(struct stream *stream)
 {
 	size_t room = stream->room ? 2 * stream->room : 4096;
@@ -143,7 +146,8 @@ void stream_add_totals(const struct stream *stream, struct totals *totals,
 	const struct position *first = &stream->first, *now = &stream->now;
 	/* An offline CPU counts nothing, and that time is part of the mean. */
 	uint64_t from = stream->expected ? first->time_ns : totals->first_ns;
-	uint64_t to = stream->away ? totals->last_ns : now->time_ns;
+	uint64_t to = stream->away && !stream->ddr ? totals->last_ns :
+						     now->time_ns;
 	struct counts *counts = &totals->counts;
 	unsigned int i;
 
@@ -153,6 +157,9 @@ void stream_add_totals(const struct stream *stream, struct totals *totals,
 	}
 	totals->flags |= stream->flags;
 	counts->absent |= stream->absent << stream->offset;
+	/* Memory, though, is still in use once its counting has been stopped. */
+	if (stream->away && totals->last_ns - to > STOP_SKEW_NS)
+		counts->absent |= stream_mask(stream);
 	for (i = 0; i < stream->nr_values; i++) {
 		uint64_t count = now->value[i] - first->value[i] -
 				 stream->absent_count[i];

@@ -17,6 +17,7 @@ struct position {
 struct stream {
 	unsigned int offset, nr_values; /* its place in struct counts */
 	unsigned int sample_size;
+	bool ddr;
 	bool expected; /* it was running from the start */
 	bool started; /* it has a baseline */
 	bool away; /* its CPU is offline */

@@ -190,18 +190,29 @@ int device_feed(struct rows *rows, const void *records, size_t size)
 const char *device_reason(const struct device *device, int cpu, unsigned int i)
 {
 	const struct peemu_cpu_info *info = device->cpus;
+	bool online = false;
 
 	if (i >= device->info.nr_values)
 		return NULL;
 	for (; info < device->cpus + device->info.nr_cpus; info++) {
-		if (cpu != ROW_ALL_CPUS && info != device->cpus + cpu)
+		if (!cpu_is_running(info) ||
+		    (cpu != ROW_ALL_CPUS && info != device->cpus + cpu))
 			continue;
-		if (info->flags & PEEMU_CPU_SAMPLED &&
-		    info->flags & PEEMU_CPU_ONLINE &&
-		    info->state[i] != PEEMU_STATE_COUNTING)
+		if (info->state[i] != PEEMU_STATE_COUNTING)
 			return peemu_state_reason(info->state[i]);
+		online = true;
 	}
-	return NULL;
+	return online ? NULL : peemu_state_reason(PEEMU_STATE_OFFLINE);
+}
+
+static bool any_cpu_counts(const struct device *device, unsigned int i)
+{
+	unsigned int cpu;
+
+	for (cpu = 0; cpu < device->info.nr_cpus; cpu++)
+		if (!device_reason(device, cpu, i))
+			return true;
+	return false;
 }
 
 /* One line for all the values that share a reason. */
@@ -223,7 +234,34 @@ static void explain_absent(const struct device *device)
 				   device->info.name[j]);
 			told |= BIT(j);
 		}
-		msg_note("n/a for %s: %s", names, reason);
+		msg_note("n/a for %s%s: %s", names,
+			 any_cpu_counts(device, i) ?
+				 " on some CPUs, and so in the sum" :
+				 "",
+			 reason);
+	}
+}
+
+/* Where the cores differ, a CPU's number alone does not say what it is. */
+static void explain_clusters(const struct device *device)
+{
+	const struct peemu_cpu_info *first, *last, *cpus = device->cpus;
+	const struct peemu_cpu_info *end = cpus + device->info.nr_cpus;
+
+	for (first = cpus; first < end; first = last + 1) {
+		for (last = first; last + 1 < end; last++)
+			if (last[1].midr != first->midr ||
+			    strcmp(last[1].pmu, first->pmu))
+				break;
+		if (!first->midr ||
+		    (first == cpus && (last + 1 == end || !last[1].midr)))
+			continue;
+		if (last == first)
+			msg_note("CPU %u: %s %s", first->cpu, first->core,
+				 first->pmu);
+		else
+			msg_note("CPUs %u-%u: %s %s", first->cpu, last->cpu,
+				 first->core, first->pmu);
 	}
 }
 
@@ -233,6 +271,7 @@ void device_explain(const struct device *device)
 	const struct peemu_ddr_info *ddr = &info->ddr;
 	char tick[NUMBER_LEN];
 
+	explain_clusters(device);
 	explain_absent(device);
 	if (info->borrowed)
 		msg_note("%u of the module's counters %s borrowed, and n/a in /proc/peemuperf meanwhile",

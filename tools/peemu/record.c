@@ -14,6 +14,7 @@
 /* At most this much is lost if we are killed, and this much with the power. */
 #define FLUSH_NS NSEC_PER_SEC
 #define SYNC_NS (3 * NSEC_PER_SEC)
+#define SLACK_NS (FLUSH_NS / 4)
 
 struct record_run {
 	struct session session;
@@ -118,6 +119,8 @@ static int on_records(struct session *session, const void *records, size_t size)
 {
 	struct record_run *run = session->context;
 
+	/* They come in batches already, so need wait no longer. */
+	run->flush_ns = 0;
 	return save_records(&run->save, records, size);
 }
 
@@ -140,16 +143,19 @@ static int on_idle(struct session *session)
 		return 0;
 	if (!run->sync_ns)
 		run->sync_ns = now + SYNC_NS;
-	/* Half early, so that the wake-up for samples serves this too. */
-	if (now + FLUSH_NS / 2 >= run->sync_ns) {
+	/* With some slack, so that the wake-up for samples serves this too. */
+	session->wake_ns = run->sync_ns + SLACK_NS;
+	if (now + SLACK_NS >= run->sync_ns) {
 		err = rec_sync(writer);
 		run->synced_size = rec_size(writer);
 		run->sync_ns = 0;
+		session->wake_ns = 0;
 	} else if (now >= run->flush_ns) {
 		err = rec_flush(writer);
-		run->flush_ns = now + FLUSH_NS / 2;
+		run->flush_ns = now + FLUSH_NS;
+	} else if (run->flush_ns + SLACK_NS < session->wake_ns) {
+		session->wake_ns = run->flush_ns + SLACK_NS;
 	}
-	session->wake_ns = run->sync_ns ? run->sync_ns + FLUSH_NS / 2 : 0;
 	return save_result(&run->save, err);
 }
 
@@ -201,8 +207,7 @@ static void announce(const struct record_run *run)
 	uint64_t bytes;
 
 	for (cpu = 0; cpu < info->nr_cpus; cpu++)
-		cpus += device->cpus[cpu].flags & PEEMU_CPU_SAMPLED &&
-			device->cpus[cpu].flags & PEEMU_CPU_ONLINE;
+		cpus += cpu_is_running(&device->cpus[cpu]);
 	bytes = save_bytes_per_hour(info, cpus);
 	msg_note("sampling %u CPU%s%s every %s: up to %s an hour%s", cpus,
 		 cpus == 1 ? "" : "s",

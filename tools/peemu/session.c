@@ -47,7 +47,7 @@ static int fit_config(struct session *session)
 	struct device *device = &session->device;
 	int err;
 
-	trial.buffer = PEEMU_MIN_BUFFER;
+	trial.buffer = config->buffer ?: PEEMU_MIN_BUFFER;
 	err = device_open(device) || device_start(device, &trial);
 	if (!err) {
 		config->batch_ns = BATCH_SAMPLES * device->info.period_ns;

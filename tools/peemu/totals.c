@@ -49,8 +49,7 @@ static void print_count(struct printer *p, unsigned int i)
 	if (!(counts->absent & BIT(i))) {
 		print_line(p, name, cell_u64(counts->count[i]), rate, "");
 	} else if (p->totals.partial & BIT(i)) {
-		snprintf(note, sizeof(note),
-			 "%" PRIu64 " in the part of the time that was counted",
+		snprintf(note, sizeof(note), "%" PRIu64 " while it was counted",
 			 counts->count[i]);
 		print_line(p, name, cell_absent(), rate, note);
 	} else {
@@ -61,7 +60,8 @@ static void print_count(struct printer *p, unsigned int i)
 
 static void print_metric(struct printer *p, const struct metric *metric)
 {
-	struct cell cell = metric_cell(metric, &p->totals.counts);
+	struct cell cell = metric_total_cell(metric, &p->totals.counts,
+					     p->totals.partial);
 	char note[NOTE_LEN] = "";
 
 	if (metric->estimate && cell.type != CELL_ABSENT)
