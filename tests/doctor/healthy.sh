@@ -27,7 +27,7 @@ passes_before_the_module_is_loaded()
 {
 	run peemu doctor
 	passes 2
-	assert_match "$out" "^kernel:  $(uname -r) "
+	assert_eq "$(echo "$out" | awk '/^kernel:/ { print $2 }')" "$(uname -r)"
 	assert_match "$out" '^module:  not loaded'
 	assert_match "$out" 'cycles: .* (9[5-9].|10[0-4].) MHz'
 	assert_match "$out" 'does not implement l1d_cache, '
