@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# The function table beside uftrace's, and the memory that long recordings take.
+# What a recording costs to write, the function table beside uftrace's, and the
+# memory that long recordings take.
 # HOURS lists their lengths; each hour needs 0.6 GB in $TMPDIR.
 # shellcheck disable=SC2154 # measure sets the figures
 . "$(dirname "$0")/../bench.sh"
@@ -21,6 +22,17 @@ show()
 {
 	figure "$1" "$cpu_s" "s, $(calc "$peak_kb / 1000" %.1f) MB"
 }
+
+for board in ${BOARDS-a8 a53}; do
+	"$("$top/scripts/vm" "$board" --cross)gcc" -O2 -static -D_GNU_SOURCE -I"$top/include" \
+		-I"$top/tools" -o writer "$top/tests/bench/report-writer.c" \
+		"$top"/tools/common/recording-*.c
+	"$top/scripts/vm" "$board" --icount --cpus 1 --add writer -- ./writer >costs
+	read -r sample byte <costs
+	echo "$board, the recording's writer, in guest instructions:"
+	target "a sample: encoded, summed and written to memory" "$sample" '<=' 250
+	target "the checksum of a byte" "$byte" '<=' 0.75
+done
 
 gcc -O2 -finstrument-functions -o calls "$top/tests/bench/report-calls.c"
 peemu record --functions -o calls.rec -- ./calls 10000000 >record.log 2>&1

@@ -2,7 +2,7 @@
 
 TEST_PROGS := $(wildcard *_test.py)
 TEST_GEN_FILES := long-recording
-TEST_FILES := harness.py recfile.py
+TEST_FILES := harness.py recfile.py data
 
 include ../common.mk
 

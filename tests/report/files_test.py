@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 
 import recfile as rec
-from harness import HERE, functions, main, peemu, play, program, refused, rows, same, summary
+from harness import HERE
+from harness import functions, main, peemu, pick, play, program, refused, rows, same, summary
 
 
 def mixed():
@@ -36,6 +37,35 @@ def mixed():
         r.flush()
         r.switches((4000 * n + 30, 5, "out"), (4000 * n + 90, 5, "in"))
     return r, starts
+
+
+def test_version_1_from_a_32_bit_board():
+    """Made on the emulated a8-emif. The totals are those that peemu record printed there."""
+    path = HERE / "data/v1-board.rec"
+    s = summary(path)
+    same(pick([s], "complete", "board", "kernel", "machine", "cores", "samples",
+              "ddr_bytes_per_count"),
+         [(True, "Cubietech Cubieboard", "6.1.0-50-armmp", "armv7l",
+           "1 x Cortex-A8 at 1001 MHz", 172, 16)])
+    same(s["totals"], dict(cycles=171244560, instructions=13214341, ddr_reads=685238,
+                           ddr_writes=342618, ddr_cycles=34261867))
+    same([phase["phase"] for phase in s["phases"]], ["[start]", "fork"])
+    assert "4bd486aa0dd7e688c1aadab14806bb4865a22d2e" in s["warnings"][-1]
+    assert "unknown" not in " ".join(s["warnings"])
+    # main runs five frames of four leaves, and a forked child runs one more.
+    same(functions(path, "calls", "self_ns", "self_instructions", "self_off_ns"),
+         {"0x758": (24, 2903805, 2906437, 12125), "0x5e4": (1, 197688, 202638, 69825083),
+          "0x798": (6, 77281, 92414, 12342417)})
+    same(pick(rows(path, "regions"), "region", "count", "total_ns"), [("frame", 6, 15292922)])
+
+
+def test_version_1_of_an_imported_trace():
+    """Imported from seven made-up lines of pctrace."""
+    path = HERE / "data/v1-trace.rec"
+    same(pick([summary(path)], "warnings", "totals"), [([], dict(cycles=53, instructions=7))])
+    same(functions(path, "visits", "self_cycles", "size"),
+         {"work": (1, 45, 16), "start": (2, 8, 16)})
+    same(sum(row["cycles"] for row in rows(path, "instructions")), 53)
 
 
 def test_a_cut_off_file_opens_and_says_so():

@@ -111,6 +111,12 @@ def test_phases_add_up():
     assert "Phase load: from 0.01 for 0.05 s" in peemu("report", path)[0]
 
 
+def test_marks_older_than_the_samples():
+    s = summary(ramp(marks=[(-500 * MS, "gone"), (-100 * MS, "boot"), (10 * MS, "run")]))
+    same(pick(s["phases"], "phase", "start_s", "duration_s"),
+         [("boot", 0, 0.01), ("run", 0.01, 0.09)])
+
+
 def test_cuts():
     path = ramp(marks=[(n * 20 * MS, "frame") for n in range(5)])
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include <peemu/reasons.h>
@@ -117,6 +118,18 @@ static void add_row(const struct summing *s, struct stretch *stretch,
 		add_metric(series++, &s->metrics.metric[i], row);
 }
 
+static __printf(2, 3) void add_note(struct line *line, const char *format, ...)
+{
+	size_t used = strlen(line->note);
+	va_list args;
+
+	if (used)
+		used = stpcpy(line->note + used, "; ") - line->note;
+	va_start(args, format);
+	vsnprintf(line->note + used, sizeof(line->note) - used, format, args);
+	va_end(args);
+}
+
 static void put_statistics(const struct report *report, struct line *line,
 			   struct series *series, unsigned int decimals,
 			   bool estimate)
@@ -181,7 +194,7 @@ static void put_count(const struct summing *s, struct block *block,
 	else if (series->absent_rows == stretch->rows)
 		strcpy(line->note, why_absent(s->report, block->cpu, i));
 	else
-		snprintf(line->note, sizeof(line->note),
+		add_note(line,
 			 "%" PRIu64
 			 " in the %.2f%% of the time that it was counted",
 			 series->total,
@@ -200,11 +213,13 @@ static void put_metric(const struct summing *s, struct block *block,
 	line->cells[LINE_UNIT] = cell_text("");
 	put_statistics(s->report, line, series, metric->decimals,
 		       metric->estimate);
-	if (series->absent_rows && series->absent_rows < stretch->rows)
-		strcpy(line->note, "of the time that it was counted");
-	else if (metric->estimate && series->quantiles.count)
+	if (!series->quantiles.count)
+		return;
+	if (metric->estimate)
 		strcpy(line->note,
 		       "estimates: the bytes per count are deduced");
+	if (series->absent_rows)
+		add_note(line, "of the time that it was counted");
 }
 
 static void empty_stretch(const struct summing *s, struct stretch *stretch)
@@ -373,8 +388,13 @@ static int end_phase(struct summing *s)
 		.end = i < report->nr_marks ? report->marks[i].time :
 					      report->end,
 	};
-	bool empty = !i && !s->all.rows && block.end <= block.start;
+	/* A history that has wrapped keeps marks older than its samples. */
+	bool empty = !s->all.rows && block.end <= report->start;
 
+	if (block.start < report->start)
+		block.start = report->start;
+	if (block.end > report->end)
+		block.end = report->end;
 	if (block.end < block.start)
 		block.end = block.start;
 	put_block(s, &block, &s->all);

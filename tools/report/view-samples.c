@@ -52,6 +52,7 @@ static int run_samples(struct report *report, struct table *table)
 
 	s.rows.info = &report->info;
 	s.rows.zero_ns = report->zero;
+	s.rows.brief = table->ops == &table_text;
 	s.rows.rates = options->rates;
 	s.rows.tasks = options->per_cpu || report->info.trigger[0];
 	row_table_init(&s.rows);

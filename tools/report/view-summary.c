@@ -162,6 +162,11 @@ static void put_text_facts(struct report *report, const struct summary *summary,
 			put_number(out, *value);
 		fputc('\n', out);
 	}
+	fprintf(out, "%-*s", (int)width + 1, "views");
+	for (const struct view *const *view = views; *view; view++)
+		if ((*view)->applies(report))
+			fprintf(out, " %s", (*view)->name);
+	fputc('\n', out);
 	free(facts);
 }
 
