@@ -2,6 +2,8 @@
 # Builds the programs into O. Each folder's build.mk adds its own targets.
 
 O ?= ../build/host
+# The dependency files name their targets, so O has one spelling.
+override O := $(abspath $(O))
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif

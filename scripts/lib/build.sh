@@ -54,7 +54,7 @@ build_modules()
 # build_tools DIR: peemu and libpeemu for the current architecture.
 build_tools()
 {
-	quietly env -u MAKEFLAGS make -s -C "$top/tools" O="$1" \
+	quietly env -u MAKEFLAGS CFLAGS="-O2 -g $arch_flags" make -s -C "$top/tools" O="$1" \
 		CROSS_COMPILE="$triplet-" board || die "the tools do not build for $arch"
 }
 

@@ -43,13 +43,15 @@ need()
 	done
 }
 
-# Sets the toolchain prefix and the kernel's name for a Debian architecture.
+# Sets the toolchain prefix, its flags and the kernel's name for a Debian
+# architecture. armel serves ARMv6, whose 64-bit atomics its default lacks.
 use_arch()
 {
+	arch_flags=
 	case $1 in
 	arm64) triplet=aarch64-linux-gnu karch=arm64 ;;
 	armhf) triplet=arm-linux-gnueabihf karch=arm ;;
-	armel) triplet=arm-linux-gnueabi karch=arm ;;
+	armel) triplet=arm-linux-gnueabi karch=arm arch_flags=-march=armv6k ;;
 	*) die "no architecture '$1'; there are arm64, armhf and armel" ;;
 	esac
 	arch=$1
