@@ -94,6 +94,11 @@ enum rec_clock_kind {
 #define REC_STREAM_ESTIMATE 0x08
 /* The counters could not leave out the kernel. */
 #define REC_STREAM_KERNEL 0x10
+/*
+ * An entry or exit has only the low 32 bits of each total, two to a word, unless
+ * REC_WIDE is set. That bit is then no part of its ticks.
+ */
+#define REC_STREAM_SHORT 0x20
 
 /* Costs are in 256ths of a tick or count. */
 #define REC_COST_SHIFT 8
@@ -194,6 +199,7 @@ enum rec_kind {
 
 #define REC_TICKS_SHIFT 2
 #define REC_MAX_TICKS 0x3fff
+#define REC_WIDE 0x8000
 #define REC_ADDRESS_SHIFT 16
 #define REC_OP_SHIFT 2
 #define REC_OP_MASK 0x3f

@@ -4,6 +4,7 @@ LIBPEEMU_SONAME := libpeemu.so.0
 
 # Only what peemu record preloads may stand in for libc's functions.
 preload_objects := $(call objects,lib/preload)
+static_objects := $(call objects,lib/static)
 lib_objects := $(call objects,lib)
 
 board: $(O)/libpeemu.a
@@ -13,10 +14,13 @@ endif
 
 $(O)/peemu: $(O)/libpeemu.a
 
-$(lib_objects) $(preload_objects): override CFLAGS += -fPIC -fvisibility=hidden \
-	-fno-instrument-functions -fno-stack-protector
+$(lib_objects) $(preload_objects) $(static_objects): override CFLAGS += -fPIC \
+	-fvisibility=hidden -fno-instrument-functions
 
-$(O)/libpeemu.a: $(lib_objects)
+# On arm64 the hooks need no frame.
+$(O)/obj/lib/hooks.o: override CFLAGS += -O2 -fomit-frame-pointer
+
+$(O)/libpeemu.a: $(lib_objects) $(static_objects)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
@@ -32,3 +36,14 @@ $(O)/libpeemu.so: $(O)/$(LIBPEEMU_SONAME)
 
 $(O)/libpeemu-preload.so: $(lib_objects) $(preload_objects)
 	$(link_shared) -ldl
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+
+# Made each time, since the folders may differ from the last.
+.PHONY: $(O)/peemu.pc
+$(O)/peemu.pc: lib/peemu.pc.in
+	@mkdir -p $(@D)
+	sed -e '/^#/d' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+	    -e "s|@VERSION@|$$(sed -n 's/.*VERSION "\(.*\)"/\1/p' common/version.h)|" $< >$@

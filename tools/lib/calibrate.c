@@ -20,7 +20,7 @@ enum {
 };
 
 struct rehearsal {
-	uint64_t ring[(TRIALS * TRIAL_EVENTS + 2) * PEEMU_EVENT_WORDS];
+	uint64_t ring[(TRIALS * TRIAL_EVENTS + 3) * PEEMU_EVENT_WORDS];
 	struct peemu_frame frames[5];
 	struct peemu_stack stack;
 	uint32_t head;
@@ -96,6 +96,7 @@ void peemu_rehearsal_go_on(struct peemu_thread *t)
 	struct peemu_reading reading;
 
 	peemu_take_reading(t, &reading);
+	peemu_set_ceiling(t);
 	t->limit = t->ring + (TRIALS * TRIAL_EVENTS + 1) * PEEMU_EVENT_WORDS;
 	t->busy = 0;
 }
@@ -105,15 +106,21 @@ static const uint64_t *read_event(const uint64_t *pos, unsigned int nr,
 				  uint64_t *now)
 {
 	uint64_t word = *pos++;
+	unsigned int i;
 
 	if ((uint8_t)word == REC_OP(REC_OP_TIME, 0)) {
 		now[0] = word >> REC_ARG_SHIFT;
 		word = *pos++;
 	}
-	if (word & 3)
-		now[0] += (word >> REC_TICKS_SHIFT) & REC_MAX_TICKS;
-	memcpy(now + 1, pos, nr * sizeof(*pos));
-	return pos + nr;
+	if (!(word & 3) || (nr && word & REC_WIDE)) {
+		memcpy(now + 1, pos, nr * sizeof(*pos));
+		return pos + nr;
+	}
+	now[0] += (word >> REC_TICKS_SHIFT) & REC_MAX_TICKS;
+	for (i = 0; i < nr; i++)
+		now[1 + i] +=
+			(uint32_t)((pos[i / 2] >> i % 2 * 32) - now[1 + i]);
+	return pos + (nr + 1) / 2;
 }
 
 static void run_batch(struct peemu_thread *t, struct rehearsal *r,
@@ -152,6 +159,7 @@ static void run_hidden_batch(struct peemu_thread *t, struct rehearsal *r,
 	unsigned int i, j;
 	int64_t rise;
 
+	t->ceiling = t->top;
 	for (i = 0; i < 3; i++) {
 		for (j = 0; j < i * TRIALS; j++)
 			two_calls();
@@ -203,7 +211,6 @@ static void set_stage(struct peemu_thread *t, struct rehearsal *r)
 	t->dropping = false;
 	t->showing = true;
 	t->rehearsing = true;
-	peemu_set_ceiling(t);
 	peemu_rehearsal_go_on(t);
 }
 
@@ -215,7 +222,7 @@ static void clear_stage(struct peemu_thread *t, const struct rehearsal *r)
 	t->code[0][PEEMU_CODE_HASH0(page)] = 0;
 	memcpy(t, r->saved, sizeof(r->saved));
 	t->uncounted = uncounted;
-	peemu_self.plain = NULL;
+	peemu_slow_down();
 }
 
 /* Threads that start together each measure, and the first to finish is kept. */
@@ -234,7 +241,6 @@ static void measure(struct peemu_thread *t, struct measured *measured,
 	for (i = 0; i < BATCHES; i++)
 		run_batch(t, r, trial, i);
 	if (trial == two_calls && peemu_session()->depth) {
-		t->ceiling = t->top;
 		for (i = 0; i < BATCHES; i++)
 			run_hidden_batch(t, r, i);
 	}

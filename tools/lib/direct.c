@@ -54,7 +54,7 @@ static void catch_sigill(int signal, siginfo_t *info, void *context)
 
 	if (info->si_code > 0 &&
 	    cpu->pc - (uintptr_t)readers() < NR_COUNTERS * READER_SIZE) {
-		cpu->regs[17] = 1;
+		cpu->regs[17]++;
 		cpu->pc += 4;
 	} else if (previous.sa_handler == SIG_DFL ||
 		   previous.sa_handler == SIG_IGN) {
@@ -80,31 +80,60 @@ static void guard(void)
 	sigaction(SIGILL, &action, NULL);
 }
 
-bool peemu_direct_bind(struct peemu_source *source,
-		       const struct perf_event_mmap_page *page, uint64_t own)
+void peemu_direct_prepare(struct peemu_direct *direct,
+			  struct perf_event_mmap_page *const *pages,
+			  unsigned int nr)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	uint32_t index, bad = 0;
-
-	if (!page) {
-		source->reader = readers() + NR_COUNTERS * READER_SIZE;
-		source->lock = &source->seq;
-		return true;
-	}
+	static const uint32_t no_lock;
+	uint32_t seq;
 
 	pthread_once(&once, guard);
-	index = load_once(&page->index);
-	if (!index || index > NR_COUNTERS || !page->cap_user_rdpmc ||
-	    !peemu_direct_allowed())
-		return false;
-	source->reader = readers() + (index - 1) * READER_SIZE;
-	source->lock = &page->lock;
-	source->raw = peemu_direct_raw(source->reader, &bad);
+	direct->end = direct->source + nr;
+	direct->first_lock = &no_lock;
+	direct->first_seq = 0;
+	direct->minus_seqs = 0;
+	while (nr--) {
+		direct->source[nr] = (struct peemu_source){
+			.reader = readers() + NR_COUNTERS * READER_SIZE,
+			.lock = &no_lock,
+		};
+		if (!pages[nr])
+			continue;
+		seq = load_once(&pages[nr]->lock);
+		direct->source[nr].lock = &pages[nr]->lock;
+		direct->first_lock = &pages[nr]->lock;
+		direct->first_seq = seq;
+		direct->minus_seqs -= seq;
+	}
+}
 
-	/* Kernels differ over the offset's top half, so that comes from @own. */
-	source->total += (uint32_t)(page->offset + source->raw - own);
-	signal_fence();
-	return !bad && load_once(&page->lock) == source->seq;
+bool peemu_direct_bind(struct peemu_direct *direct,
+		       struct perf_event_mmap_page *const *pages,
+		       const uint64_t *own, const uint64_t *totals)
+{
+	struct peemu_source *source = direct->source;
+	uint32_t index, bad = direct->minus_seqs;
+	unsigned int i;
+
+	for (i = 0; source < direct->end; i++, source++) {
+		if (!pages[i])
+			continue;
+		index = load_once(&pages[i]->index);
+		if (!index || index > NR_COUNTERS ||
+		    !pages[i]->cap_user_rdpmc || !peemu_direct_allowed())
+			return false;
+		source->reader = readers() + (index - 1) * READER_SIZE;
+		source->raw = peemu_direct_raw(source->reader, &bad);
+
+		/* Kernels differ over the offset's top half: @own gives that. */
+		source->total = totals[i] + (uint32_t)(pages[i]->offset +
+						       source->raw - own[i]);
+		source->offset = source->total - source->raw;
+		signal_fence();
+		bad += load_once(source->lock);
+	}
+	return !bad;
 }
 
 #endif

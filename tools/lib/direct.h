@@ -17,75 +17,110 @@
  * struct peemu_source - one value
  * @reader: code that loads its register into x16
  * @lock: the kernel's
- * @seq: what the lock was
- * @raw: what the register was
  * @total: what the total was
+ * @raw: what the register was
+ * @offset: the one less the other, in 32 bits
  */
 struct peemu_source {
 	const void *reader;
 	const uint32_t *lock;
-	uint32_t seq;
-	uint32_t raw;
 	uint64_t total;
+	uint32_t raw;
+	uint32_t offset;
+};
+
+/**
+ * struct peemu_direct - all values. Locks only rise, so one sum checks them all.
+ * @first_lock: that of the first event
+ * @end: past the last source
+ * @first_seq: what that lock was
+ * @minus_seqs: 0 less what all the locks were
+ * @source: each value
+ */
+struct peemu_direct {
+	const uint32_t *first_lock;
+	const struct peemu_source *end;
+	uint32_t first_seq;
+	uint32_t minus_seqs;
+	struct peemu_source source[PEEMU_MAX_COUNTERS];
 };
 
 #ifdef __aarch64__
 #define PEEMU_HAS_DIRECT true
 
 /* PMUSERENR_EL0, which can always be read: event and cycle counter reads. */
-#define PMUSERENR_READS 0xc
+#define PMUSERENR_CYCLES 0x4
+#define PMUSERENR_EVENTS 0x8
 
 PEEMU_INLINE bool peemu_direct_allowed(void)
 {
 	uint64_t enabled;
 
 	asm volatile("mrs %0, pmuserenr_el0" : "=r"(enabled));
-	return !(~enabled & PMUSERENR_READS);
+	if (unlikely(!(enabled & PMUSERENR_CYCLES)))
+		return false;
+	OPAQUE(enabled);
+	return enabled & PMUSERENR_EVENTS;
 }
 
-/* If access ends just before the read, direct.c catches that and sets @bad. */
+/* If access ends just before the read, direct.c catches that and bumps @bad. */
 PEEMU_INLINE uint32_t peemu_direct_raw(const void *reader, uint32_t *bad)
 {
-	register uint32_t raw asm("w16");
+	register uintptr_t raw asm("x16") = (uintptr_t)reader;
 	register uint32_t failed asm("w17") = *bad;
 
-	asm volatile("blr %2"
-		     : "=&r"(raw), "+r"(failed)
-		     : "r"(reader)
-		     : "x30", "memory");
+	asm volatile("blr %0" : "+r"(raw), "+r"(failed) : : "x30", "memory");
 	*bad = failed;
 	return raw;
 }
 
-/* @nr is not 0. */
-PEEMU_INLINE bool peemu_direct_read(const struct peemu_source *source,
-				    unsigned int nr, uint64_t *values)
+/* Stores the low @size bytes of each total. Gives their end, or NULL if wrong. */
+PEEMU_INLINE void *peemu_direct_read(const struct peemu_direct *direct,
+				     void *values, size_t size)
 {
-	const struct peemu_source *end = source + nr;
-	uint32_t raw, bad = load_once(source->lock) ^ source->seq;
+	const struct peemu_source *source = direct->source, *end = direct->end;
+	uint32_t raw, bad = direct->minus_seqs;
+	const uint32_t *lock;
+	uint64_t total;
 
-	if (unlikely(bad) || unlikely(!peemu_direct_allowed()))
-		return false;
+	/* On another core, the registers may not even exist. */
+	if (unlikely(*direct->first_lock != direct->first_seq) ||
+	    unlikely(!peemu_direct_allowed()))
+		return NULL;
 	do {
+		lock = source->lock;
 		raw = peemu_direct_raw(source->reader, &bad);
-		*values++ = source->total + (raw - source->raw);
-		bad |= load_once(source->lock) ^ source->seq;
+		total = source->total + (uint32_t)(raw - source->raw);
+		if (size < sizeof(total))
+			total = raw + source->offset;
+		__builtin_memcpy(values, &total, size);
+		values = (char *)values + size;
+		bad += *lock;
+		OPAQUE(values);
 	} while (++source < end);
-	return !bad;
+	if (!values)
+		__builtin_unreachable();
+	return likely(!bad) ? values : NULL;
 }
 
+/* Note the locks of @nr events. A NULL page stands for a constant 0. */
+void peemu_direct_prepare(struct peemu_direct *direct,
+			  struct perf_event_mmap_page *const *pages,
+			  unsigned int nr);
+
 /*
- * Bind @source to the counter behind @page, or with NULL to a constant 0. @own
- * is that event's count, a moment ago; @source has the sum over all cores.
- * Its @seq must have been taken before both.
+ * Then, with the events' counts of a moment ago in @own and their sums over all
+ * cores in @totals, get ready to read. False if the kernel has stepped in.
  */
-bool peemu_direct_bind(struct peemu_source *source,
-		       const struct perf_event_mmap_page *page, uint64_t own);
+bool peemu_direct_bind(struct peemu_direct *direct,
+		       struct perf_event_mmap_page *const *pages,
+		       const uint64_t *own, const uint64_t *totals);
 #else
 #define PEEMU_HAS_DIRECT false
 #define peemu_direct_allowed() false
-#define peemu_direct_read(source, nr, values) false
-#define peemu_direct_bind(source, page, own) false
+#define peemu_direct_read(direct, values, size) NULL
+#define peemu_direct_prepare(direct, pages, nr) ((void)0)
+#define peemu_direct_bind(direct, pages, own, totals) false
 #endif
 
 #endif /* LIB_DIRECT_H */

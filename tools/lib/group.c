@@ -187,7 +187,7 @@ static const struct peemu_cluster *running_on(const struct peemu_group *group)
 
 bool peemu_group_refresh(struct peemu_group *group, uint64_t *values)
 {
-	unsigned int i, tries = REFRESH_TRIES;
+	unsigned int tries = REFRESH_TRIES;
 	const struct peemu_cluster *cluster;
 	uint64_t own[PEEMU_MAX_COUNTERS];
 	bool bound = false;
@@ -198,17 +198,11 @@ bool peemu_group_refresh(struct peemu_group *group, uint64_t *values)
 		cluster = running_on(group);
 		if (!cluster)
 			return peemu_group_ask(group, values);
-		for (i = 0; i < group->nr; i++)
-			if (cluster->page[i])
-				group->source[i].seq =
-					load_once(&cluster->page[i]->lock);
+		peemu_direct_prepare(&group->sources, cluster->page, group->nr);
 		if (!sum_clusters(group, values, cluster, own))
 			return false;
-		for (i = 0, bound = true; bound && i < group->nr; i++) {
-			group->source[i].total = values[i];
-			bound = peemu_direct_bind(&group->source[i],
-						  cluster->page[i], own[i]);
-		}
+		bound = peemu_direct_bind(&group->sources, cluster->page, own,
+					  values);
 	}
 	signal_fence();
 	group->direct = bound;

@@ -30,12 +30,12 @@ struct peemu_cluster {
 /**
  * struct peemu_group - all zero is a closed one, with no values
  * @nr: values in a reading. Those that the core lacks read 0.
- * @direct: @source holds, until the kernel next touches the counters
+ * @direct: @sources holds, until the kernel next touches the counters
  * @kernel: the counts include the kernel's work
  * @held: the event counters that it takes
  * @nr_clusters: kinds of core
  * @pid: the process that opened it
- * @source: how to read each value directly
+ * @sources: how to read each value directly
  * @cluster: the events
  */
 struct peemu_group {
@@ -45,7 +45,7 @@ struct peemu_group {
 	unsigned int held;
 	unsigned int nr_clusters;
 	pid_t pid;
-	struct peemu_source source[PEEMU_MAX_COUNTERS];
+	struct peemu_direct sources;
 	struct peemu_cluster cluster[PEEMU_MAX_PMUS];
 };
 
@@ -70,14 +70,15 @@ PEEMU_INLINE bool peemu_group_peek(const struct peemu_group *group,
 				   uint64_t *values)
 {
 	if (PEEMU_HAS_DIRECT && likely(group->direct))
-		return peemu_direct_read(group->source, group->nr, values);
+		return peemu_direct_read(&group->sources, values,
+					 sizeof(*values));
 	return !group->nr || peemu_group_ask(group, values);
 }
 
 PEEMU_INLINE bool peemu_group_read(struct peemu_group *group, uint64_t *values)
 {
 	if (PEEMU_HAS_DIRECT && likely(group->direct) &&
-	    likely(peemu_direct_read(group->source, group->nr, values)))
+	    likely(peemu_direct_read(&group->sources, values, sizeof(*values))))
 		return true;
 	return !group->nr || peemu_group_refresh(group, values);
 }

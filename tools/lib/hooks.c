@@ -15,6 +15,13 @@
 	uintptr_t function, uintptr_t site, uintptr_t sp, uintptr_t from
 #define CALL function, site, sp, from
 
+/* What a hook that stalls has read, besides the ticks. */
+enum left {
+	LEFT_NOTHING, /* not even those */
+	LEFT_VALUES, /* in the thread's */
+	LEFT_RING, /* in an event at its @pos */
+};
+
 static void enter_again(CALL_PARAMS);
 static void exit_again(CALL_PARAMS);
 
@@ -29,28 +36,45 @@ static void make_step(struct peemu_step *step, CALL_PARAMS, bool enter)
 	}
 }
 
-/* @values is NULL if the hook has no reading. */
-static PEEMU_NOINLINE bool clear_the_way(CALL_PARAMS, bool enter,
-					 uint64_t ticks, const uint64_t *values)
+/* The totals of the event at @pos. A short one borrows the top halves of now. */
+static bool recover(const struct peemu_group *group, const uint64_t *pos,
+		    uint64_t *values)
+{
+	unsigned int i;
+
+	if (!(*pos++ & 3)) {
+		memcpy(values, pos + 1, group->nr * sizeof(*values));
+		return true;
+	}
+	if (!peemu_group_peek(group, values))
+		return false;
+	for (i = 0; i < group->nr; i++)
+		values[i] -= (uint32_t)(values[i] - (pos[i / 2] >> i % 2 * 32));
+	return true;
+}
+
+static PEEMU_NOINLINE bool clear_the_way(CALL_PARAMS, uint64_t ticks,
+					 enum left left, bool enter)
 {
 	struct peemu_thread *t = peemu_self.traced;
 	struct peemu_step step;
 
 	make_step(&step, CALL, enter);
-	if (values) {
-		step.read = true;
-		step.reading.ticks = ticks;
-		memcpy(step.reading.value, values,
-		       t->group.nr * sizeof(*values));
-	}
+	step.reading.ticks = ticks;
+	step.read = left != LEFT_NOTHING;
+	if (left == LEFT_VALUES)
+		memcpy(step.reading.value, t->values,
+		       t->group.nr * sizeof(*t->values));
+	else if (left == LEFT_RING)
+		step.read = recover(&t->group, t->pos, step.reading.value);
 	return peemu_stall(t, &step, true);
 }
 
 /* The second try ends as a first one does, so calibration holds for it. */
-static PEEMU_NOINLINE void stall(CALL_PARAMS, bool enter, uint64_t ticks,
-				 const uint64_t *values)
+static PEEMU_NOINLINE void stall(CALL_PARAMS, uint64_t ticks, enum left left,
+				 bool enter)
 {
-	if (!clear_the_way(CALL, enter, ticks, values))
+	if (!clear_the_way(CALL, ticks, left, enter))
 		return;
 	if (enter)
 		enter_again(CALL);
@@ -108,10 +132,10 @@ static PEEMU_NOINLINE void follow(CALL_PARAMS, bool enter)
 			     peemu_frame_ends(top, function, sp);
 
 	if (unlikely(!usual || !load_once(&t->limit)))
-		return stall(CALL, enter, 0, NULL);
+		return stall(CALL, 0, LEFT_NOTHING, enter);
 	if (unlikely(t->dropping) && t->on) {
 		if (peemu_stream_has_room(t))
-			return stall(CALL, enter, 0, NULL);
+			return stall(CALL, 0, LEFT_NOTHING, enter);
 		fetch_add(&t->slot->unreported, 1);
 	}
 	if (enter) {
@@ -125,65 +149,88 @@ static PEEMU_NOINLINE void follow(CALL_PARAMS, bool enter)
 	set_busy(t, 0);
 }
 
-PEEMU_INLINE void commit(struct peemu_thread *t, struct peemu_frame *top,
-			 uint64_t *pos, CALL_PARAMS, bool enter)
+/* Within a short gap, no counter can rise by 2^32. */
+PEEMU_INLINE bool is_long(uint64_t ticks, bool counted)
 {
-	top = enter ? peemu_frame_push(top, function, sp, site, from) : top - 1;
-	signal_fence();
+	uint64_t excess = ticks & ~(uint64_t)(REC_MAX_TICKS >> counted);
+
+	OPAQUE(excess);
+	return unlikely(excess);
+}
+
+PEEMU_INLINE uint64_t event_word(uintptr_t function, uint64_t ticks, bool enter)
+{
+	return ((uint64_t)function << REC_ADDRESS_SHIFT) +
+	       (ticks << REC_TICKS_SHIFT) + (enter ? REC_ENTER : REC_EXIT);
+}
+
+PEEMU_INLINE struct peemu_frame *new_top(struct peemu_frame *top, CALL_PARAMS,
+					 bool enter)
+{
+	return enter ? peemu_frame_push(top, function, sp, site, from) :
+		       top - 1;
+}
+
+PEEMU_INLINE void commit(struct peemu_thread *t, struct peemu_frame *top,
+			 uint64_t *end, uint64_t now, bool enter)
+{
+	/* A handler that jumps out must not leave a frame half written. */
+	if (enter)
+		signal_fence();
+	t->last = now;
 	t->top = top;
-	peemu_publish(t, pos);
+	peemu_publish(t, end);
 	set_busy(t, 0);
 }
 
-/* Returns where the counters go. */
-PEEMU_INLINE uint64_t *put_event(struct peemu_thread *t, uint64_t *pos,
-				 uintptr_t function, uint64_t now, bool enter)
+/* Finish any event, whose counters are in @t->values. */
+PEEMU_INLINE void store(CALL_PARAMS, uint64_t now, struct peemu_thread *t,
+			bool enter)
 {
-	uint64_t ticks = now - t->last;
+	uint64_t ticks = now - t->last, *pos = t->pos;
+	unsigned int i, nr = t->group.nr;
+	struct peemu_frame *top = t->top;
 
-	if (unlikely(ticks > REC_MAX_TICKS)) {
-		*pos++ = REC_OP(REC_OP_TIME, now);
-		ticks = 0;
-	}
-	t->last = now;
-	*pos++ = ((uint64_t)function << REC_ADDRESS_SHIFT) +
-		 (ticks << REC_TICKS_SHIFT) + (enter ? REC_ENTER : REC_EXIT);
-	return pos;
-}
-
-/* With counters, a depth limit or a clock that takes a call. */
-PEEMU_INLINE void general_hook(CALL_PARAMS, bool enter)
-{
-	struct peemu_thread *t = peemu_self.traced;
-	struct peemu_frame *top;
-	uint64_t now, *pos;
-	unsigned int i, nr;
-
-	if (unlikely(!t))
-		return start(CALL, enter);
-	if (unlikely(load_once(&t->busy)))
-		return interrupt(CALL, enter);
-	set_busy(t, sp);
-	top = t->top;
-	if (unlikely(enter ? top >= t->ceiling : top > t->ceiling))
-		return follow(CALL, enter);
-
-	now = peemu_thread_ticks(t);
-	if (unlikely(!peemu_group_peek(&t->group, t->values)))
-		return stall(CALL, enter, 0, NULL);
-	pos = t->pos;
-	if (unlikely(pos >= load_once(&t->limit) ||
-		     !is_usual(t, top, CALL, enter)))
-		return stall(CALL, enter, now, t->values);
-
+	if (unlikely(pos >= t->limit || !is_usual(t, top, CALL, enter)))
+		return stall(CALL, now, LEFT_VALUES, enter);
+	top = new_top(top, CALL, enter);
 	if (!enter && unlikely(t->hidden)) {
 		*pos++ = REC_OP(REC_OP_HIDDEN, t->hidden);
 		t->hidden = 0;
 	}
-	pos = put_event(t, pos, function, now, enter);
-	for (i = 0, nr = t->group.nr; i < nr; i++)
-		*pos++ = t->values[i];
-	commit(t, top, pos, CALL, enter);
+	if (is_long(ticks, nr)) {
+		*pos++ = REC_OP(REC_OP_TIME, now);
+		*pos++ = event_word(function, 0, enter) | (nr ? REC_WIDE : 0);
+		for (i = 0; i < nr; i++)
+			*pos++ = t->values[i];
+	} else {
+		*pos++ = event_word(function, ticks, enter);
+		for (i = 0; i + 1 < nr; i += 2)
+			*pos++ = (uint32_t)t->values[i] | t->values[i + 1]
+								  << 32;
+		if (i < nr)
+			*pos++ = (uint32_t)t->values[i];
+	}
+	commit(t, top, pos, now, enter);
+}
+
+/* With a depth limit, or a clock or counters that take a system call. */
+PEEMU_INLINE void general_hook(CALL_PARAMS, bool enter)
+{
+	struct peemu_thread *t = peemu_self.traced;
+	uint64_t now;
+
+	if (unlikely(!t))
+		return start(CALL, enter);
+	if (unlikely(t->busy))
+		return interrupt(CALL, enter);
+	set_busy(t, sp);
+	if (unlikely(enter ? t->top >= t->ceiling : t->top > t->ceiling))
+		return follow(CALL, enter);
+	now = peemu_thread_ticks(t);
+	if (unlikely(!peemu_group_peek(&t->group, t->values)))
+		return stall(CALL, 0, LEFT_NOTHING, enter);
+	store(CALL, now, t, enter);
 }
 
 static PEEMU_NOINLINE void general_enter(CALL_PARAMS)
@@ -196,23 +243,79 @@ static PEEMU_NOINLINE void general_exit(CALL_PARAMS)
 	general_hook(CALL, false);
 }
 
+/*
+ * Every call is recorded, by the timer, and the counters are read directly into
+ * the ring. There is always room past @limit to try an event.
+ */
+PEEMU_INLINE void counted_hook(CALL_PARAMS, struct peemu_thread *t, bool enter)
+{
+	uint64_t now, ticks, *pos;
+	struct peemu_frame *top;
+
+	if (unlikely(t->busy))
+		return interrupt(CALL, enter);
+	set_busy(t, sp);
+	now = peemu_timer();
+	ticks = now - t->last;
+	pos = t->pos;
+	if (is_long(ticks, true)) {
+		*pos++ = REC_OP(REC_OP_TIME, now);
+		*pos++ = event_word(function, 0, enter) | REC_WIDE;
+		pos = peemu_direct_read(&t->group.sources, pos, 8);
+	} else {
+		*pos++ = event_word(function, ticks, enter);
+		pos = peemu_direct_read(&t->group.sources, pos, 4);
+	}
+	if (unlikely(!pos))
+		return stall(CALL, 0, LEFT_NOTHING, enter);
+	top = t->top;
+	if (unlikely(pos >= t->limit || !is_usual(t, top, CALL, enter)))
+		return stall(CALL, now, LEFT_RING, enter);
+	top = new_top(top, CALL, enter);
+	commit(t, top, (uint64_t *)(((uintptr_t)pos + 4) & ~7UL), now, enter);
+}
+
+static PEEMU_NOINLINE void counted_enter(CALL_PARAMS, struct peemu_thread *t)
+{
+	counted_hook(CALL, t, true);
+}
+
+static PEEMU_NOINLINE void counted_exit(CALL_PARAMS, struct peemu_thread *t)
+{
+	counted_hook(CALL, t, false);
+}
+
+/* Every call is recorded, by the timer alone. */
 PEEMU_INLINE void hook(CALL_PARAMS, bool enter)
 {
-	struct peemu_thread *t = peemu_self.plain;
+	struct peemu_thread *t = (struct peemu_thread *)peemu_self.door;
+	uintptr_t door = *peemu_self.door;
+	uint64_t now, ticks, *pos;
 	struct peemu_frame *top;
-	uint64_t now, *pos;
 
-	if (unlikely(!t || load_once(&t->busy)))
+	if (unlikely(door)) {
+		t = (struct peemu_thread *)(door - PEEMU_DOOR_COUNTED);
+		if (PEEMU_HAS_DIRECT && door & PEEMU_DOOR_COUNTED)
+			return enter ? counted_enter(CALL, t) :
+				       counted_exit(CALL, t);
 		return enter ? general_enter(CALL) : general_exit(CALL);
+	}
 	set_busy(t, sp);
 	now = peemu_timer();
 	pos = t->pos;
+	ticks = now - t->last;
 	top = t->top;
-	if (unlikely(pos >= load_once(&t->limit) ||
-		     (enter && top >= t->ceiling) ||
-		     !is_usual(t, top, CALL, enter)))
-		return stall(CALL, enter, now, t->values);
-	commit(t, top, put_event(t, pos, function, now, enter), CALL, enter);
+	OPAQUE(ticks);
+	if (unlikely(pos >= t->limit || !is_usual(t, top, CALL, enter)))
+		return stall(CALL, now, LEFT_VALUES, enter);
+	top = new_top(top, CALL, enter);
+	if (is_long(ticks, false)) {
+		*pos++ = REC_OP(REC_OP_TIME, now);
+		ticks = 0;
+	}
+	OPAQUE(pos);
+	*pos++ = event_word(function, ticks, enter);
+	commit(t, top, pos, now, enter);
 }
 
 static PEEMU_NOINLINE void enter_again(CALL_PARAMS)
@@ -225,17 +328,28 @@ static PEEMU_NOINLINE void exit_again(CALL_PARAMS)
 	hook(CALL, false);
 }
 
-/* Weak, so that a program with hooks of its own can still have regions. */
-__attribute__((__weak__)) void __cyg_profile_func_enter(void *function,
-							void *site)
+/* On arm64 the built-in costs a frame, which the hooks otherwise do without. */
+PEEMU_INLINE uintptr_t return_address(void)
 {
-	hook((uintptr_t)function, (uintptr_t)site, PEEMU_SP(),
-	     (uintptr_t)__builtin_return_address(0), true);
+#if defined(__aarch64__) && !defined(__ARM_FEATURE_PAC_DEFAULT)
+	uintptr_t address;
+
+	asm volatile("mov %0, x30" : "=r"(address));
+	return address;
+#else
+	return (uintptr_t)__builtin_return_address(0);
+#endif
 }
 
-__attribute__((__weak__)) void __cyg_profile_func_exit(void *function,
-						       void *site)
+/* Weak, so that a program with hooks of its own can still have regions. */
+PEEMU_WEAK void __cyg_profile_func_enter(void *function, void *site)
 {
-	hook((uintptr_t)function, (uintptr_t)site, PEEMU_SP(),
-	     (uintptr_t)__builtin_return_address(0), false);
+	hook((uintptr_t)function, (uintptr_t)site, PEEMU_SP(), return_address(),
+	     true);
+}
+
+PEEMU_WEAK void __cyg_profile_func_exit(void *function, void *site)
+{
+	hook((uintptr_t)function, (uintptr_t)site, PEEMU_SP(), return_address(),
+	     false);
 }

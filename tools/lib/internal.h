@@ -14,8 +14,12 @@
 
 #define PEEMU_INLINE static inline __attribute__((__always_inline__))
 #define PEEMU_NOINLINE __attribute__((__noinline__))
+#define PEEMU_WEAK __attribute__((__weak__))
 #define PEEMU_EXPORT __attribute__((__visibility__("default")))
 #define PEEMU_PRINTF(a, b) __attribute__((__format__(__printf__, a, b)))
+
+/* Keeps GCC from a rewrite that takes more instructions. */
+#define OPAQUE(variable) asm("" : "+r"(variable))
 
 /* This model needs no call and no allocation, so a signal handler may use it. */
 #define PEEMU_TLS __thread __attribute__((__tls_model__("initial-exec")))

@@ -58,7 +58,7 @@ static bool is_dead(const stack_t *alternate, uintptr_t old, uintptr_t sp,
 	bool was_on = old - (uintptr_t)alternate->ss_sp < alternate->ss_size;
 	bool is_on = sp - (uintptr_t)alternate->ss_sp < alternate->ss_size;
 
-	return was_on == is_on ? old < sp + slack : was_on;
+	return was_on == is_on ? old - slack < sp : was_on;
 }
 
 bool peemu_sp_is_dead(uintptr_t old, uintptr_t sp, uintptr_t slack)

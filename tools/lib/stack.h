@@ -67,12 +67,12 @@ PEEMU_INLINE struct peemu_frame *peemu_frame_push(struct peemu_frame *top,
 						  uintptr_t sp, uintptr_t site,
 						  uintptr_t from)
 {
-	top[1].function = function;
-	top[1].sp = sp;
-	top[1].site = site;
-	top[1].from = likely(sp < top->sp) || site != top->site ? from :
-								  top->from;
-	return top + 1;
+	if (unlikely(sp >= top->sp) && site == top->site)
+		from = top->from;
+	top++;
+	OPAQUE(top);
+	*top = (struct peemu_frame){ function, sp, site, from };
+	return top;
 }
 
 /* Makes the first room, or doubles it. @stack->base may move. */

@@ -7,6 +7,8 @@
 #include "lib/thread.h"
 
 #define ALL_FRAMES UINT32_MAX
+/* Address space only: a page is not there until it is used. */
+#define SPARE_FRAMES 8000
 
 static size_t smaller(size_t a, size_t b)
 {
@@ -24,6 +26,11 @@ static size_t max_depth(void)
 	const struct peemu_session *session = peemu_session();
 
 	return session && session->depth ? session->depth : SIZE_MAX;
+}
+
+static bool is_quick(const struct peemu_thread *t)
+{
+	return peemu_self.door == &t->busy || peemu_self.door == &t->side_door;
 }
 
 static void set_top(struct peemu_thread *t, struct peemu_frame *top)
@@ -139,20 +146,23 @@ static void show(struct peemu_thread *t, const struct peemu_reading *reading)
 	t->showing = !t->dropping;
 }
 
-static bool make_room_for_frame(struct peemu_thread *t)
+/* A stack grows each time that it cuts the hooks short, up to a point. */
+static bool make_room_for_frames(struct peemu_thread *t)
 {
+	ptrdiff_t spare = t->cut_short ? SPARE_FRAMES : 1;
 	size_t depth = depth_of(t, t->top), floor = depth_of(t, t->floor);
 
+	if (t->stack->end - t->top >= spare)
+		return true;
+	if (peemu_stack_grow(t->stack)) {
+		t->top = t->stack->base + depth;
+		t->floor = t->stack->base + floor;
+	}
 	if (t->top < t->stack->end)
 		return true;
-	if (!peemu_stack_grow(t->stack)) {
-		peemu_stream_warn(t, "the deepest calls are missing",
-				  "the program ran out of memory");
-		return false;
-	}
-	t->top = t->stack->base + depth;
-	t->floor = t->stack->base + floor;
-	return true;
+	peemu_stream_warn(t, "the deepest calls are missing",
+			  "the program ran out of memory");
+	return false;
 }
 
 /* Do all of @step but for a call's own push or pop. Gives whether one is due. */
@@ -166,11 +176,12 @@ static bool prepare(struct peemu_thread *t, const struct peemu_step *step)
 		set_top(t, peemu_stack_for_entry(t->stack, t->top, call));
 		if (t->slot && t->on)
 			peemu_announce_code(t, call->function);
-		return make_room_for_frame(t);
+		return make_room_for_frames(t);
 	case PEEMU_STEP_EXIT:
 		top = peemu_stack_for_exit(t->stack, t->top, call);
 		if (top)
 			set_top(t, top);
+		make_room_for_frames(t);
 		return top;
 	case PEEMU_STEP_LONGJMP:
 	case PEEMU_STEP_CATCH:
@@ -204,7 +215,8 @@ static bool finish_call(struct peemu_thread *t, const struct peemu_step *step)
 	if (t->on && t->slot && depth_of(t, t->top) <= max_depth()) {
 		stored = put(t,
 			     REC_EVENT(enter ? REC_ENTER : REC_EXIT, 0,
-				       call->function),
+				       call->function) |
+				     (t->group.nr ? REC_WIDE : 0),
 			     &step->reading);
 		if (!stored)
 			fetch_add(&t->slot->unreported, 1);
@@ -267,9 +279,14 @@ void peemu_set_ceiling(struct peemu_thread *t)
 	t->ceiling = t->stack->base + smaller(room, max_depth());
 	if (!t->showing)
 		t->ceiling = NULL;
-	peemu_self.plain = NULL;
-	if (t->showing && t->timer && !t->group.nr && max_depth() == SIZE_MAX)
-		peemu_self.plain = t;
+	peemu_slow_down();
+	if (!t->showing || !t->timer || max_depth() != SIZE_MAX)
+		return;
+	t->side_door = (uintptr_t)t + PEEMU_DOOR_COUNTED;
+	if (!t->group.nr)
+		peemu_self.door = &t->busy;
+	else if (t->group.direct)
+		peemu_self.door = &t->side_door;
 }
 
 struct interlude {
@@ -283,6 +300,8 @@ static void begin_stall(struct peemu_thread *t, struct peemu_step *step,
 	saved->error = errno;
 	peemu_block_signals(&saved->signals);
 	t->inside = true;
+	t->cut_short = is_quick(t) && t->limit &&
+		       t->pos + PEEMU_EVENT_WORDS >= t->limit;
 	if (t->abandoned && t->slot)
 		t->pos = t->ring + (t->slot->head - t->slot->base) / 8;
 	if (!t->plan || (!t->slot && !t->unmapped)) {
@@ -297,10 +316,16 @@ static void begin_stall(struct peemu_thread *t, struct peemu_step *step,
 /* Get the hooks ready again. */
 static void arm(struct peemu_thread *t)
 {
-	store_once(&t->limit, peemu_stream_limit(t));
+	uint64_t *limit = peemu_stream_limit(t);
+
 	if (t->dropping || !t->slot)
 		t->showing = false;
 	peemu_set_ceiling(t);
+
+	/* An entry takes a word, so this check also guards the shadow stack. */
+	if (is_quick(t) && limit - t->pos > t->ceiling - t->top)
+		limit = t->pos + (t->ceiling - t->top);
+	store_once(&t->limit, limit);
 
 	/* Pairs with peemu_threads_stall(): we see the news, or it our limit. */
 	thread_fence();

@@ -8,6 +8,8 @@
 
 /* Hooks come back this many times a lap, to see if the recorder is needed. */
 #define STRIDES 4
+/* One event may start just below the limit, and a hook may try one more. */
+#define RESERVE (4 * PEEMU_EVENT_WORDS)
 #define PAGE_WORDS (4096 / 8)
 /* Beyond this many slots, a finished one is worth waking the recorder for. */
 #define FEW_SLOTS 16
@@ -56,7 +58,7 @@ static bool wait_for_room(struct peemu_thread *t, size_t words)
 /* An event never wraps: the end of the ring is filled with no-ops. */
 bool peemu_stream_reserve(struct peemu_thread *t)
 {
-	size_t left, words = 2 * PEEMU_EVENT_WORDS;
+	size_t left, words = RESERVE;
 
 	if (!t->slot || t->dropping)
 		return false;
@@ -76,6 +78,8 @@ uint64_t *peemu_stream_limit(struct peemu_thread *t)
 {
 	size_t words, used, stride;
 
+	if (!t->slot)
+		t->pos = NO_ROOM;
 	if (!peemu_stream_reserve(t))
 		return NO_ROOM;
 	stride = ring_words() / STRIDES;
@@ -87,12 +91,12 @@ uint64_t *peemu_stream_limit(struct peemu_thread *t)
 	used = t->pos - t->ring;
 	if (words > ring_words() - used - 1)
 		words = ring_words() - used - 1;
-	if (words > stride - used % stride + 2 * PEEMU_EVENT_WORDS)
-		words = stride - used % stride + 2 * PEEMU_EVENT_WORDS;
+	if (words > stride - used % stride + RESERVE)
+		words = stride - used % stride + RESERVE;
 
 	/* Take page faults now, but not many more than a short thread needs. */
 	if (t->touched < t->pos + words) {
-		if (t->touched < t->pos + 2 * PEEMU_EVENT_WORDS) {
+		if (t->touched < t->pos + RESERVE) {
 			uint64_t *end = t->pos + PAGE_WORDS + used;
 
 			if (end > t->pos + words)
@@ -104,7 +108,7 @@ uint64_t *peemu_stream_limit(struct peemu_thread *t)
 		if (t->touched < t->pos + words)
 			words = t->touched - t->pos;
 	}
-	return t->pos + words - PEEMU_EVENT_WORDS;
+	return t->pos + words - 2 * PEEMU_EVENT_WORDS;
 }
 
 void peemu_stream_op(struct peemu_thread *t, enum rec_op op, uint64_t arg)
@@ -162,6 +166,8 @@ void peemu_stream_describe(struct peemu_thread *t)
 	struct rec_stream *stream = memset(t->scratch, 0, sizeof(*stream));
 
 	stream->flags = t->group.kernel ? REC_STREAM_KERNEL : 0;
+	if (t->group.nr)
+		stream->flags |= REC_STREAM_SHORT;
 	stream->clock = t->timer ? REC_CLOCK_TICKS : REC_CLOCK_NS;
 	stream->start = t->last;
 	stream->nr_counters = t->group.nr;

@@ -8,7 +8,9 @@
 #include "lib/regions.h"
 #include "lib/thread.h"
 
-PEEMU_TLS struct peemu_self peemu_self;
+uintptr_t peemu_shut_door = 2;
+
+PEEMU_TLS struct peemu_self peemu_self = { .door = &peemu_shut_door };
 
 static struct peemu_thread *threads;
 static pthread_key_t key;
@@ -83,7 +85,6 @@ static void close_stream(struct peemu_thread *t, const void *unused)
 {
 	(void)unused;
 	peemu_stream_close(t);
-	peemu_self.barred = true;
 }
 
 /* A jump out of a signal handler may have left a hook half done. */
@@ -94,8 +95,14 @@ static void settle(struct peemu_thread *t)
 
 static void end_thread(void *thread)
 {
+	struct peemu_step unwind = { .kind = PEEMU_STEP_LONGJMP,
+				     .frame.sp = UINTPTR_MAX };
 	struct peemu_thread *t = thread;
 	sigset_t signals;
+
+	/* pthread_exit() and cancellation pass over C's exit hooks. */
+	if (t->stack == &t->own_stack && t->top != t->stack->base)
+		peemu_step(t, &unwind);
 
 	/* Other keys' destructors may be instrumented, so wait for them. */
 	if (++t->exits < PTHREAD_DESTRUCTOR_ITERATIONS &&
@@ -106,7 +113,10 @@ static void end_thread(void *thread)
 	settle(t);
 	if (t->slot)
 		peemu_stall_for(t, close_stream, NULL);
-	peemu_self = (struct peemu_self){ .barred = true };
+	peemu_slow_down();
+	peemu_self.traced = NULL;
+	peemu_self.thread = NULL;
+	peemu_self.barred = true;
 	release(t);
 	pthread_sigmask(SIG_SETMASK, &signals, NULL);
 }
@@ -140,7 +150,7 @@ static void start_child(void)
 	peemu_block_signals(&signals);
 	peemu_choice_forked();
 	peemu_region_names_forked();
-	peemu_self.plain = NULL;
+	peemu_slow_down();
 	peemu_objects_forget();
 	peemu_tasks_forked();
 	for (t = threads; t; t = t->next) {
@@ -202,8 +212,9 @@ static void start_thread(bool traced)
 	t->stack = &t->own_stack;
 	t->top = t->stack->base;
 	t->floor = t->top;
-	peemu_self = (struct peemu_self){ .thread = t,
-					  .traced = traced ? t : NULL };
+	peemu_self.thread = t;
+	peemu_self.traced = traced ? t : NULL;
+	peemu_self.barred = false;
 }
 
 struct peemu_thread *peemu_thread(void)

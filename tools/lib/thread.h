@@ -23,7 +23,7 @@ enum peemu_step_kind {
 	PEEMU_STEP_NONE,
 	PEEMU_STEP_ENTER,
 	PEEMU_STEP_EXIT,
-	/* preload/ passes these three to the exit hook in place of a function. */
+	/* jumps.h passes these three to the exit hook in place of a function. */
 	PEEMU_STEP_LONGJMP,
 	PEEMU_STEP_CATCH,
 	PEEMU_STEP_DLCLOSE,
@@ -61,14 +61,15 @@ struct peemu_step {
 /**
  * struct peemu_thread - never freed, so that others can walk the list
  * @busy: the stack pointer of the hook that is running, or 0
- * @pos: where the next word goes
- * @limit: an event may start below this
- * @last: the ticks of the previous event
  * @head: where @pos is published
+ * @limit: an event may start below this
+ * @pos: where the next word goes
+ * @last: the ticks of the previous event
  * @top: the innermost frame
  * @ceiling: the innermost that may be recorded; NULL if none may
  * @floor: the lowest that @top has been while nothing was recorded
  * @hidden: calls above @ceiling not yet told of
+ * @side_door: the thread's address, plus PEEMU_DOOR_COUNTED
  * @code: pages whose object the recording knows, in two hash tables
  * @timer: ticks come from peemu_timer()
  * @inside: peemu_stall() is running, so any hook is its own doing
@@ -80,6 +81,7 @@ struct peemu_step {
  * @unmapped: there is no stream, and never will be
  * @uncounted: the counters were lost, and read 0
  * @told_uncounted: the stream says so
+ * @cut_short: this stall is for having reached @limit
  * @rang: the recorder knows that the ring is half full
  * @trouble: what the last failure to open counters means, for the user
  * @stalled: @pos when an event was last sent back to be tried again
@@ -105,14 +107,15 @@ struct peemu_step {
  */
 struct peemu_thread {
 	uintptr_t busy;
-	uint64_t *pos;
-	uint64_t *limit;
-	uint64_t last;
 	uint32_t *head;
+	uint64_t *limit;
+	uint64_t *pos;
+	uint64_t last;
 	struct peemu_frame *top;
 	struct peemu_frame *ceiling;
 	struct peemu_frame *floor;
 	uint64_t hidden;
+	uintptr_t side_door;
 	bool timer;
 	bool inside;
 	bool rehearsing;
@@ -124,6 +127,7 @@ struct peemu_thread {
 	bool uncounted;
 	bool told_uncounted;
 	bool rang;
+	bool cut_short;
 	const char *trouble;
 	uint64_t *stalled;
 	struct peemu_slot *slot;
@@ -151,19 +155,31 @@ struct peemu_thread {
 
 /**
  * struct peemu_self - the calling thread
- * @plain: set if it records every call, by the timer and with no counters
+ * @door: one load from this picks the hook. It is the thread's @busy, so 0 when
+ *	free, if every call is recorded by the timer alone; its @side_door if
+ *	also with direct counters; and otherwise peemu_shut_door.
  * @traced: set if its calls are followed at all
  * @thread: set once it exists
  * @barred: it is starting or has ended, so cannot be started
  */
 struct peemu_self {
-	struct peemu_thread *plain;
+	uintptr_t *door;
 	struct peemu_thread *traced;
 	struct peemu_thread *thread;
 	bool barred;
 };
 
 extern PEEMU_TLS struct peemu_self peemu_self;
+
+/* No stack pointer is odd, and neither is peemu_shut_door. */
+#define PEEMU_DOOR_COUNTED 1
+extern uintptr_t peemu_shut_door;
+
+/* Sends the hooks the general way, until peemu_set_ceiling(). */
+PEEMU_INLINE void peemu_slow_down(void)
+{
+	peemu_self.door = &peemu_shut_door;
+}
 
 PEEMU_INLINE uint64_t peemu_thread_ticks(const struct peemu_thread *t)
 {

@@ -247,10 +247,13 @@ static size_t part_size(const uint64_t *words, size_t size,
 	if (size <= LONG_PART)
 		return size;
 	while (nr < LONG_PART / 16) {
-		uint8_t low = words[nr++];
+		uint64_t word = words[nr++];
 
-		if (low & 3 || low >> REC_OP_SHIFT >= REC_OP_COUNTED)
-			nr += nr_counters & REC_MAX_COUNTERS;
+		if (word & 3)
+			nr += word & REC_WIDE ? nr_counters :
+						(nr_counters + 1) / 2;
+		else if ((word >> REC_OP_SHIFT & REC_OP_MASK) >= REC_OP_COUNTED)
+			nr += nr_counters;
 	}
 	return nr * 8;
 }
@@ -263,7 +266,8 @@ static int write_words(struct trace *trace, const struct trace_stream *stream,
 	int err = 0;
 
 	for (; !err && size && stream->described; size -= part) {
-		part = part_size(words, size, stream->rec.nr_counters);
+		part = part_size(words, size,
+				 stream->rec.nr_counters & REC_MAX_COUNTERS);
 		err = rec_write(trace->writer, REC_CALLS, &calls, sizeof(calls),
 				words, part);
 		words = (const char *)words + part;

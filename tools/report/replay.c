@@ -210,9 +210,24 @@ static void control(struct run *run, unsigned int op, uint64_t arg)
 	}
 }
 
+/* The totals that have the low halves at @at. */
+__hot_inline const uint64_t *widen(const struct run *run, const uint64_t *at,
+				   uint64_t *wide)
+{
+	for (unsigned int i = 0; i < run->nr - 1; i++)
+		wide[i] = run->totals[1 + i] +
+			  (uint32_t)((at[i / 2] >> i % 2 * 32) -
+				     run->totals[1 + i]);
+	return wide;
+}
+
 __hot_inline int replay_words(struct run *run, const uint64_t *at,
 			      const uint64_t *end, unsigned int nr)
 {
+	bool is_short = nr > 1 && run->stream->rec.flags & REC_STREAM_SHORT;
+	uint64_t wide[REC_MAX_COUNTERS];
+	const uint64_t *totals;
+
 	while (at < end && !run->pass->result) {
 		uint64_t word = *at++, address;
 		unsigned int kind = word & 3;
@@ -229,11 +244,20 @@ __hot_inline int replay_words(struct run *run, const uint64_t *at,
 			control(run, op, word >> REC_ARG_SHIFT);
 			continue;
 		}
-		if ((size_t)(end - at) < nr - 1)
-			return -EBADMSG;
-		run->ticks += word >> REC_TICKS_SHIFT & REC_MAX_TICKS;
-		charge(run, at, nr);
-		at += nr - 1;
+		if (is_short && !(word & REC_WIDE)) {
+			if ((size_t)(end - at) < nr / 2)
+				return -EBADMSG;
+			totals = widen(run, at, wide);
+			at += nr / 2;
+		} else {
+			if ((size_t)(end - at) < nr - 1)
+				return -EBADMSG;
+			totals = at;
+			at += nr - 1;
+		}
+		run->ticks += word >> REC_TICKS_SHIFT &
+			      (is_short ? REC_MAX_TICKS / 2 : REC_MAX_TICKS);
+		charge(run, totals, nr);
 		run->paused = false;
 		address = run->high | word >> REC_ADDRESS_SHIFT;
 		if (kind == REC_EXIT) {

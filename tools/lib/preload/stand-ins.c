@@ -1,86 +1,20 @@
 // SPDX-License-Identifier: MIT
-/*
- * Stands in for the calls that leave functions with no exit hook, or free their
- * addresses. The news goes through the exit hook, because a program that is
- * linked with libpeemu.a has hooks and state of its own.
- */
+/* Stand-ins that peemu record puts ahead of libc and the C++ runtime. */
 #undef _FORTIFY_SOURCE
 
 #include <dlfcn.h>
-#include <setjmp.h>
 #include <stdlib.h>
 
-#include "lib/thread.h"
-
-/* Which word of a jmp_buf holds the stack pointer. glibc also scrambles it. */
-#if defined(__aarch64__)
-#define SP_WORD 13
-#elif defined(__x86_64__)
-#define SP_WORD 6
-#elif defined(__arm__) && !defined(__GLIBC__)
-#define SP_WORD 8
-#else
-#define SP_WORD 0
-#endif
+#include "lib/jumps.h"
 
 typedef void jump_fn(jmp_buf env, int value);
-
-static uintptr_t scramble;
-static bool can_read_jmp_buf;
-
-static void tell(enum peemu_step_kind kind, uintptr_t sp)
-{
-	__cyg_profile_func_exit((void *)(uintptr_t)kind, (void *)sp);
-}
-
-static uintptr_t saved_sp(const jmp_buf env)
-{
-	uintptr_t word = ((const uintptr_t *)env)[SP_WORD];
-
-#if defined(__x86_64__) && defined(__GLIBC__)
-	word = word >> 17 | word << 47;
-#endif
-	return word ^ scramble;
-}
-
-static PEEMU_NOINLINE uintptr_t callers_sp(void)
-{
-	signal_fence();
-	return PEEMU_SP();
-}
-
-/* 0 if saved_sp() is right at this depth. */
-static PEEMU_NOINLINE uintptr_t misreading(void)
-{
-	jmp_buf env;
-
-	_setjmp(env);
-	return saved_sp(env) ^ callers_sp();
-}
-
-static PEEMU_NOINLINE uintptr_t misreading_deeper(void)
-{
-	char padding[200];
-	uintptr_t error = misreading();
-
-	asm volatile("" : : "r"(padding) : "memory");
-	return error;
-}
-
-/* The layout is libc's own affair, so trust it only after a trial. */
-static void learn_jmp_buf(void)
-{
-	scramble = misreading();
-	can_read_jmp_buf = !misreading_deeper();
-}
 
 __attribute__((__noreturn__)) static void jump(jump_fn **real, const char *name,
 					       jmp_buf env, int value)
 {
 	if (!*real)
 		*real = dlsym(RTLD_NEXT, name);
-	if (can_read_jmp_buf)
-		tell(PEEMU_STEP_LONGJMP, saved_sp(env));
+	peemu_tell_jump(env);
 	(*real)(env, value);
 	abort();
 }
@@ -95,7 +29,6 @@ __attribute__((__constructor__)) static void find_jumps(void)
 	real_siglongjmp = dlsym(RTLD_NEXT, "siglongjmp");
 	real_bsd_longjmp = dlsym(RTLD_NEXT, "_longjmp");
 	real_checked_longjmp = dlsym(RTLD_NEXT, "__longjmp_chk");
-	learn_jmp_buf();
 }
 
 PEEMU_EXPORT void longjmp(jmp_buf env, int value)
@@ -146,7 +79,7 @@ PEEMU_EXPORT void *__cxa_begin_catch(void *exception)
 	}
 	if (!real)
 		real = find_for_caller(__func__, __builtin_return_address(0));
-	tell(PEEMU_STEP_CATCH, PEEMU_SP());
+	peemu_tell_hooks(PEEMU_STEP_CATCH, PEEMU_SP());
 	return real(exception);
 }
 
@@ -155,6 +88,6 @@ PEEMU_EXPORT int dlclose(void *object)
 	int (*real)(void *) = dlsym(RTLD_NEXT, __func__);
 	int ret = real(object);
 
-	tell(PEEMU_STEP_DLCLOSE, PEEMU_SP());
+	peemu_tell_hooks(PEEMU_STEP_DLCLOSE, PEEMU_SP());
 	return ret;
 }
