@@ -1,72 +1,90 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# What the exports and the HTML report cost on the host, for made-up recordings
-# of 4 CPUs and the DDR at 1 ms. The long one, ten times the usual, is 5.7 GB.
-# BENCH_SECONDS changes the usual length from an hour.
+# The exports beside uftrace's, and what they and the HTML report cost for long
+# made-up recordings: SECONDS_RECORDED (an hour), and ten times that. Each hour
+# needs 0.6 GB in $TMPDIR.
+# shellcheck disable=SC2154 # measure sets the figures
 . "$(dirname "$0")/../bench.sh"
+cd "$tmp"
+seconds=${SECONDS_RECORDED:-3600}
 
-seconds=${BENCH_SECONDS:-3600}
-formats='csv json html perfetto chrome'
-
-# cost FORMAT OPTION...: sets $cpu_s and $peak_kb.
+# cost NAME COMMAND...: also keeps the most memory yet in $most_mb.
 cost()
 {
-	case $1 in
-	csv | json) set -- "$@" --view samples ;;
-	esac
-	measure peemu report "$tmp/run.rec" --format "$@"
+	name=$1
+	shift
+	measure "$@"
+	mb=$(calc "$peak_kb * 1024 / 1e6" %.1f)
+	most_mb=$(calc "$mb > $most_mb ? $mb : $most_mb")
+	figure "$name" "$cpu_s" "s, $mb MB"
 }
 
-record()
+# beside FORMAT UFTRACE_OPTION
+beside()
 {
-	rm -f "$tmp/run.rec"
-	"$tmp/long-recording" "$1" 4 "$tmp/run.rec"
+	cost "$1" peemu report run.rec --format "$1"
+	ours=$cpu_s
+	cost "uftrace dump $2" uftrace dump -d run.uftrace "$2"
+	target "$1 is twice as fast as uftrace" "$ours" '<=' "$cpu_s / 2"
 }
 
-# page NAME: the size of the report, and how soon Chromium has painted it.
 page()
 {
-	page_mb=$(calc "$(wc -c <"$tmp/run.html") / 1e6")
-	open_s=$(PYTHONPATH=$top/tests/export /usr/bin/python3 -B \
-		"$top/tests/bench/export-open.py" "$tmp/run.html")
-	target "the page for $1 is under 10 MB" "$page_mb" '<' 10
-	target "and opens in 2 s" "$open_s" '<=' 2
+	cost html peemu report run.rec -o run.html
+	PYTHONPATH=$top/tests/export /usr/bin/python3 -B \
+		"$top/tests/bench/export-open.py" run.html >open
+	read -r open_s busy_s <open
+	target "the page is under 10 MB" "$(wc -c <run.html) / 1e6" '<' 10
+	target "Chromium paints it in 2 s, busy for $busy_s s" "$open_s" '<=' 2
+}
+
+calls()
+{
+	gcc -O2 -finstrument-functions -o calls "$top/tests/bench/report-calls.c"
+	peemu record --functions -o run.rec -- ./calls 10000000 >record.log 2>&1
+	uftrace record --no-libcall --no-event -d run.uftrace ./calls 10000000 >/dev/null
+	echo "host, 10 million calls, CPU time and memory:"
+	cost "reading the recording: the floor" cat run.rec
+	beside folded --flame-graph
+	beside chrome --chrome
+	for format in flame icicle perfetto; do
+		cost "$format" peemu report run.rec --format "$format"
+	done
+	page
+	rm -r run.uftrace
+}
+
+# record SECONDS
+record()
+{
+	rm -f run.rec
+	./long-recording "$1" 4 run.rec
+	echo "host, $1 s at 1 ms on 4 CPUs and the DDR, CPU time and memory:"
+	most_mb=0
+	cost "reading the recording: the floor" cat run.rec
 }
 
 samples()
 {
-	echo "Samples, $1 s:"
 	record "$1"
-	measure cksum "$tmp/run.rec"
-	figure "floor: reading the file" "$cpu_s" "CPU s"
-	most=0
-	for format in $formats; do
-		out=/dev/stdout
-		[ "$format" != html ] || out=$tmp/run.html
-		cost "$format" -o "$out"
-		figure "$format, in $peak_kb KB" "$cpu_s" "CPU s"
-		[ "$peak_kb" -le "$most" ] || most=$peak_kb
-	done
-	page "$1 s"
-	target "every export takes under 64 MB" "$most * 1024 / 1e6" '<' 64
+	cost perfetto peemu report run.rec --format perfetto
+	cost chrome peemu report run.rec --format chrome
+	page
+	target "each takes under 64 MB" "$most_mb" '<' 64
 }
 
-# A workbook's rows wait on disk, 6 GB of them for the hour.
-workbook()
-{
-	echo "Workbook:"
-	for length in $((seconds / 30)) $((seconds / 3)); do
-		record "$length"
-		cost xlsx
-		figure "xlsx of $length s, in $peak_kb KB" "$cpu_s" "CPU s"
-	done
-	target "it takes under 64 MB" "$peak_kb * 1024 / 1e6" '<' 64
-}
-
-cc -O2 -I"$top/include" -I"$top/tools" -o "$tmp/long-recording" \
+most_mb=0
+calls
+gcc -O2 -I"$top/include" -I"$top/tools" -o long-recording \
 	"$top/tests/report/long-recording.c" "$top/build/host/libcommon.a"
 samples "$seconds"
-usual=$most
+usual_mb=$most_mb
 samples $((10 * seconds))
-target "and no more for ten times the length, within 1 MB" "$most" '<=' "$usual + 1024"
-workbook
+target "and no more for ten times the length, within 1 MB" "$most_mb" '<=' "$usual_mb + 1"
+
+# A workbook's rows wait on disk, 3 GB of them for the hour, so these are shorter.
+for length in $((seconds / 30)) $((seconds / 3)); do
+	record "$length"
+	cost xlsx peemu report run.rec -o run.xlsx
+done
+target "it takes under 64 MB" "$most_mb" '<' 64
