@@ -197,10 +197,13 @@ uint32_t graph_colour(const struct profile *profile,
 					 0xf7ab88, 0xf4bf5e, 0xfa9d5a };
 	static const uint32_t cool[] = { 0x8fc7ef, 0x93d6b4, 0xb4bdf2, 0x86d3d8,
 					 0xbcd98b };
+	static const uint32_t grey[] = { 0xd3d9e2, 0xc3cbd7, 0xb4bdcb };
 	const struct node *first = profile->root->child;
 
-	if (!function || function->kind != FUNCTION_NAMED)
-		return 0xd3d9e2;
+	if (!function)
+		return grey[0];
+	if (function->kind != FUNCTION_NAMED)
+		return grey[hash_text(function->name) % ARRAY_SIZE(grey)];
 	if (first->function->kind == FUNCTION_THREAD && first->child)
 		first = first->child;
 	if (!strcmp(function->module, first->function->module))

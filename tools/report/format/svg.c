@@ -36,21 +36,23 @@ static void write_head(const struct picture *picture)
 		"height=\"%u\" font-family=\"sans-serif\"%s>\n",
 		WIDTH, TOP + picture->nr_rows * ROW + 8,
 		graph->pruned ? " data-pruned=\"\"" : "");
-	fprintf(out, "<style>%s</style>\n", asset_flame_css);
+	fprintf(out,
+		"<style>%s@media screen { :root { width: 100%%; } }</style>\n",
+		asset_flame_css);
 	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
 	fprintf(out, "<text x=\"8\" y=\"22\" font-size=\"16\">%s of ",
 		graph->inverted ? "Callers graph" : "Flame graph");
 	text_xml(out, format_title(picture->report));
 	fputs("</text>\n<text x=\"8\" y=\"42\" font-size=\"12\" fill=\"#5b6675\">",
 	      out);
-	fprintf(out, "%s Width is ",
+	fprintf(out, "%s The whole is %" PRIu64 " ",
 		graph->inverted ?
 			"Each function's own share, above its callers." :
-			"Each function stands on its caller.");
+			"Each function stands on its caller.",
+		graph->frames[0].width);
 	text_xml(out, graph->weight->name);
-	fprintf(out, "%s: %" PRIu64 " in all.%s</text>\n",
+	fprintf(out, "%s.%s</text>\n",
 		graph->weight->estimate ? ", shared out by estimate" : "",
-		graph->frames[0].width,
 		graph->pruned ?
 			" The narrowest or deepest frames are not drawn." :
 			"");

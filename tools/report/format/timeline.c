@@ -57,6 +57,19 @@ static size_t points_per_track(const struct peemu_info *info,
 	return points > MIN_POINTS ? points : MIN_POINTS;
 }
 
+/* Threads often share a name. */
+static const char *lane_name(struct trace *trace, const struct track *track)
+{
+	const struct thread *thread = track->thread;
+
+	if (!thread)
+		return track->name;
+	if (!thread->pid)
+		return thread->name;
+	return pool_printf(&trace->pool, "%s, thread %u", thread->name,
+			   thread->tid);
+}
+
 static void timeline_track(struct trace *trace, struct track *track)
 {
 	struct timeline *self = (struct timeline *)trace;
@@ -71,7 +84,7 @@ static void timeline_track(struct trace *trace, struct track *track)
 	}
 	lane = pool_zalloc(&trace->pool, sizeof(*lane));
 	lane->spans = &self->spans[track->kind - TRACK_MARKS];
-	lane->index = spans_add_lane(lane->spans, track->name);
+	lane->index = spans_add_lane(lane->spans, lane_name(trace, track));
 	track->state = lane;
 }
 

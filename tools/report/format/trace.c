@@ -87,6 +87,7 @@ static struct track *add_thread(struct walk *walk, const struct thread *thread,
 		/* An imported trace has no process; keep it from the counters'. */
 		.pid = thread->pid ?: TRACE_MADE_UP_ID + 1,
 		.tid = own ? thread->tid : 0,
+		.thread = thread,
 	};
 
 	if (kind == TRACK_REGIONS)

@@ -47,6 +47,7 @@ struct reading {
  * @process: the name of the process that it belongs to
  * @pid: that process, made up if there is none
  * @tid: a thread's own for its calls, and made up for every other track
+ * @thread: whose calls or regions it has, or NULL
  * @nr_series: values in each reading
  * @series: what they are
  * @state: the format's own
@@ -57,6 +58,7 @@ struct track {
 	const char *name;
 	const char *process;
 	uint32_t pid, tid;
+	const struct thread *thread;
 	unsigned int nr_series;
 	const struct series *series;
 	void *state;

@@ -53,6 +53,8 @@ function graphSection(title, hint, data, inverted) {
 		(graph.frames[0][2] || graph.weight === data.weight));
 	const weights = graphs.map(graph => graph.weight);
 	const first = weights.indexOf(data.weight);
+	const hooks = Number(data.facts.rows
+		.find(([name]) => name === `hooks_${data.unit}`)?.[1]);
 	const box = element("div", { className: "graph" });
 	const matched = element("output", {});
 	const note = element("p", { className: "note" });
@@ -74,9 +76,11 @@ function graphSection(title, hint, data, inverted) {
 		box.scrollTop = graph.inverted ? 0 : box.scrollHeight;
 		note.textContent = [
 			hint,
-			`Width is ${graph.weight}` +
-				`${graph.estimate ? ", shared out by estimate" : ""}: ` +
-				`${grouped(graph.frames[0][2])} in all.`,
+			`The whole is ${grouped(graph.frames[0][2])} ${graph.weight}` +
+				`${graph.estimate ? ", shared out by estimate" : ""}.`,
+			hooks && graph.weight === data.unit &&
+				`The hooks' cost of ${quantity(hooks, data.unit)} is taken ` +
+				"off here, but not in the timeline.",
 			"Click a frame to zoom.",
 			graph.pruned && "The narrowest or deepest frames are not drawn.",
 		].filter(Boolean).join(" ");

@@ -30,16 +30,16 @@ function blankCanvas(canvas, height) {
  * @param {number} y the top of its row
  * @param {number} width
  */
-function clippedText(pen, text, x, y, width) {
-	if (width < 24)
+function fittedText(pen, text, x, y, width) {
+	if (width < 30)
 		return;
-	pen.save();
-	pen.beginPath();
-	pen.rect(x, y, width - 2, LANE_ROW);
-	pen.clip();
+	const cut = (/** @type {number} */ length) =>
+		length < text.length ? `${text.slice(0, length)}\u2026` : text;
+	const fits = bisect(Math.min(text.length, 300) + 1, length =>
+		pen.measureText(cut(length)).width > width - 6) - 1;
+
 	pen.fillStyle = "#1b2430";
-	pen.fillText(text, x + 4, y + LANE_ROW / 2);
-	pen.restore();
+	pen.fillText(cut(Math.max(fits, 0)), x + 4, y + LANE_ROW / 2);
 }
 
 /**
@@ -105,9 +105,7 @@ class SpanLane {
 		this.canvas = element("canvas", {});
 		this.node = element("div", { className: `strip ${kind.toLowerCase()}` },
 			element("div", { className: "legend", hidden: kind === "Marks" },
-				element("h3", {}, kind),
-				kind === "Regions" ? lane.name.replace(/ regions$/, "") :
-					lane.name),
+				element("h3", {}, kind), lane.name),
 			this.canvas);
 	}
 
@@ -135,6 +133,32 @@ class SpanLane {
 			this.timeline.colours.get(this.set.names[name]) ?? "#d3d9e2";
 	}
 
+	/**
+	 * The spans in view. A run of one name that is too fine to see is one span.
+	 * @param {Span[]} row
+	 */
+	visible(row) {
+		const { from, to, width } = this.timeline;
+		const pixel = (to - from) / width;
+		/** @type {Span[]} */
+		const runs = [];
+		let fine = false;
+
+		for (const span of spansBetween(row, from, to)) {
+			const last = runs[runs.length - 1];
+			const follows = fine && last[2] === span[2] &&
+				span[0] - last[1] < pixel;
+
+			fine = span[1] - span[0] < 2 * pixel;
+			if (fine && follows)
+				runs[runs.length - 1] = [last[0], span[1], span[2],
+					last[3] + span[3], last[4] || span[4]];
+			else
+				runs.push(span);
+		}
+		return runs;
+	}
+
 	draw() {
 		const { timeline } = this;
 		const pen = blankCanvas(this.canvas, this.rows.length * LANE_ROW);
@@ -143,7 +167,7 @@ class SpanLane {
 		this.rows.forEach((row, depth) => {
 			const y = depth * LANE_ROW;
 
-			spansBetween(row, timeline.from, timeline.to).forEach((span, i, all) => {
+			this.visible(row).forEach((span, i, all) => {
 				const left = timeline.x(span[0]);
 				let width = timeline.x(span[1]) - left;
 
@@ -156,7 +180,7 @@ class SpanLane {
 					pen.fillStyle = this.colour(span[2]);
 					pen.fillRect(left, y, Math.max(width - 0.5, 1), LANE_ROW - 1);
 				}
-				clippedText(pen, spanLabel(this.set, span), left, y, width);
+				fittedText(pen, spanLabel(this.set, span), left, y, width);
 			});
 		});
 	}

@@ -145,7 +145,9 @@ function tableSection(data) {
 	const tables = data.tables.flatMap(table =>
 		table.title === "summary" ? splitSummary(table) : [table])
 		.filter(({ rows }) => rows.length);
+	const order = new Intl.Collator("en", { numeric: true });
 
+	data.tracks.sort((a, b) => order.compare(a.name, b.name));
 	document.title = `${data.title} \u2013 peemuperf`;
 	document.querySelector("main")?.append(header(data,
 		tables.find(({ title }) => title === "summary")));

@@ -85,11 +85,11 @@ class Plot {
 	read(from, to, column = false) {
 		this.lines.forEach(([track, series], i) => {
 			const values = summarise(track, series, from, to, column);
-			const [low, mean, high] = (values ?? []).map(value =>
+			const [, mean, high] = (values ?? []).map(value =>
 				(series.estimate ? "~" : "") + quantity(value, this.unit));
 
 			this.values[i].textContent = !values ? "n/a" :
-				low === high ? mean : `${mean}, peak ${high}`;
+				mean === high ? mean : `${mean}, peak ${high}`;
 		});
 	}
 

@@ -86,6 +86,8 @@ function grouped(value) {
  * @param {string} unit
  */
 function quantity(value, unit) {
+	if (unit === "cycles" || unit === "instructions")
+		return `${grouped(value)} ${unit}`;
 	const units = unit === "ns" ? ["ns", "\u00b5s", "ms", "s"] :
 		["", "/s"].includes(unit) ?
 			["", "k", "M", "G", "T", "P"].map(prefix => prefix + unit) :
