@@ -32,8 +32,11 @@ class Timeline {
 	/** @param {PageData} data */
 	constructor(data) {
 		this.data = data;
-		this.from = data.start;
-		this.to = data.end;
+		// A cut takes whole samples, so these may reach a little past it.
+		this.start = Math.min(data.start, ...data.tracks.map(({ start }) => start[0]));
+		this.end = Math.max(data.end, ...data.tracks.flatMap(({ end }) => end.slice(-1)));
+		this.from = this.start;
+		this.to = this.end;
 		this.width = 1;
 		/** @type {Plot[]} */
 		this.plots = [];
@@ -213,7 +216,7 @@ class Timeline {
 	 * @param {number} length
 	 */
 	zoom(from, length) {
-		const { start, end } = this.data;
+		const { start, end } = this;
 		// Beyond this, doubles can no longer tell the columns apart.
 		const least = Math.max(end * 1e-11, 10);
 
