@@ -143,6 +143,16 @@ def samples_only(path):
     return rec.save(path)
 
 
+def late_ddr(path):
+    """The DDR is read well after the CPU, once."""
+    rec = recfile.Recording()
+    rec.sampler(["cycles"], start=START, ddr=["ddr_reads"])
+    for period in range(5):
+        rec.sample(0, period, [1000 * period])
+        rec.sample("ddr", period, [10], late=MS // 2 * (period == 2))
+    return rec.save(path)
+
+
 def long(path):
     """Past what the page holds unthinned, with a DDR burst of one sample."""
     subprocess.run(["./long-recording", "60", "4", path], check=True)

@@ -38,6 +38,11 @@ def test_the_area_under_a_rate_is_the_total_of_the_summary():
                  16 * (totals["ddr_reads"] + totals["ddr_writes"]))
 
 
+def test_a_cpu_keeps_its_own_times_when_the_ddr_is_read_late():
+    for trace in both(recording("late_ddr")):
+        near(trace.total("cpu0 cycles"), 10000)
+
+
 def test_counters_marks_and_slices_share_a_clock():
     for trace in both(recording("player")):
         same(max(trace.counters["ddr_reads"], key=lambda point: point[1]),

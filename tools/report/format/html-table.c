@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <string.h>
 
+#include "report/alloc.h"
 #include "report/format/html-table.h"
 #include "report/format/text.h"
 
 #define MAX_ROWS 10000
+/* C++ names run to kilobytes. */
+#define MAX_TEXT (1 << 20)
+
+struct written {
+	uint64_t rows;
+	size_t text;
+};
 
 static int html_begin(struct table *table)
 {
 	unsigned int i;
 
+	table->state = zalloc(1, sizeof(struct written));
 	fputs("{\"title\":", table->out);
 	text_json(table->out, table->name);
 	fputs(",\"columns\":[", table->out);
@@ -41,14 +51,17 @@ static void write_cell(FILE *out, const struct cell *cell)
 
 static int html_row(struct table *table, const struct cell *cells)
 {
+	struct written *written = table->state;
 	unsigned int i;
 
-	if (table->nr_rows >= MAX_ROWS)
+	if (written->rows == MAX_ROWS || written->text > MAX_TEXT)
 		return 0;
-	fprintf(table->out, "%s\n[", comma(table->nr_rows));
+	fprintf(table->out, "%s\n[", comma(written->rows++));
 	for (i = 0; i < table->nr_columns; i++) {
 		fputs(comma(i), table->out);
 		write_cell(table->out, &cells[i]);
+		if (cells[i].type == CELL_TEXT)
+			written->text += strlen(cells[i].text);
 	}
 	putc(']', table->out);
 	return 0;
@@ -56,8 +69,11 @@ static int html_row(struct table *table, const struct cell *cells)
 
 static int html_end(struct table *table)
 {
+	struct written *written = table->state;
+
 	fprintf(table->out, "],\"leftOut\":%" PRIu64 "}",
-		table->nr_rows > MAX_ROWS ? table->nr_rows - MAX_ROWS : 0);
+		table->nr_rows - written->rows);
+	free(written);
 	return 0;
 }
 

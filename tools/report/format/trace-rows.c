@@ -151,6 +151,7 @@ static void add_row(struct row_walk *rows, struct source *source,
 	struct walk *walk = rows->walk;
 	uint64_t end = walk_time(walk, row->time_ns);
 	uint64_t start = end > row->interval_ns ? end - row->interval_ns : 0;
+	bool follows = source->track && !(row->flags & PEEMU_SAMPLE_GAP);
 	struct reading *readings = source->readings;
 	unsigned int i;
 	bool vanished;
@@ -158,9 +159,11 @@ static void add_row(struct row_walk *rows, struct source *source,
 	if (kind == TRACK_DDR)
 		list = &rows->ddr_series;
 	/* A summed row's interval is a mean, so need not meet the last row. */
-	if (source->track &&
-	    (start < source->end || !(row->flags & PEEMU_SAMPLE_GAP)))
+	if (follows || start < source->end)
 		start = source->end;
+	/* A row ends when the DDR was read, which may be after its CPU. */
+	if (follows && kind == TRACK_CPU && end > start + row->interval_ns)
+		end = start + row->interval_ns;
 	if (!list->nr || end <= start)
 		return;
 	/* A CPU that is not sampled has rows if it reads the DDR. */

@@ -9,6 +9,7 @@
 #include "report/alloc.h"
 #include "report/format/text.h"
 #include "report/format/workbook.h"
+#include "report/progress.h"
 
 /* Below the header. */
 #define SHEET_ROWS (LXW_ROW_MAX - 1)
@@ -25,7 +26,7 @@ struct workbook {
 	lxw_workbook *book;
 	FILE *file;
 	uint64_t nr_cells;
-	off_t largest; /* of the sheets, in bytes of rows */
+	off_t largest, size; /* the bytes of rows in one sheet, and in all */
 	lxw_format *header;
 	lxw_format *number[2][MAX_DECIMALS + 1]; /* by estimate and decimals */
 };
@@ -190,6 +191,7 @@ static int close_sheet(struct table *table)
 	/* The library does not look whether its rows reached their file. */
 	if (fflush(rows) || ferror(rows))
 		return no_room(errno);
+	book->size += ftello(rows);
 	if (ftello(rows) > book->largest)
 		book->largest = ftello(rows);
 	return errno_of(worksheet_autofilter(sheet->sheet, 0, 0, sheet->row,
@@ -228,6 +230,7 @@ static int xlsx_end(struct table *table)
 	struct sheet *sheet = table->state;
 	int err = table->error ?: close_sheet(table);
 
+	progress_clear();
 	if (!err && sheet->part > 1)
 		msg_note("%s has %llu rows and an Excel sheet holds %u, so they go on in \"%s 2\"%s",
 			 table->name, (unsigned long long)table->nr_rows,
@@ -307,11 +310,14 @@ int workbook_finish(struct workbook *book, FILE *out)
 	int err = out ? check_room(book) : 0;
 
 	book->book->options.use_zip64 = book->nr_cells > ZIP64_CELLS;
+	/* The library tells no progress, but the wait should have a name. */
+	progress_show("compressing the workbook", book->size, 0);
 	if (out && !err)
 		err = errno_of(workbook_close(book->book)) ?:
 			      copy_file(book->file, out);
 	else
 		lxw_workbook_free(book->book);
+	progress_clear();
 	fclose(book->file);
 	free(book);
 	return err;

@@ -6,6 +6,15 @@
 const TIMELINE_GUTTER = 76;
 const TIMELINE_MARK = "#7657d6";
 const TIMELINE_GAP = "rgba(214, 69, 69, 0.18)";
+const TIMELINE_COARSE = "rgba(226, 170, 30, 0.16)";
+
+/**
+ * Whether a gap costs only resolution, by the words of trace-rows.c.
+ * @param {string} cause
+ */
+function isCoarse(cause) {
+	return cause.endsWith("values are means");
+}
 
 /**
  * The names of the series to plot at first, in order: what the CPUs and the DDR
@@ -90,7 +99,7 @@ class Timeline {
 	note() {
 		const { tracks, gaps, regions, calls } = this.data;
 		const joined = Math.max(1, ...tracks.map(track => track.samplesPerPoint));
-		const leftOut = regions.leftOut + calls.leftOut;
+		const leftOut = gaps.leftOut + regions.leftOut + calls.leftOut;
 
 		return [
 			"Drag to zoom, shift-drag to pan, double-click to reset.",
@@ -98,8 +107,10 @@ class Timeline {
 				"from the lowest sample to the highest.",
 			joined > 1 && `A point stands for up to ${grouped(joined)} ` +
 				"samples: cut with --from and --to for more detail.",
-			gaps.lanes.length && "Red marks a gap in the data.",
-			leftOut && `${grouped(leftOut)} slices of further threads or ` +
+			!gaps.names.every(isCoarse) && "Red marks a gap in the counts.",
+			gaps.names.some(isCoarse) &&
+				"Amber marks samples missed or lost; their counts are kept.",
+			leftOut && `${grouped(leftOut)} slices of further lanes or ` +
 				"deeper levels are not drawn; --format perfetto has them all.",
 		].filter(Boolean).join(" ");
 	}
@@ -177,14 +188,16 @@ class Timeline {
 		/**
 		 * @param {SpanSet} set
 		 * @param {string} colour
+		 * @param {(name: string) => boolean} wanted
 		 */
-		const shade = (set, colour) => {
+		const shade = (set, colour, wanted) => {
 			let covered = 0;
 
 			pen.fillStyle = colour;
 			// Overlaps are painted once, or they would hide the lines.
 			for (const [start, end] of set.lanes.flatMap(({ rows }) =>
 				spansBetween(rows[0], this.from, this.to))
+				.filter(span => wanted(set.names[span[2]]))
 				.sort((a, b) => a[0] - b[0])) {
 				const left = Math.max(covered, Math.floor(this.x(start)));
 
@@ -196,8 +209,9 @@ class Timeline {
 		pen.fillStyle = "#eef0f4";
 		for (const time of this.ticks().times)
 			pen.fillRect(Math.round(this.x(time)), 0, 1, height);
-		shade(this.data.gaps, TIMELINE_GAP);
-		shade(this.data.marks, `${TIMELINE_MARK}66`);
+		shade(this.data.gaps, TIMELINE_COARSE, isCoarse);
+		shade(this.data.gaps, TIMELINE_GAP, name => !isCoarse(name));
+		shade(this.data.marks, `${TIMELINE_MARK}66`, () => true);
 	}
 
 	draw() {
