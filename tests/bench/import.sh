@@ -64,6 +64,15 @@ awk 'BEGIN { for (i = 0; i < 4096; i++)
 		4096 + 64 * (int(i / 2) % 1000), i * 1048576 }' >elemlog.txt
 stream "elemlog text" elemlog.txt
 
+# Made: each of many functions runs once. Time must grow no faster than they do.
+for count in 20000 200000; do
+	seq "$count" | awk '{ printf "%x T f%d\n", 32 * $1, $1 }' >many.map
+	seq "$count" | awk '{ printf "TNUM=0:PCYC=%d:PC=%x\n", $1, 32 * $1 + 4 }' >many.txt
+	echo "pctrace through $count functions"
+	figure "peemu import and report" "$(time_of 3 'peemu import many.txt --symbols many.map -o many.rec &&
+		peemu report many.rec --view functions || exit')" ms
+done
+
 if [ ! -d "$traces/TC2" ]; then
 	echo "skipped the rest: $traces lacks OpenCSD's snapshots; set TRACES"
 	exit 0

@@ -90,21 +90,6 @@ static void hide_overlaid(struct import *im)
 			    first->module);
 }
 
-static void find_spans(struct import *im)
-{
-	struct symbol *symbols = im->layout.symbols;
-	struct span *span = NULL;
-
-	for (size_t i = 0; i < im->layout.nr_symbols; i++) {
-		if (!span || symbols[i].module != symbols[i - 1].module) {
-			span = import_keep(im, sizeof(*span));
-			span->start = symbols[i].address;
-		}
-		span->end = symbols[i].end;
-		symbols[i].span = span;
-	}
-}
-
 void layout_finish(struct import *im)
 {
 	struct layout *layout = &im->layout;
@@ -133,7 +118,6 @@ void layout_finish(struct import *im)
 		*last = *next;
 	}
 	layout->nr_symbols = kept;
-	find_spans(im);
 }
 
 struct symbol *layout_find(const struct layout *layout, uint64_t address,

@@ -23,17 +23,11 @@ struct section {
 	bool hidden; /* by a later one at its addresses */
 };
 
-/* A stretch of memory whose symbols all are one module's. */
-struct span {
-	uint64_t start, end;
-};
-
 struct symbol {
 	uint64_t address;
 	uint64_t end;
 	const char *name; /* NULL if it is known only as a call's target */
 	const char *module;
-	const struct span *span; /* NULL if the trace itself names it */
 	struct section *section; /* may be NULL */
 	uint32_t order; /* of loading */
 	uint16_t file; /* of two files that claim an address, the later wins */

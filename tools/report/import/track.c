@@ -70,7 +70,7 @@ static uint64_t begin_event(struct track *track, uint64_t most_ticks)
 	return 0;
 }
 
-/* Only the names of what ran take room. */
+/* An object for each function, so that only what ran takes room. */
 static void store_name(struct import *im, struct symbol *function)
 {
 	struct rec_object object = { .space = TRACE_SPACE,
@@ -84,10 +84,6 @@ static void store_name(struct import *im, struct symbol *function)
 	function->stored = true;
 	if (!function->name)
 		return;
-	if (function->span) {
-		object.start = function->span->start;
-		object.end = function->span->end;
-	}
 	length = strnlen(function->name, sizeof(name) - 1);
 	symbol.name_size = REC_ALIGN(length + 1);
 	memset(mempcpy(name, function->name, length), 0,
