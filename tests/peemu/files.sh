@@ -45,13 +45,14 @@ a_capture_holds_the_burst_and_its_surroundings()
 	samples burst
 	row=$(column "$tmp/burst.csv" flags | grep -n trigger | cut -d: -f1)
 	assert_range "$row" 50 $(($(wc -l <"$tmp/burst.csv") - 50))
-	assert_eq "$(column "$tmp/burst.csv" cycles | grep -c '^$')" 0 "rows without the CPU"
+	assert_no_match "$(cat "$tmp/burst.csv")" ,,
 	assert_near "$(column "$tmp/burst.csv" ddr_reads | sed -n "${row}p")" 104000 1
 }
 
 a_capture_holds_the_first_samples()
 {
 	samples boot
+	assert_no_match "$(cat "$tmp/boot.csv")" ,,
 	assert_range "$(column "$tmp/boot.csv" time_s | head -n 1)" 0 0.003
 	assert_range "$(column "$tmp/boot.csv" time_s | tail -n 1)" 0.1 0.5
 }

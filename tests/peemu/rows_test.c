@@ -309,6 +309,44 @@ TEST_F(board, totals_of_a_block_match_those_of_its_samples)
 	EXPECT_EQ(singly.counts.rate[0], self->totals.counts.rate[0]);
 }
 
+static int add_up(void *context, const struct row *row)
+{
+	struct totals *sum = context;
+
+	if (!(row->counts.absent & 1))
+		sum->counts.count[0] += row->counts.count[0];
+	if (!(row->counts.absent & 2))
+		sum->counts.count[1] += row->counts.count[1];
+	if (row->counts.nr_cpus)
+		sum->missed += row->missed;
+	return 0;
+}
+
+TEST_F(board, rows_add_up_whatever_is_missed)
+{
+	unsigned int seed, period, stream;
+
+	for (seed = 0; seed < 200; seed++) {
+		struct totals sum = {};
+
+		srand(seed);
+		rows_free(self->rows);
+		self->rows = rows_new(&(struct rows_config){ .info = &self->info, .cpus = self->cpus, .per_cpu = seed % 2, .emit = add_up, .context = &sum });
+		for (period = 0; period <= 500; period++) {
+			for (stream = 0; stream <= DDR; stream++)
+				if (period % 500 == 0 || rand() % 256 > seed)
+					add(self, (struct step){ stream, period });
+			if (rand() % 64 == 0)
+				sync_to(self, period - rand() % (period + 1));
+		}
+		finish(self);
+		ASSERT_EQ(500 * 3000, sum.counts.count[0]);
+		ASSERT_EQ(500 * 3000, sum.counts.count[1]);
+		ASSERT_EQ(1000, self->totals.samples + self->totals.missed);
+		ASSERT_EQ(self->totals.missed, sum.missed);
+	}
+}
+
 /* "NAME=VALUE " for each metric, where value N counted @count[N] in a second. */
 static const char *metrics_of(FIXTURE_DATA(board) * self, const uint64_t *count)
 {
