@@ -72,7 +72,9 @@ int next_option(int argc, char **argv, const char *letters,
 
 	if (c != '?' && c != ':')
 		return c;
-	if (optind > before && !strncmp(argv[optind - 1], "--", 2))
+	/* musl steps past the end for a value that is missing. */
+	if (optind > before && optind <= argc &&
+	    !strncmp(argv[optind - 1], "--", 2))
 		name = argv[optind - 1];
 	if (c == ':')
 		msg_usage("%s needs a value", name);
