@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * DDR controllers that have a PMU driver in the kernel. The events live from
- * open to close, which holds the driver in place; it moves them on hotplug.
+ * DDR controllers that have a PMU driver in the kernel. There are events from
+ * open to close, enabled or not, which holds the driver in place.
  */
 #include <linux/cpu.h>
 #include <linux/device.h>
@@ -319,14 +319,37 @@ static bool counts_on(const struct perf_event *event, int cpu)
 	       READ_ONCE(event->oncpu) == cpu;
 }
 
+/*
+ * Hotplug can leave an event dead for good: since Linux 6.2 a driver that
+ * moves to another CPU takes only the first of its pinned events along.
+ */
+static int renew_event(struct uncore_counter *counter)
+{
+	struct perf_event_attr attr = counter->event->attr;
+	struct perf_event *event = create_on_driver_cpu(&attr);
+
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	perf_event_release_kernel(counter->event);
+	counter->event = event;
+	return 0;
+}
+
 static int uncore_start(struct peemu_ddr *ddr, unsigned int unused)
 {
 	struct uncore *uncore = to_uncore(ddr);
-	int cpu = uncore->counter[0].event->cpu;
 	u64 enabled, running;
 	unsigned int i;
+	int cpu, err;
 
-	/* The driver has yet to move the events off a CPU that is leaving. */
+	for (i = 0; i < uncore->nr_counters; i++) {
+		err = renew_event(&uncore->counter[i]);
+		if (err)
+			return err;
+	}
+
+	/* The driver has yet to move off a CPU that is leaving. */
+	cpu = uncore->counter[0].event->cpu;
 	if (!cpu_active(cpu))
 		return -EAGAIN;
 
