@@ -17,7 +17,8 @@ $(O)/peemu: $(O)/libpeemu.a
 $(lib_objects) $(preload_objects) $(static_objects): override CFLAGS += -fPIC \
 	-fvisibility=hidden -fno-instrument-functions
 
-# On arm64 the hooks need no frame.
+# The hooks, and their calibration, rely on tail calls. On arm64 they need no frame.
+$(O)/obj/lib/calibrate.o: override CFLAGS += -O2
 $(O)/obj/lib/hooks.o: override CFLAGS += -O2 -fomit-frame-pointer
 
 $(O)/libpeemu.a: $(lib_objects) $(static_objects)

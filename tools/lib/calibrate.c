@@ -61,7 +61,23 @@ static PEEMU_NOINLINE void empty_function(void)
 {
 	__cyg_profile_func_enter(empty_function, __builtin_return_address(0));
 	__cyg_profile_func_exit(empty_function, __builtin_return_address(0));
-	signal_fence();
+}
+
+/* The call and the return would be there without the hooks too. */
+static PEEMU_NOINLINE void bare_function(void)
+{
+	asm volatile("");
+}
+
+PEEMU_INLINE void call_often(void (*function)(void), unsigned int runs)
+{
+	unsigned int i;
+
+	while (runs--) {
+#pragma GCC unroll 32
+		for (i = 0; i < RUN; i++)
+			function();
+	}
 }
 
 static void two_calls(void)
@@ -152,17 +168,19 @@ static void run_batch(struct peemu_thread *t, struct rehearsal *r,
 }
 
 /* Such calls leave no words, so take more of them less fewer. */
-static void run_hidden_batch(struct peemu_thread *t, struct rehearsal *r,
-			     unsigned int batch)
+static void run_quiet_batch(struct peemu_thread *t, struct rehearsal *r,
+			    enum cost cost, unsigned int batch)
 {
+	unsigned int i, j, runs = cost == BARE ? BARE_RUNS : 1;
 	struct peemu_reading at[3];
-	unsigned int i, j;
 	int64_t rise;
 
-	t->ceiling = t->top;
 	for (i = 0; i < 3; i++) {
-		for (j = 0; j < i * TRIALS; j++)
-			two_calls();
+		t->ceiling = t->top;
+		if (cost == BARE)
+			call_often(bare_function, i * runs);
+		else
+			call_often(empty_function, i * runs);
 		peemu_take_reading(t, &at[i]);
 	}
 	for (j = 0; j <= t->group.nr; j++) {
@@ -170,8 +188,8 @@ static void run_hidden_batch(struct peemu_thread *t, struct rehearsal *r,
 				       at[0].value[j - 1] :
 			   at[2].ticks - 2 * at[1].ticks + at[0].ticks;
 		if (rise > 0)
-			r->mean[HIDDEN][j][batch] = (rise << REC_COST_SHIFT) /
-						    (2 * TRIALS);
+			r->mean[cost][j][batch] = (rise << REC_COST_SHIFT) /
+						  (runs * RUN);
 	}
 }
 
@@ -190,6 +208,20 @@ static uint32_t typical(uint64_t *mean)
 	for (i = BATCHES / 4; i < BATCHES - BATCHES / 4; i++)
 		sum += mean[i] / (BATCHES / 2);
 	return sum < UINT32_MAX ? sum : 0;
+}
+
+static uint32_t less(uint32_t cost, uint32_t part)
+{
+	return cost > part ? cost - part : 0;
+}
+
+static void settle(struct rec_cost *cost, struct rehearsal *r, unsigned int i)
+{
+	uint32_t bare = typical(r->mean[BARE][i]);
+
+	cost->inner[i] = less(typical(r->mean[INNER][i]), bare / 2);
+	cost->outer[i] = less(typical(r->mean[OUTER][i]), bare / 2);
+	cost->hidden[i] = less(typical(r->mean[HIDDEN][i]), bare);
 }
 
 static void set_stage(struct peemu_thread *t, struct rehearsal *r)
@@ -240,18 +272,16 @@ static void measure(struct peemu_thread *t, struct measured *measured,
 	set_stage(t, r);
 	for (i = 0; i < BATCHES; i++)
 		run_batch(t, r, trial, i);
-	if (trial == two_calls && peemu_session()->depth) {
-		for (i = 0; i < BATCHES; i++)
-			run_hidden_batch(t, r, i);
+	for (i = 0; trial == two_calls && i < BATCHES; i++) {
+		run_quiet_batch(t, r, BARE, i);
+		if (peemu_session()->depth)
+			run_quiet_batch(t, r, HIDDEN, i);
 	}
 	clear_stage(t, r);
 
 	if (exchange_if(&measured->claimed, 0, 1)) {
-		for (i = 0; i <= t->group.nr; i++) {
-			measured->cost.inner[i] = typical(r->mean[INNER][i]);
-			measured->cost.outer[i] = typical(r->mean[OUTER][i]);
-			measured->cost.hidden[i] = typical(r->mean[HIDDEN][i]);
-		}
+		for (i = 0; i <= t->group.nr; i++)
+			settle(&measured->cost, r, i);
 		store_release(&measured->ready, true);
 	}
 	munmap(r, sizeof(*r));

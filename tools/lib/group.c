@@ -250,11 +250,13 @@ static int try_open(struct peemu_group *group, const struct peemu_plan *plan,
 static int try_each_way(struct peemu_group *group,
 			const struct peemu_plan *plan)
 {
-	int err = try_open(group, plan, false, false);
-	bool kernel = err == -EOPNOTSUPP || err == -EINVAL;
+	bool kernel = plan->kernel;
+	int err = try_open(group, plan, kernel, false);
 
-	if (kernel)
-		err = try_open(group, plan, true, false);
+	if (kernel ? err == -EACCES : err == -EOPNOTSUPP || err == -EINVAL) {
+		kernel = !kernel;
+		err = try_open(group, plan, kernel, false);
+	}
 	if (err == -EBUSY && plan->cycles && plan->movable &&
 	    !try_open(group, plan, kernel, true))
 		return 0;

@@ -14,6 +14,7 @@
  * @absent: bit N says that some core lacks event N, so it is not opened
  * @cycles: bit N says that value N is the cycle count
  * @movable: every core can also count cycles on an event counter
+ * @kernel: count the kernel's work too, if that is permitted
  * @counters: the event counters that every core has
  * @nr_pmus: kinds of core
  * @pmu: for each, perf's type and each value's code
@@ -24,6 +25,7 @@ struct peemu_plan {
 	uint32_t absent;
 	uint32_t cycles;
 	uint32_t movable;
+	uint32_t kernel;
 	uint32_t counters;
 	uint32_t nr_pmus;
 	struct {

@@ -26,6 +26,7 @@ static const struct command commands[] = {
 	{ "doctor", cmd_doctor, "prove the counters on known work" },
 	{ "record", cmd_record, "write a recording" },
 	{ "capture", cmd_capture, "save the module's history as a recording" },
+	{ "bench", cmd_bench, "run a known workload, with counters" },
 	{ "report", NULL, "analyse a recording" },
 	{ "diff", NULL, "compare two recordings" },
 	{ "import", NULL, "convert another tool's trace to a recording" },

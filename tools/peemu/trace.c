@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,6 +14,8 @@
 #include "common/parse.h"
 #include "lib/clock.h"
 #include "lib/group.h"
+#include "peemu/device.h"
+#include "peemu/lend.h"
 #include "peemu/trace-state.h"
 
 #define DEFAULT_BUFFER (512U << 10)
@@ -114,7 +114,7 @@ static int plan_calls(struct trace *trace)
 		peemu_group_close(&trial);
 		return 0;
 	}
-	if (errno == EBUSY && !access(PEEMU_DEVICE, R_OK))
+	if (errno == EBUSY && device_usable())
 		return 0;
 	msg_error("-e: %s", peemu_error());
 	return -1;
@@ -230,6 +230,16 @@ static int start_listener(struct trace *trace)
 	return err;
 }
 
+/* With no module, nothing else says whose counts these are. */
+static void note_core(struct rec_writer *writer)
+{
+	struct peemu_pmu pmu;
+
+	peemu_pmu_of_cpu(0, &pmu);
+	if (peemu_core_name(&pmu.id) && !device_usable())
+		rec_meta(writer, REC_META_CORE, peemu_core_name(&pmu.id));
+}
+
 int trace_attach(struct trace *trace, pid_t child, struct rec_writer *writer)
 {
 	int err;
@@ -245,6 +255,8 @@ int trace_attach(struct trace *trace, pid_t child, struct rec_writer *writer)
 	if (trace->options.functions)
 		trace_watch(trace, child);
 
+	note_core(writer);
+
 	/* An anchor ahead of every event. */
 	if (peemu_has_timer()) {
 		peemu_clock_pair(&trace->clock.ticks, &trace->clock.time_ns);
@@ -259,25 +271,13 @@ int trace_fd(const struct trace *trace)
 	return trace->poll_fd;
 }
 
-/* A sampler of nothing, whose only use is to keep counters free. */
-static void lend_counters(struct trace *trace)
+static void answer_request(struct trace *trace)
 {
-	struct peemu_config config = {
-		.period_ns = PEEMU_MAX_PERIOD_NS,
-		.buffer = PEEMU_MIN_BUFFER,
-		.spare = load_once(&trace->session->want_counters),
-		.events = "off",
-	};
-	int fd = open(PEEMU_DEVICE, O_RDONLY | O_CLOEXEC);
+	int fd = lend_counters(load_once(&trace->session->want_counters),
+			       load_once(&trace->session->want_cycles));
 
 	if (fd < 0)
 		return;
-	if (load_once(&trace->session->want_cycles))
-		config.flags = PEEMU_CONFIG_SPARE_CYCLES;
-	if (ioctl(fd, PEEMU_IOC_START, &config)) {
-		close(fd);
-		return;
-	}
 	if (trace->spare_fd >= 0)
 		close(trace->spare_fd);
 	trace->spare_fd = fd;
@@ -292,7 +292,7 @@ static int run_round(struct trace *trace, bool last)
 	int err = trace_round(trace, last);
 
 	if (asked != session->answered) {
-		lend_counters(trace);
+		answer_request(trace);
 		store_release(&session->answered, asked);
 	}
 	fetch_add(&session->rounds, 1);
