@@ -22,7 +22,7 @@ builds()
 
 boot()
 {
-	run "$TOP/scripts/vm" a53 --kernel debug --icount \
+	run "$TOP/scripts/vm" a53 --kernel debug --icount --cpus 1 \
 		--image "$tree/arch/arm64/boot/Image" --append "$1" -- "$2"
 	assert_status 0
 }
