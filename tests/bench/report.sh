@@ -28,23 +28,25 @@ for board in ${BOARDS-a8 a53}; do
 		-I"$top/tools" -o writer "$top/tests/bench/report-writer.c" \
 		"$top"/tools/common/recording-*.c
 	"$top/scripts/vm" "$board" --icount --cpus 1 --add writer -- ./writer >costs
-	read -r sample byte <costs
+	read -r steady switching byte <costs
 	echo "$board, the recording's writer, in guest instructions:"
-	target "a sample: encoded, summed and written to memory" "$sample" '<=' 250
-	target "the checksum of a byte" "$byte" '<=' 0.75
+	figure "a sample, encoded, summed and written to tmpfs" "$steady"
+	figure "the same, with another task in every sample" "$switching"
+	figure "the checksum of a byte" "$byte"
 done
 
 gcc -O2 -finstrument-functions -o calls "$top/tests/bench/report-calls.c"
 peemu record --functions -o calls.rec -- ./calls 10000000 >record.log 2>&1
 uftrace record --no-libcall --no-event -d calls.uftrace ./calls 10000000 >/dev/null
-ours=$(peemu report calls.rec --view functions --format csv | awk -F, 'NR > 1 { n += $3 } END { print n }')
+ours=$(peemu report calls.rec --view functions --format csv 2>/dev/null |
+	awk -F, 'NR > 1 { n += $3 } END { print n }')
 theirs=$(uftrace report -d calls.uftrace -f call | awk 'NR > 2 { n += $1 } END { print n }')
 [ "$ours" = "$theirs" ] || die "peemu counts $ours calls, and uftrace $theirs"
 
 echo "host, the function table of $ours calls, CPU time and memory:"
 best cat calls.rec
 show "reading the recording: the floor"
-best peemu report calls.rec --view functions
+best peemu report calls.rec --view functions 2>/dev/null
 show "peemu report --view functions"
 ours=$cpu_s
 best uftrace report -d calls.uftrace

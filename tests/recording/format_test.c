@@ -94,13 +94,21 @@ static void put_random(struct rec_writer *w, struct log *log, unsigned int seed,
 	state = seed;
 	log_open(log);
 	while (count--) {
-		unsigned int stream = random32() % NR_STREAMS;
-		struct peemu_sample *s = &streams[stream].sample;
+		uint64_t batch[sizeof(streams) / 8];
+		size_t size = 0;
 
-		advance(s, stream);
-		rec_records(w, s, s->header.size);
-		fwrite(s, 1, s->header.size, log->file);
-		if (one_in(largest > 1000 ? 2000 : 6))
+		for (int i = random32() % NR_STREAMS; i >= 0; i--) {
+			unsigned int stream = random32() % NR_STREAMS;
+			struct peemu_sample *s = &streams[stream].sample;
+
+			advance(s, stream);
+			memcpy((char *)batch + size, s, s->header.size);
+			size += s->header.size;
+		}
+		rec_records(w, batch, size);
+		fwrite(batch, 1, size, log->file);
+		memset(batch, 0xff, sizeof(batch));
+		if (one_in(largest > 1000 ? 1000 : 4))
 			put_blob(w, log, largest);
 		if (one_in(3000))
 			rec_flush(w);
@@ -164,7 +172,7 @@ TEST(round_trips)
 {
 	for (unsigned int seed = 1; seed <= 12; seed++) {
 		struct log wrote, read;
-		int fd = make_file(&wrote, seed, 10000, 200000);
+		int fd = make_file(&wrote, seed, 5000, 200000);
 
 		ASSERT_EQ(0, read_log(fd, &read, on_part));
 		ASSERT_EQ(wrote.size, read.size);
@@ -212,7 +220,7 @@ static int note_end(void *context, const struct part *part)
 TEST(cut_at_every_byte)
 {
 	struct log wrote, read;
-	int fd = make_file(&wrote, 3, 60, 100);
+	int fd = make_file(&wrote, 3, 40, 100);
 	unsigned int whole;
 
 	ASSERT_EQ(0, read_log(fd, &read, note_end));
@@ -266,7 +274,7 @@ static int parts_despite(int fd, off_t offset, const void *bytes, size_t size)
 TEST(every_flipped_bit_costs_one_part)
 {
 	struct log wrote;
-	int fd = make_file(&wrote, 5, 20, 100);
+	int fd = make_file(&wrote, 5, 10, 100);
 	ssize_t size = pread(fd, original, sizeof(original), 0);
 	int all = parts_despite(fd, 0, original, 0);
 
@@ -287,12 +295,12 @@ TEST(foreign_blocks_are_not_read)
 {
 	static char zeros[512], older[sizeof(original)];
 	struct log wrote;
-	int fd = make_file(&wrote, 7, 50, 100);
+	int fd = make_file(&wrote, 7, 24, 100);
 	ssize_t size = pread(fd, original, sizeof(original), 0);
 	int all = parts_despite(fd, 0, original, 0);
 
 	ASSERT_LT(size, sizeof(original));
-	ASSERT_GT(pread(make_file(&wrote, 8, 50, 100), older, size, 0), 1024);
+	ASSERT_GT(pread(make_file(&wrote, 8, 24, 100), older, size, 0), 1024);
 	for (int i = 0; i < 3000; i++) {
 		off_t to = 16 + random32() % (size - 528) / 8 * 8;
 		off_t from = 16 + random32() % (size - 528) / 8 * 8;

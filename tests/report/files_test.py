@@ -147,6 +147,8 @@ def test_bad_usage():
                          ("at least 1", path, "--top=0"), ("second recording", path, path),
                          ("No such file", path, "--sysroot=none"),
                          ("does not apply", path, "--view=samples", "--merge"),
+                         ("flame format", path, "--format=flame", "--filter=a"),
+                         ("csv format", path, "--format=csv", "--weight=calls"),
                          ("overwrite the input", path, "-o", "./r.rec", "--format=csv")):
         refused(2, words, "report", *args)
     assert "callers" in peemu("report", "--help")[0]

@@ -10,148 +10,188 @@
 
 /* With the padding that may follow it. */
 #define MAX_ENTRY (sizeof(struct rec_entry) + PEEMU_MIN_READ + 4)
+#define LAST_START (REC_BUFFER_SIZE - sizeof(struct rec_part) - MAX_ENTRY)
 
+/* Members that lie side by side are compared and copied as whole words. */
 typedef uint32_t __attribute__((may_alias)) word_t;
+
+#define WORDS_AT(s, member) \
+	((const word_t *)(s) + offsetof(struct peemu_sample, member) / 4)
+
+struct task_words {
+	word_t word[REC_TASK_SIZE / 4];
+} __attribute__((may_alias));
 
 size_t rec_sample_size(unsigned int nr_values)
 {
 	return sizeof(struct rec_delta) + 4 * nr_values + REC_TASK_SIZE;
 }
 
-static struct rec_previous *find_previous(struct rec_writer *w,
-					  const struct peemu_sample *s)
+static unsigned int stream_of(const struct peemu_sample *s)
 {
-	unsigned int i = s->header.type == PEEMU_RECORD_DDR ? 0 : s->cpu + 1;
-	struct rec_previous *grown;
-
-	if (i < w->nr_previous)
-		return &w->previous[i];
-	grown = realloc(w->previous, (i + 1) * sizeof(*grown));
-	if (!grown)
-		return NULL;
-	w->previous = grown;
-	while (w->nr_previous <= i)
-		grown[w->nr_previous++].part = 0;
-	return &grown[i];
+	return s->header.type == PEEMU_RECORD_DDR ? 0 : s->cpu + 1;
 }
 
-/* Word by word: musl's memcmp() and memcpy() cost more than all the rest. */
-static bool put_task(word_t *to, struct peemu_sample *last,
-		     const struct peemu_sample *s)
+/* musl's memcmp() costs more than all the rest. */
+static bool same_task(const struct peemu_sample *a,
+		      const struct peemu_sample *b)
 {
-	const size_t at = offsetof(struct peemu_sample, pid) / 4;
-	const word_t *from = (const word_t *)s + at;
-	word_t *kept = (word_t *)last + at;
-	uint32_t changed = 0;
-
 #pragma GCC unroll 5
 	for (int i = 0; i < REC_TASK_SIZE / 4; i++)
-		changed |= from[i] ^ kept[i];
-	if (!changed)
-		return false;
-#pragma GCC unroll 5
-	for (int i = 0; i < REC_TASK_SIZE / 4; i++) {
-		to[i] = from[i];
-		kept[i] = from[i];
-	}
+		if (WORDS_AT(a, pid)[i] != WORDS_AT(b, pid)[i])
+			return false;
 	return true;
 }
 
-/* False if @s does not fit a delta. @last is then spoilt. */
-static bool put_delta(struct rec_writer *w, struct peemu_sample *last,
-		      const struct peemu_sample *s)
+/* Returns the end of the entry, or NULL if @s does not fit a delta. */
+static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
+		       const struct peemu_sample *s)
 {
-	unsigned int nr = (s->header.size - sizeof(*s)) / 8;
-	uint64_t wide = s->header.time_ns - last->header.time_ns;
-	uint64_t periods = s->period - last->period;
-	struct rec_delta *delta = rec_tail(w);
+	const __u64 *end = (const void *)((const char *)s + s->header.size);
+	const __u64 *value = s->value, *before = last->value;
+	uint64_t rise = s->period - last->period;
+	uint32_t *to = delta->rise, wide;
 
-	if (s->header.lost || s->flags || s->overflow || periods > UINT8_MAX ||
-	    s->absent != last->absent || s->header.size != last->header.size)
-		return false;
-	delta->elapsed_ns = wide;
-	for (unsigned int i = 0; i < nr; i++) {
-		uint64_t rise = s->value[i] - last->value[i];
-
-		last->value[i] = s->value[i];
-		delta->rise[i] = rise;
-		wide |= rise;
-	}
-	if (wide >> 32)
-		return false;
-	last->header.time_ns = s->header.time_ns;
-	last->period = s->period;
+	/* The type and the size; then the absent mask, with no overflow. */
+	if (*WORDS_AT(s, header) != *WORDS_AT(last, header) ||
+	    *WORDS_AT(s, absent) != last->absent || s->header.lost ||
+	    s->flags || s->cpu >= REC_MAX_CPUS)
+		return NULL;
+	wide = rise >> 32 | (uint32_t)rise >> 8;
+	delta->entry.periods = rise;
+	rise = s->header.time_ns - last->header.time_ns;
+	wide |= rise >> 32;
+	delta->elapsed_ns = rise;
 	delta->late_ns = s->late_ns;
-	delta->entry.kind = REC_ENTRY_DELTA;
-	delta->entry.periods = periods;
-	delta->entry.cpu = s->cpu;
-	if (s->header.type == PEEMU_RECORD_DDR)
-		delta->entry.cpu |= REC_ENTRY_DDR;
-	w->used += sizeof(*delta) + 4 * nr;
-	if (put_task(delta->rise + nr, last, s)) {
-		delta->entry.kind = REC_ENTRY_DELTA_TASK;
-		w->used += REC_TASK_SIZE;
+	delta->entry.cpu = stream_of(s) ? s->cpu : s->cpu | REC_ENTRY_DDR;
+	while (value != end) {
+		rise = *value++ - *before++;
+		wide |= rise >> 32;
+		*to++ = rise;
 	}
-	return true;
+	if (wide)
+		return NULL;
+	delta->entry.kind = REC_ENTRY_DELTA;
+	if (same_task(s, last))
+		return to;
+	delta->entry.kind = REC_ENTRY_DELTA_TASK;
+	*(struct task_words *)to = *(const struct task_words *)WORDS_AT(s, pid);
+	return to + REC_TASK_SIZE / 4;
 }
 
-static void put_whole(struct rec_writer *w, const struct peemu_header *record)
+/*
+ * Takes samples for as long as they fit deltas, which is nearly always, and
+ * returns the first record that it did not take. A sample whose type and size
+ * are those of an earlier one needs no further checks.
+ */
+static const char *put_deltas(struct rec_writer *w, const char *at,
+			      const char *end)
 {
-	struct rec_entry *entry = rec_tail(w);
+	const char *full = (char *)w->buffer + LAST_START;
+	char *to = rec_tail(w), *next;
 
-	*entry = (struct rec_entry){ .kind = REC_ENTRY_WHOLE };
-	memcpy(entry + 1, record, record->size);
-	w->used += sizeof(*entry) + record->size;
+	while (end - at >= (ptrdiff_t)sizeof(struct peemu_sample) &&
+	       to <= full) {
+		const struct peemu_sample *s = (const void *)at, *last;
+		unsigned int i = stream_of(s);
+
+		last = i < w->nr_streams ? w->last[i] : NULL;
+		if (!last || s->header.size > end - at)
+			break;
+		next = put_delta((void *)to, last, s);
+		if (!next)
+			break;
+		to = next;
+		w->last[i] = s;
+		at += s->header.size;
+	}
+	w->used = to - (char *)w->buffer;
+	return at;
 }
 
-static int put_sample(struct rec_writer *w, const struct peemu_sample *s)
+/* The caller's records are about to go. */
+static void keep_last(struct rec_writer *w)
 {
-	struct rec_previous *previous;
+	for (unsigned int i = 0; i < w->nr_streams; i++) {
+		struct peemu_sample *kept = &w->kept[i].sample;
 
+		if (w->last[i] && w->last[i] != kept)
+			w->last[i] = memcpy(kept, w->last[i],
+					    w->last[i]->header.size);
+	}
+}
+
+static void forget_last(struct rec_writer *w)
+{
+	for (unsigned int i = 0; i < w->nr_streams; i++)
+		w->last[i] = NULL;
+}
+
+static int add_streams(struct rec_writer *w, unsigned int nr)
+{
+	free(w->last);
+	free(w->kept);
+	w->last = calloc(nr, sizeof(*w->last));
+	w->kept = calloc(nr, sizeof(*w->kept));
+	w->nr_streams = w->last && w->kept ? nr : 0;
+	return w->nr_streams ? 0 : -ENOMEM;
+}
+
+static int note_sample(struct rec_writer *w, const struct peemu_sample *s)
+{
 	if (s->header.size < sizeof(*s) ||
 	    s->header.size > sizeof(union rec_sample) || s->cpu >= REC_MAX_CPUS)
 		return -EPROTO;
-	previous = find_previous(w, s);
-	if (!previous)
+	if (stream_of(s) >= w->nr_streams &&
+	    add_streams(w, 2 * stream_of(s) + 1))
 		return -ENOMEM;
-	if (previous->part == w->samples &&
-	    put_delta(w, &previous->last.sample, s))
-		return 0;
-	put_whole(w, &s->header);
-	memcpy(&previous->last, s, s->header.size);
-	previous->part = w->samples;
+	w->last[stream_of(s)] = s;
 	return 0;
 }
 
-static int put_record(struct rec_writer *w, const struct peemu_header *record)
+static int put_whole(struct rec_writer *w, const struct peemu_header *record,
+		     size_t left)
 {
-	if (w->used > REC_BUFFER_SIZE - sizeof(struct rec_part) - MAX_ENTRY &&
-	    rec_flush(w))
+	struct rec_entry *entry;
+
+	if (left < sizeof(*record) || record->size < sizeof(*record) ||
+	    record->size > left || record->size > PEEMU_MIN_READ ||
+	    record->size % 8)
+		return -EPROTO;
+	if (w->used > LAST_START && rec_flush(w))
 		return w->error;
 	if (!w->samples) {
 		w->samples = rec_size(w);
 		w->used += sizeof(struct rec_part);
+		forget_last(w);
 	}
+	entry = rec_tail(w);
+	*entry = (struct rec_entry){ .kind = REC_ENTRY_WHOLE };
+	memcpy(entry + 1, record, record->size);
+	w->used += sizeof(*entry) + record->size;
 	if (record->type == PEEMU_RECORD_CPU ||
 	    record->type == PEEMU_RECORD_DDR)
-		return put_sample(w, (const void *)record);
-	put_whole(w, record);
+		return note_sample(w, (const void *)record);
 	return 0;
 }
 
 int rec_records(struct rec_writer *w, const void *records, size_t size)
 {
-	const struct peemu_header *record = records;
+	const char *at = records, *end = at + size;
 
-	while (size && !w->error) {
-		if (size < sizeof(*record) || record->size < sizeof(*record) ||
-		    record->size > size || record->size > PEEMU_MIN_READ ||
-		    record->size % 8)
-			return w->error = -EPROTO;
-		w->error = put_record(w, record);
-		size -= record->size;
-		record = (const void *)((const char *)record + record->size);
+	while (at != end && !w->error) {
+		const struct peemu_header *record;
+
+		if (w->samples)
+			at = put_deltas(w, at, end);
+		if (at == end)
+			break;
+		record = (const void *)at;
+		w->error = put_whole(w, record, end - at);
+		if (!w->error)
+			at += record->size;
 	}
+	keep_last(w);
 	return w->error;
 }
 

@@ -220,7 +220,8 @@ void rec_abandon(struct rec_writer *w)
 	if (!w)
 		return;
 	close(w->fd);
-	free(w->previous);
+	free(w->last);
+	free(w->kept);
 	free(w);
 }
 

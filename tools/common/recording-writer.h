@@ -7,12 +7,6 @@
 
 #define REC_BUFFER_SIZE (64U << 10)
 
-/* A stream's last sample, which is valid in the part at offset @part. */
-struct rec_previous {
-	uint64_t part;
-	union rec_sample last;
-};
-
 /**
  * struct rec_writer - a recording being written
  * @fd: the file
@@ -21,8 +15,9 @@ struct rec_previous {
  * @written: the offset in the file of @buffer
  * @used: bytes of @buffer
  * @samples: the offset in the file of the unfinished REC_SAMPLES, or 0
- * @nr_previous: the length of @previous
- * @previous: the DDR's stream, then each CPU's
+ * @nr_streams: the length of @last and of @kept
+ * @last: the last sample in that part, or NULL: the DDR's, then each CPU's
+ * @kept: where @last points between two calls
  * @buffer: parts that are not yet written
  */
 struct rec_writer {
@@ -32,8 +27,9 @@ struct rec_writer {
 	uint64_t written;
 	size_t used;
 	uint64_t samples;
-	unsigned int nr_previous;
-	struct rec_previous *previous;
+	unsigned int nr_streams;
+	const struct peemu_sample **last;
+	union rec_sample *kept;
 	uint64_t buffer[REC_BUFFER_SIZE / 8];
 };
 

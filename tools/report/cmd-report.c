@@ -177,8 +177,21 @@ static const struct format *choose_format(const struct request *r)
 	return NULL;
 }
 
-/* An option that would be ignored is refused. With no --view, it picks one. */
-static int choose_view(struct report_options *o)
+/* The first view that takes all the options that were @given. */
+static const struct view *likely_view(unsigned int given)
+{
+	static const struct view *const likely[] = {
+		&view_summary, &view_samples, &view_functions, &view_tree
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(likely); i++)
+		if (!(given & ~likely[i]->takes))
+			return likely[i];
+	return &view_summary;
+}
+
+/* An option that would be ignored is refused. */
+static int check_options(struct report_options *o, const struct format *format)
 {
 	const struct {
 		const char *name;
@@ -195,22 +208,26 @@ static int choose_view(struct report_options *o)
 		{ "--depth", VIEW_DEPTH, o->depth },
 		{ "--per-cpu", VIEW_PER_CPU, o->per_cpu },
 		{ "--rates", VIEW_RATES, o->rates },
-	};
-	static const struct view *const likely[] = {
-		&view_summary, &view_samples, &view_functions, &view_tree
+		{ "--weight", VIEW_WEIGHT, o->weight },
 	};
 	unsigned int given = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
 		given |= uses[i].given ? uses[i].flag : 0;
-	for (size_t i = 0; !o->view && i < ARRAY_SIZE(likely); i++)
-		if (!(given & ~likely[i]->takes))
-			o->view = likely[i];
-	o->view = o->view ?: &view_summary;
-	for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
-		if (uses[i].given && !(o->view->takes & uses[i].flag))
+	if (format->table && !o->view)
+		o->view = likely_view(given);
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
+		unsigned int flag = uses[i].flag;
+
+		if (!uses[i].given)
+			continue;
+		if (!(flag & (format->table ? VIEW_ANY : format->takes)))
+			return msg_usage("%s does not apply to the %s format",
+					 uses[i].name, format->name);
+		if (format->table && !(flag & o->view->takes))
 			return msg_usage("%s does not apply to the %s view",
 					 uses[i].name, o->view->name);
+	}
 	return 0;
 }
 
@@ -232,9 +249,7 @@ static int parse(struct request *r, int argc, char **argv)
 	r->format = choose_format(r);
 	if (!r->format || output_check(r->output, r->input))
 		return EXIT_USAGE;
-	if (r->format->table && r->options.weight)
-		return msg_usage("--weight is for graphs; tables take --sort");
-	return r->format->table ? choose_view(&r->options) : 0;
+	return check_options(&r->options, r->format);
 }
 
 static int write_report(const struct request *r, struct report *report)

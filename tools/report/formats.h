@@ -13,6 +13,7 @@
  * @help: a few words
  * @write: writes to @output->file. Returns as view.run() does.
  * @table: the backend of a format that writes one view and nothing else
+ * @takes: the VIEW_* options that it obeys, if it has no @table
  * @binary: it is refused on a terminal
  */
 struct format {
@@ -21,6 +22,7 @@ struct format {
 	const char *help;
 	int (*write)(struct report *report, struct output *output);
 	const struct table_ops *table;
+	unsigned int takes;
 	bool binary;
 };
 

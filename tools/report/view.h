@@ -41,6 +41,8 @@ struct view {
 #define VIEW_DEPTH 0x40
 #define VIEW_PER_CPU 0x80
 #define VIEW_RATES 0x100
+#define VIEW_ANY 0x1ff
+#define VIEW_WEIGHT 0x200 /* for formats alone */
 
 /* Ends with NULL. */
 extern const struct view *const views[];

@@ -73,4 +73,5 @@ const struct format format_folded = {
 	.endings = { ".folded" },
 	.help = "stacks and their weights, a line each",
 	.write = folded_write,
+	.takes = VIEW_THREADS | VIEW_WEIGHT,
 };

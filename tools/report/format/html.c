@@ -182,4 +182,5 @@ const struct format format_html = {
 	.endings = { ".html", ".htm" },
 	.help = "one page with plots, graphs and tables, for use offline",
 	.write = html_write,
+	.takes = VIEW_ANY | VIEW_WEIGHT,
 };

@@ -54,5 +54,6 @@ const struct format format_xlsx = {
 	.endings = { ".xlsx" },
 	.help = "a workbook with a sheet for each view",
 	.write = xlsx_write,
+	.takes = VIEW_ANY,
 	.binary = true,
 };
