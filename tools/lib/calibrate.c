@@ -12,10 +12,15 @@
 #define TRIAL_EVENTS 4
 #define NR_MEASURES (1 + PEEMU_MAX_COUNTERS)
 
-enum {
+/* Calls with no loop between them. */
+#define RUN 32
+#define BARE_RUNS 16
+
+enum cost {
 	INNER,
 	OUTER,
 	HIDDEN,
+	BARE,
 	NR_COSTS
 };
 
