@@ -192,7 +192,7 @@ TEST_F(board, an_offline_cpu_leaves_the_sum)
 		     sync_to(self, 3));
 	self->text[0] = '\0';
 	add(self, (struct step){ 1, 4, GAP, .worked = 2 });
-	EXPECT_STREQ("4/1 all 3000 1.5 gap;", finish(self));
+	EXPECT_STREQ("4/1 all 3000 0.8 gap;", finish(self));
 	EXPECT_EQ(8000, self->totals.counts.count[0]);
 	EXPECT_EQ(0, self->totals.counts.absent | self->totals.missed);
 	EXPECT_EQ(1, self->totals.gaps);
@@ -331,11 +331,17 @@ TEST_F(board, rows_add_up_whatever_is_missed)
 
 		srand(seed);
 		rows_free(self->rows);
-		self->rows = rows_new(&(struct rows_config){ .info = &self->info, .cpus = self->cpus, .per_cpu = seed % 2, .emit = add_up, .context = &sum });
+		self->rows =
+			rows_new(&(struct rows_config){ .info = &self->info,
+							.cpus = self->cpus,
+							.per_cpu = seed % 2,
+							.emit = add_up,
+							.context = &sum });
 		for (period = 0; period <= 500; period++) {
 			for (stream = 0; stream <= DDR; stream++)
 				if (period % 500 == 0 || rand() % 256 > seed)
-					add(self, (struct step){ stream, period });
+					add(self,
+					    (struct step){ stream, period });
 			if (rand() % 64 == 0)
 				sync_to(self, period - rand() % (period + 1));
 		}

@@ -123,6 +123,21 @@ static void add_counts(const struct rows *rows, const struct stream *stream,
 	counts->nr_cpus += !stream->ddr;
 }
 
+/*
+ * A CPU that was offline does not stretch a summed row. Its rates are over
+ * all of its time even so, since it is unknown when it came back.
+ */
+static uint64_t share_length(const struct rows *rows,
+			     const struct stream *stream)
+{
+	uint64_t from = stream->row_start.time_ns, to = stream->now.time_ns;
+
+	if (stream->row_flags & PEEMU_SAMPLE_GAP && !rows->config.per_cpu &&
+	    from < rows->row_end_ns && rows->row_end_ns < to)
+		from = rows->row_end_ns;
+	return to - from;
+}
+
 /* Moves @stream's share into the row. The DDR's comes after the CPUs'. */
 static void add_share(struct rows *rows, struct stream *stream)
 {
@@ -131,7 +146,7 @@ static void add_share(struct rows *rows, struct stream *stream)
 
 	add_counts(rows, stream, &row->counts);
 	if (!stream->ddr || !row->counts.nr_cpus) {
-		row->interval_ns += now->time_ns - start->time_ns;
+		row->interval_ns += share_length(rows, stream);
 		row->missed += now->missed - start->missed;
 		row->lost += now->lost - start->lost;
 	}
@@ -287,14 +302,6 @@ static bool sum_is_ready(struct rows *rows, uint64_t now_ns)
 static int take_sample(struct rows *rows, struct stream *stream,
 		       const struct peemu_sample *sample)
 {
-	bool sum = !rows->config.per_cpu;
-
-	/* What a CPU counted since it came back belongs to this row alone. */
-	if (sum && stream->started && !stream->in_row && is_offline(stream) &&
-	    !sample->header.lost && !stream->ddr &&
-	    rows->row_end_ns > stream->row_start.time_ns &&
-	    rows->row_end_ns < sample->header.time_ns)
-		stream->row_start.time_ns = rows->row_end_ns;
 	/* These counts are of rows that have gone out without them. */
 	if (stream->silent)
 		stream->row_absent = BIT(stream->nr_values) - 1;
