@@ -17,7 +17,7 @@ DKMS_DIR := $(DESTDIR)/usr/src/peemuperf-$(VERSION)
 # Each list serves both directions: $(call files,MODE,FOLDER,FILES) and
 # $(call made,FILE,COMMAND) install, except under "uninstall".
 files = install -D -m $(1) -t "$(DESTDIR)$(2)" $(3)
-made = mkdir -p "$(DESTDIR)$(dir $(strip $(1)))" && $(2) "$(DESTDIR)$(strip $(1))"
+made = install -d "$(DESTDIR)$(dir $(strip $(1)))" && $(2) "$(DESTDIR)$(strip $(1))"
 uninstall: files = $(RM) $(foreach file,$(notdir $(3)),"$(DESTDIR)$(2)/$(file)")
 uninstall: made = $(RM) "$(DESTDIR)$(strip $(1))"
 
