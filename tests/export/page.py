@@ -124,6 +124,10 @@ def test_tables_sort_by_number_and_by_text_and_filter():
     same(cells("functions", "self_ns"), falling[::-1])
     browser.labelled("#functions th button", "function").click()
     same(cells("functions", "function")[:3], ["decode", "idct", "main"])
+    tree = cells("tree", "function")
+    for click in range(3):
+        browser.labelled("#tree th button", "calls").click()
+        same(cells("tree", "function") == tree, click == 2)
     browser.one("#phases input").send_keys("DRAIN")
     same(set(cells("phases", "phase")), {"drain"})
 

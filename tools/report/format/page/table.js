@@ -11,15 +11,19 @@ function cellText(cell) {
 
 /**
  * @param {Cell} cell
- * @param {boolean} numeric
+ * @param {TableData["columns"][number]} column
  */
-function cellElement(cell, numeric) {
+function cellElement(cell, { name, numeric }) {
 	const node = element("td", { className: numeric ? "number" : "text" });
 	const text = cellText(cell) ?? "n/a";
 
 	node.textContent = numeric && /^-?[\d.]+$/.test(text) ?
 		text.replace(/\d+/, whole => whole.replace(/\B(?=(\d{3})+$)/g, ",")) :
 		text;
+	if (cell && (name === "self_pct" || name === "total_pct")) {
+		node.classList.add("share");
+		node.style.setProperty("--share", `${Number(text)}%`);
+	}
 	if (text.length > 40)
 		node.title = text;
 	if (typeof cell !== "string") {
@@ -58,7 +62,8 @@ class Table {
 	}
 
 	/**
-	 * Numbers fall and text rises at first; absent values always go last.
+	 * Numbers fall and text rises at first; absent values always go last. A
+	 * third click brings back the view's own order, which a tree needs.
 	 * @param {number} index
 	 */
 	sort(index) {
@@ -68,6 +73,11 @@ class Table {
 		const collator = new Intl.Collator("en", { numeric: true });
 
 		this.heads.forEach(head => head.removeAttribute("aria-sort"));
+		if (now && falling === numeric) {
+			this.order = this.data.rows;
+			this.draw();
+			return;
+		}
 		this.heads[index].setAttribute("aria-sort",
 			falling ? "descending" : "ascending");
 		this.order = [...this.data.rows].sort((rowA, rowB) => {
@@ -90,7 +100,7 @@ class Table {
 		const notes = [];
 
 		this.body.replaceChildren(...shown.map(row => element("tr", {},
-			...row.map((cell, i) => cellElement(cell, columns[i].numeric)))));
+			...row.map((cell, i) => cellElement(cell, columns[i])))));
 		if (shown.length < rows.length || this.filter)
 			notes.push(`${grouped(shown.length)} of ` +
 				`${grouped(this.filter ? rows.length : this.order.length)} ` +
