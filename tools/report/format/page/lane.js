@@ -6,16 +6,18 @@
 const LANE_ROW = 17;
 
 /**
- * Sizes and clears a canvas.
+ * Sizes and clears a canvas. Its own width would not do: a scroll bar may come
+ * or go while the strips are drawn.
  * @param {HTMLCanvasElement} canvas
+ * @param {Timeline} timeline
  * @param {number} height
  */
-function blankCanvas(canvas, height) {
+function blankCanvas(canvas, timeline, height) {
 	const pen = /** @type {CanvasRenderingContext2D} */
 		(canvas.getContext("2d"));
 
 	canvas.style.height = `${height}px`;
-	canvas.width = canvas.clientWidth * devicePixelRatio;
+	canvas.width = (TIMELINE_GUTTER + timeline.width) * devicePixelRatio;
 	canvas.height = height * devicePixelRatio;
 	pen.scale(devicePixelRatio, devicePixelRatio);
 	pen.font = "11px system-ui, sans-serif";
@@ -72,7 +74,7 @@ class Ruler {
 	draw() {
 		const { timeline } = this;
 		const { unit } = timeline.data;
-		const pen = blankCanvas(this.node, 24);
+		const pen = blankCanvas(this.node, timeline, 24);
 		const { step, times } = timeline.ticks();
 
 		pen.fillStyle = "#5b6675";
@@ -84,7 +86,7 @@ class Ruler {
 			const x = timeline.x(time);
 
 			pen.fillRect(Math.round(x), 19, 1, 5);
-			if (x + half < this.node.clientWidth)
+			if (x + half < timeline.x(Infinity))
 				pen.fillText(text, x - half, 11);
 		}
 	}
@@ -161,7 +163,7 @@ class SpanLane {
 
 	draw() {
 		const { timeline } = this;
-		const pen = blankCanvas(this.canvas, this.rows.length * LANE_ROW);
+		const pen = blankCanvas(this.canvas, timeline, this.rows.length * LANE_ROW);
 
 		timeline.underlay(pen, this.rows.length * LANE_ROW);
 		this.rows.forEach((row, depth) => {

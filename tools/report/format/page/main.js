@@ -96,9 +96,9 @@ function header(data, summary) {
  * @returns {TableData}
  */
 function summaryTable(title, columns, lines, leftOut) {
-	// A column of empty notes, or of "all" for the CPU, says nothing.
-	columns = columns.filter(({ name }) =>
-		lines.some(line => line[name] !== "" && line[name] !== "all"));
+	// A column that is empty, or has only "all" for the CPU, says nothing.
+	columns = columns.filter(({ name }) => name === "total" ||
+		lines.some(line => line[name] && line[name] !== "all"));
 	return {
 		title,
 		columns,
