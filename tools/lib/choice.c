@@ -32,7 +32,7 @@ static int choose(const char *events)
 
 	if (choice.in_use)
 		return peemu_fail(EBUSY,
-				  "regions already have their events; choose them before the first region");
+				  "regions already have their events; name them before the first region");
 	if (strcasecmp(events, "none")) {
 		if (peemu_plan_make(&plan, events) ||
 		    peemu_group_open(&trial, &plan, true))
@@ -72,7 +72,7 @@ static void try_default(struct peemu_thread *t)
 		if (!peemu_group_open(&t->group, &choice.plan, false))
 			return;
 		t->trouble =
-			"regions have time alone; name their events with -e, since the default would not open";
+			"regions have time alone, unless -e names their events";
 	}
 	snprintf(choice.trouble, sizeof(choice.trouble), "%s", peemu_error());
 	memset(&choice.plan, 0, sizeof(choice.plan));

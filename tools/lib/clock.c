@@ -37,7 +37,7 @@ static bool find_timer(void)
 {
 #if defined(__aarch64__)
 	return true;
-#elif defined(__x86_64__) || (defined(__arm__) && __ARM_ARCH >= 7)
+#elif defined(__x86_64__) || defined(__arm__)
 	char source[32];
 
 	peemu_read_text(CLOCKSOURCE, source, sizeof(source));
@@ -113,7 +113,7 @@ static uint64_t stated_hz(void)
 
 #if defined(__aarch64__)
 	asm volatile("mrs %0, cntfrq_el0" : "=r"(hz));
-#elif defined(__arm__) && __ARM_ARCH >= 7
+#elif defined(__arm__)
 	asm volatile("mrc p15, 0, %0, c14, c0, 0" : "=r"(hz));
 #endif
 	return (uint32_t)hz;

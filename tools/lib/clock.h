@@ -22,6 +22,12 @@ PEEMU_INLINE uint64_t peemu_timer(void)
 		     : "=r"(ticks)
 		     :
 		     : "memory");
+#elif defined(__arm__)
+	/* An ARMv6 build may run on a later core. That word is its isb. */
+	asm volatile(".inst 0xf57ff06f\nmrrc p15, 1, %Q0, %R0, c14"
+		     : "=r"(ticks)
+		     :
+		     : "memory");
 #elif defined(__x86_64__)
 	signal_fence();
 	ticks = __builtin_ia32_rdtsc();

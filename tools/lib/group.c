@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -13,9 +14,25 @@
 #define POLL_NS 250000000
 /* A refresh fails if the thread is switched out in the middle of it. */
 #define REFRESH_TRIES 8
+/* Half of the usual limit. */
+#define FIRST_FD 512
 
 /* The event counters that this thread's groups hold. */
 static PEEMU_TLS unsigned int held;
+
+/*
+ * A daemon may close what it did not open. Were the number then reused, we would
+ * read the program's data, so take one that it is unlikely to reach.
+ */
+static int move_high(int fd)
+{
+	int high = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, FIRST_FD);
+
+	if (high < 0)
+		return fd;
+	close(fd);
+	return high;
+}
 
 /*
  * Many 32-bit boards have no working PMU interrupt, and the kernel then sees a
@@ -32,7 +49,7 @@ static int open_poller(struct peemu_cluster *cluster, bool kernel)
 		.read_format = PEEMU_PERF_FORMAT,
 		.exclude_kernel = !kernel,
 	};
-	int fd = peemu_perf_open(&attr, 0, -1, cluster->leader);
+	int fd = move_high(peemu_perf_open(&attr, 0, -1, cluster->leader));
 	void *ring;
 
 	if (fd < 0)
@@ -64,8 +81,8 @@ static int open_cluster(struct peemu_group *group,
 		if (plan->cycles >> i & 1 &&
 		    (move_cycles || plan->cycles & ((1U << i) - 1)))
 			code = PEEMU_CPU_CYCLES;
-		fd = peemu_pmu_open(plan->pmu[at].type, code, group->kernel,
-				    cluster->leader);
+		fd = move_high(peemu_pmu_open(plan->pmu[at].type, code,
+					      group->kernel, cluster->leader));
 		if (fd < 0)
 			return fd;
 		cluster->fd[i] = fd;
@@ -168,12 +185,13 @@ bool peemu_group_ask(const struct peemu_group *group, uint64_t *values)
 /* The cluster whose counters this thread can read just now, or NULL. */
 static const struct peemu_cluster *running_on(const struct peemu_group *group)
 {
-	const struct peemu_cluster *cluster = group->cluster;
+	const struct peemu_cluster *cluster;
 	unsigned int i;
 
 	if (!peemu_direct_allowed())
 		return NULL;
-	for (; cluster < group->cluster + group->nr_clusters; cluster++) {
+	for (cluster = group->cluster;
+	     cluster < group->cluster + group->nr_clusters; cluster++) {
 		for (i = 0; i < group->nr; i++)
 			if (cluster->fd[i] >= 0 &&
 			    !(cluster->page[i] &&

@@ -294,11 +294,10 @@ PEEMU_INLINE void hook(CALL_PARAMS, bool enter)
 	struct peemu_frame *top;
 
 	if (unlikely(door)) {
+		if (!PEEMU_HAS_DIRECT || !(door & PEEMU_DOOR_COUNTED))
+			return enter ? general_enter(CALL) : general_exit(CALL);
 		t = (struct peemu_thread *)(door - PEEMU_DOOR_COUNTED);
-		if (PEEMU_HAS_DIRECT && door & PEEMU_DOOR_COUNTED)
-			return enter ? counted_enter(CALL, t) :
-				       counted_exit(CALL, t);
-		return enter ? general_enter(CALL) : general_exit(CALL);
+		return enter ? counted_enter(CALL, t) : counted_exit(CALL, t);
 	}
 	set_busy(t, sp);
 	now = peemu_timer();

@@ -15,4 +15,11 @@
 void peemu_tell_hooks(enum peemu_step_kind kind, uintptr_t sp);
 void peemu_tell_jump(const jmp_buf env);
 
+/* What the linker makes of the originals. */
+void __real_longjmp(jmp_buf env, int value);
+void __real_siglongjmp(jmp_buf env, int value);
+void __real__longjmp(jmp_buf env, int value);
+void __real___longjmp_chk(jmp_buf env, int value);
+void *__real___cxa_begin_catch(void *exception);
+
 #endif /* LIB_JUMPS_H */

@@ -22,6 +22,9 @@ struct known {
 	uint32_t identity;
 };
 
+typedef ElfW(Nhdr) note_t;
+typedef ElfW(Phdr) segment_t;
+
 struct search {
 	uintptr_t address;
 	struct rec_object *object;
@@ -31,13 +34,14 @@ struct search {
 static struct known known[MAX_OBJECTS];
 static unsigned int nr_known;
 static unsigned int unloads;
-static uint64_t unloaded_ns __attribute__((__aligned__(8)));
+/* Not every core can load or store this whole. */
+static volatile uint64_t unloaded_ns;
 
 static void find_build_id(struct rec_object *object, const char *at,
 			  size_t size, size_t align)
 {
 	const char *end = at + size, *name, *id;
-	const ElfW(Nhdr) * note;
+	const note_t *note;
 
 	while (at + sizeof(*note) <= end) {
 		note = (const void *)at;
@@ -58,7 +62,7 @@ static int examine(struct dl_phdr_info *info, size_t size, void *data)
 {
 	uintptr_t at, start = UINTPTR_MAX, end = 0;
 	struct search *search = data;
-	const ElfW(Phdr) * header;
+	const segment_t *header;
 	unsigned int i;
 
 	(void)size;
@@ -181,7 +185,9 @@ static void post_object(struct peemu_thread *t, uintptr_t address)
 			name = (const char *)getauxval(AT_EXECFN) ?: "";
 		*stpncpy(path, name, room - 1) = '\0';
 	}
-	object->time_ns = load_once(&unloaded_ns);
+	do {
+		object->time_ns = unloaded_ns;
+	} while (object->time_ns != unloaded_ns);
 	peemu_stream_post(t, PEEMU_MAIL_OBJECT,
 			  sizeof(*object) + strlen(path) + 1);
 	remember(object, hash);
@@ -243,7 +249,7 @@ void peemu_objects_unloaded(void)
 			     identity(&search) == known[i].identity))
 			continue;
 		if (!gone)
-			store_once(&unloaded_ns, peemu_time_ns());
+			unloaded_ns = peemu_time_ns();
 		gone = true;
 		if (exchange_if(&known[i].end, end, 0))
 			store_release(&known[i].start, 0);

@@ -103,7 +103,7 @@ uint64_t *peemu_stream_limit(struct peemu_thread *t)
 				end = t->pos + words;
 			for (; t->touched < end; t->touched += PAGE_WORDS)
 				if (t->touched >= t->pos)
-					store_once(t->touched, 0);
+					*(volatile uint64_t *)t->touched = 0;
 		}
 		if (t->touched < t->pos + words)
 			words = t->touched - t->pos;

@@ -193,7 +193,7 @@ static int hold_latency(struct offload_run *run)
 	return msg_error("--latency: %s: %s; %s", LATENCY_DEVICE,
 			 strerror(errno),
 			 errno == ENOENT ?
-				 "a kernel without CONFIG_CPU_IDLE has no deep idle, so leave it out" :
+				 "this kernel has no deep idle, so leave it out" :
 				 "run as root");
 }
 

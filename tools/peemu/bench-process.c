@@ -22,10 +22,10 @@ struct channel {
 	uint32_t seed;
 	size_t size;
 
-	uint32_t answered __attribute__((__aligned__(128)));
+	_Alignas(128) uint32_t answered;
 	bool garbled;
 
-	uint8_t *window __attribute__((__aligned__(128)));
+	_Alignas(128) uint8_t *window;
 	pid_t pid;
 };
 

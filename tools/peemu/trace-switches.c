@@ -185,7 +185,9 @@ static void read_cpu(struct trace *trace, struct batch *batch,
 		     struct perf_event_mmap_page *page)
 {
 	const char *ring = (char *)page + getpagesize();
-	uint64_t head = load_acquire(&page->data_head), at = page->data_tail;
+	/* A 32-bit kernel keeps the low half alone. */
+	uint32_t low = load_acquire((uint32_t *)&page->data_head);
+	uint64_t at = page->data_tail, head = at + (uint32_t)(low - at);
 	struct news news = { 0 };
 	struct sample_id id;
 	size_t size;
@@ -200,7 +202,8 @@ static void read_cpu(struct trace *trace, struct batch *batch,
 		copy_out(&id, ring, at + size - sizeof(id), sizeof(id));
 		take_news(trace, batch, &news, &id);
 	}
-	store_release(&page->data_tail, head);
+	thread_fence();
+	page->data_tail = head;
 }
 
 void trace_read_switches(struct trace *trace)

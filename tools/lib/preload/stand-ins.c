@@ -8,6 +8,8 @@
 #include "lib/jumps.h"
 
 typedef void jump_fn(jmp_buf env, int value);
+typedef void *catch_fn(void *exception);
+typedef int close_fn(void *object);
 
 __attribute__((__noreturn__)) static void jump(jump_fn **real, const char *name,
 					       jmp_buf env, int value)
@@ -63,15 +65,15 @@ static void *find_for_caller(const char *name, const void *caller)
 	found = object ? dlsym(object, name) : NULL;
 	if (!found)
 		abort();
-	((int (*)(void *))dlsym(RTLD_NEXT, "dlclose"))(object);
+	((close_fn *)dlsym(RTLD_NEXT, "dlclose"))(object);
 	return found;
 }
 
 /* Clang's code calls no exit hooks while an exception unwinds it. */
 PEEMU_EXPORT void *__cxa_begin_catch(void *exception)
 {
-	static void *(*global)(void *);
-	void *(*real)(void *) = load_once(&global);
+	static catch_fn *global;
+	catch_fn *real = load_once(&global);
 
 	if (!real) {
 		real = dlsym(RTLD_NEXT, __func__);
@@ -85,7 +87,7 @@ PEEMU_EXPORT void *__cxa_begin_catch(void *exception)
 
 PEEMU_EXPORT int dlclose(void *object)
 {
-	int (*real)(void *) = dlsym(RTLD_NEXT, __func__);
+	close_fn *real = dlsym(RTLD_NEXT, __func__);
 	int ret = real(object);
 
 	peemu_tell_hooks(PEEMU_STEP_DLCLOSE, PEEMU_SP());

@@ -2,8 +2,6 @@
 /* Apart from wrap-jump.c, so that a C program needs no C++ runtime. */
 #include "lib/jumps.h"
 
-void *__real___cxa_begin_catch(void *exception);
-
 void *__wrap___cxa_begin_catch(void *exception)
 {
 	peemu_tell_hooks(PEEMU_STEP_CATCH, PEEMU_SP());

@@ -1,0 +1,54 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Bytes per count. The model cannot see the CPU's accesses, so this feeds it the
+# counts that a stream at the measured speed would make.
+. ./lib.sh
+. ./columns.sh
+
+rate=/sys/module/ddr_sim/parameters/rate
+stream="--time 1 --sizes 16M -e none"
+
+does_not_guess()
+{
+	load_module emifcnt=1
+	# shellcheck disable=SC2086
+	bench memory $stream
+	assert_status 0
+	assert_match "$err" 'does not stand out'
+	assert_eq "$(value read 16777216 ddr_bytes_per_count)" n/a
+	value read 16777216 mb_s >"$tmp/speed"
+	assert_near "$(value read 16777216 ddr_reads_per_kib)" \
+		"$(calc "4 * 1024 / $(cat "$tmp/speed")")" 3
+}
+
+# derives BYTES MESSAGE
+derives()
+{
+	echo "0 0 0" >$rate
+	: >"$tmp/err"
+	# shellcheck disable=SC2086
+	peemu bench memory --format csv $stream >"$tmp/out" 2>"$tmp/err" &
+	until [ -s "$tmp/err" ] && grep -q 'idle traffic' "$tmp/err"; do
+		sleep 0.002
+	done
+	echo "0 $(calc "int($(cat "$tmp/speed") * 1e6 / $1)") 0" >$rate
+	wait $!
+	out=$(cat "$tmp/out")
+	assert_near "$(value read 16777216 ddr_bytes_per_count)" "$1" 3
+	assert_match "$(cat "$tmp/err")" "$2"
+}
+
+says_how_to_turn_counting_on()
+{
+	load_module
+	bench memory --time 1 --sizes 1K
+	assert_status 0
+	assert_match "$err" 'emifcnt=1'
+	assert_eq "$(value read 1024 ddr_reads_per_kib)" "no column"
+}
+
+check_each does_not_guess
+check "confirms the factor" derives 16 'emifbytes=16 is right'
+check "corrects the factor" derives 64 'peemu set emifbytes=64'
+check_each says_how_to_turn_counting_on
+finish

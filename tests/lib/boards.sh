@@ -1,0 +1,223 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Programs traced on the emulated boards, and reported on here.
+# shellcheck disable=SC2016 # the board expands these
+. ./lib.sh
+. ./views.sh
+
+prelude='
+set -e
+trace() {
+	name=$1
+	shift
+	status=0
+	peemu record -o "/out/$name" "$@" >"/out/$name.out" 2>"/out/$name.err" || status=$?
+	echo $status >"/out/$name.status"
+}
+both="--functions -e cycles,instructions"
+user_access() { echo "$1" >/proc/sys/kernel/perf_user_access; }
+'
+
+traps='
+trace jumps $both -- ./subject jumps 20
+trace static $both -- ./subject-static jumps 20
+trace throws $both -- ./throws
+trace plugins $both -- ./subject plugins 10
+trace forks $both -- ./subject forks 10
+trace signals $both -- ./subject signals 30
+'
+
+# board NAME SCRIPT [VM OPTION]...
+board()
+{
+	name=$1 script=$2
+	shift 2
+	arch=$("$TOP/scripts/vm" "$name" --arch)
+	sysroot=$tmp/$arch
+	rm -rf "$tmp/out"
+	if [ ! -d "$sysroot" ]; then
+		mkdir "$sysroot"
+		"$TOP/scripts/vm" "$name" --icount --cpus 1 -- true
+		env -u MAKEFLAGS make -s -C "$TOP/tests/lib" -f subjects.mk TOP="$TOP" \
+			TOOLS="$TOP/build/$arch" OUTPUT="$sysroot" \
+			CROSS_COMPILE="$("$TOP/scripts/vm" "$name" --cross)" subjects
+	fi
+	for file in "$sysroot"/*; do
+		set -- "$@" --add "$file"
+	done
+	"$TOP/scripts/vm" "$name" --icount --out "$tmp/out" "$@" -- "$prelude $script" \
+		>"$tmp/console" 2>&1 || sed 's/^/# /' "$tmp/console"
+}
+
+# Turn to the recording NAME, whose run went well.
+open()
+{
+	rec=$tmp/out/$1
+	out=$(cat "$rec.out")
+	err=$(cat "$rec.err")
+	status=$(cat "$rec.status")
+	assert_status 0
+}
+
+# is_exact NAME COLUMN: within 1%, or 5 instructions a call.
+is_exact()
+{
+	open "$1"
+	assert_no_match "$err" warning
+	assert_eq "$(echo "$out" | wc -l)" 5
+	echo "$out" | while read -r function calls each; do
+		slack=$((calls * each / 100 > 5 * calls ? calls * each / 100 : 5 * calls))
+		assert_calls "$function" "$calls"
+		assert_range "$(cell functions "$function" "$2")" \
+			$((calls * each - slack)) $((calls * each + slack)) "$function"
+	done
+}
+
+# Unlike the counts, these include the kernel's interrupts.
+has_right_times()
+{
+	open timed
+	assert_near "$(cell functions recursive self_ns)" $((6000 * 1007)) 2
+	assert_near "$(cell functions parent self_ns)" $((2000 * 504)) 4
+	assert_near "$(cell functions once self_ns)" 1e6 4
+}
+
+# The emulator's CPUs share one count, so the other's ticks add to it.
+counts_on_both_clusters()
+{
+	open migrates
+	assert_no_match "$err" warning
+	assert_near "$(cell functions recursive self_instructions)" $((6000 * 1008)) 2
+	assert_near "$(cell functions parent self_cycles)" $((2000 * 505)) 5
+}
+
+# The hooks of the calls left out must not count as their caller's work.
+refunds_hidden_calls()
+{
+	open shallow
+	assert_calls tiny 0
+	assert_near "$(cell functions parent self_instructions)" $((2000 * 516)) 1
+	assert_near "$(cell functions recursive self_instructions)" $((6000 * 1008)) 1
+}
+
+escapes_the_traps()
+{
+	open jumps && assert_jumps 20
+	open static && assert_jumps 20
+	open throws && assert_throws
+	open plugins && assert_plugins 10
+	open signals && assert_storm "$out"
+	open forks
+	assert_stack "main;forks;in_child;calls;twice 10"
+	assert_range "$(cell functions main total_instructions)" 1 1e7
+}
+
+says_kernel_is_included()
+{
+	open "$1"
+	assert_match "$(report --view functions 2>&1)" 'kernel'
+	assert_near "$(cell functions once self_instructions)" 1e6 3
+	assert_near "$(cell functions recursive self_cycles)" $((6000 * 1006)) 5
+}
+
+shares_the_timeline()
+{
+	open regions
+	assert_eq "$(cell regions tile count)" 90
+	assert_range "$(cell regions nap total_instructions)" 1 1e5
+	assert_range "$(report --view samples --from nap --to nap --format csv | wc -l)" 5 9 \
+		"samples in 50 ms"
+}
+
+borrows_for_the_program()
+{
+	assert_match "$(cat "$tmp/out/alone")" "too few counters are free.*peemu record"
+	open borrows
+	assert_match "$out" '^ *instructions = [0-9]+'
+	assert_match "$err" borrowed
+	assert_no_match "$(cat "$tmp/out/proc")" n/a
+}
+
+survives_losing_access()
+{
+	open revoked
+	assert_match "$err" 'perf_user_access was withdrawn'
+	assert_calls leaf 4000
+}
+
+lacks_an_event()
+{
+	open lacking
+	assert_match "$err" 'l1d_cache_refill reads n/a'
+	assert_eq "$(cell functions once self_l1d_cache_refill)" n/a
+	assert_near "$(cell functions once self_instructions)" 1e6 1
+}
+
+says_counts_are_missing()
+{
+	open migrates
+	assert_match "$err" 'lost its counters'
+	assert_calls tiny 2000
+	assert_eq "$(cell functions tiny self_instructions)" n/a
+}
+
+needs_no_root()
+{
+	assert_match "$(cat "$tmp/out/denied")" 'perf_event_paranoid'
+	rec=$tmp/out/user
+	assert_calls leaf 20
+	assert_range "$(cell functions main total_instructions)" 1 1e5
+}
+
+board a53 '
+trace asked $both -- ./known
+trace timed --functions -- ./known
+user_access 1
+trace direct $both -- ./known
+trace shallow $both --depth 2 -- ./known
+trace lacking --functions -e l1d_cache_refill,instructions,cycles -- ./known
+'"$traps"'
+trace revoked $both -- ./subject revokes 1000
+echo 3 >/proc/sys/kernel/perf_event_paranoid
+su user -c "peemu record $both -o /out/user -- ./subject calls 10" 2>/out/denied || :
+echo 2 >/proc/sys/kernel/perf_event_paranoid
+su user -c "peemu record $both -o /out/user -- ./subject calls 10"
+insmod peemuperf.ko evlist=8,8,8,8,8,8
+user_access 1
+trace beside $both -- ./known
+' --cpus 1
+check "a53: counts by system call are exact" is_exact asked self_instructions
+check "a53: direct counts are exact" is_exact direct self_instructions
+check "a53: so are cycles" is_exact direct self_cycles
+check "a53: and counts beside the module" is_exact beside self_instructions
+check "a53: times are right" has_right_times
+check "a53: hidden calls are refunded" refunds_hidden_calls
+check "a53: an event that the core lacks" lacks_an_event
+check "a53: traps" escapes_the_traps
+check "a53: user access withdrawn" survives_losing_access
+check "a53: an unprivileged user" needs_no_root
+
+board biglittle 'user_access 1; trace migrates $both -- ./known migrate'
+check "biglittle: both clusters count" counts_on_both_clusters
+
+board a15 'trace known $both -- ./known; trace timed --functions -- ./known'"$traps" --cpus 1
+check "a15: counts in Thumb code are exact" is_exact known self_instructions
+check "a15: times are right" has_right_times
+check "a15: traps" escapes_the_traps
+
+board partial 'trace migrates $both -- ./known migrate'
+check "partial: a CPU with no PMU" says_counts_are_missing
+
+board a8 '
+insmod peemuperf.ko evlist=8,8,8,8
+trace known $both -- ./known
+trace regions -e instructions -- ./subject-linked regions 10
+./subject-linked counts 2>/out/alone || :
+trace borrows -- ./subject-linked counts
+sleep 2
+cat /proc/peemuperf >/out/proc
+'
+check "a8: counts say that they include the kernel" says_kernel_is_included known
+check "a8: regions lie on the samples' timeline" shares_the_timeline
+check "a8: a program's own counters are borrowed" borrows_for_the_program
+finish
