@@ -57,7 +57,6 @@ other_work_is_no_fault()
 	run peemu doctor -C 0
 	kill $!
 	passes 1
-	assert_match "$out" "and other tasks' work"
 }
 
 an_offline_cpu_is_skipped()

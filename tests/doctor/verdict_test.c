@@ -16,6 +16,7 @@ static struct {
 	unsigned int divider, stuck_counter, bytes_per_count, preempted;
 	uint64_t instructions, refills, background;
 	size_t memory;
+	bool crowded;
 } board = { .divider = 1,
 	    .bytes_per_count = 16,
 	    .instructions = LOOP_INSTRUCTIONS + 3000,
@@ -110,6 +111,7 @@ int meter_run(const struct core *core, const unsigned int *codes,
 
 	work();
 	*reading = (struct reading){ .ns = 5 * NSEC_PER_MSEC };
+	reading->crowded = board.crowded;
 	reading->count[0] = LOOP_TURNS / board.divider;
 	for (i = 1; i <= nr_codes; i++)
 		if (i != board.stuck_counter)
@@ -192,6 +194,15 @@ TEST(a_disturbed_try_is_repeated)
 	board.preempted = 2;
 	check_counters(&a8);
 	EXPECT_SAID("ok instructions: 10003000");
+}
+
+TEST(other_tasks_may_add_instructions)
+{
+	board.crowded = true;
+	board.instructions = LOOP_INSTRUCTIONS * 2;
+	check_counters(&a8);
+	EXPECT_SAID(
+		"ok instructions: 20000000 for a loop of 10000000, and other");
 }
 
 TEST(too_few_misses_fail)
