@@ -8,7 +8,7 @@ hot := clock.o sample.o pmu/direct.o pmu/perf.o ddr/mmio.o
 
 parts-y := main.o params.o monitor.o board.o share.o sampler.o clock.o \
 	   sample.o watch.o trigger.o period.o log.o device.o drain.o \
-	   events.o text.o \
+	   snapshot.o events.o text.o \
 	   proc/proc.o proc/status.o proc/metrics.o proc/history.o \
 	   pmu/pmu.o pmu/node.o pmu/direct.o \
 	   ddr/ddr.o ddr/mmio.o ddr/emif.o ddr/k3.o

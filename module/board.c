@@ -54,6 +54,9 @@ static void pause_lane(struct peemu_lane *lane)
 	if (!lane || !lane->running)
 		return;
 	peemu_clock_halt(lane);
+	/* Memory is in use for the rest of that period too. */
+	if (lane->ddr)
+		lane->next.absent = BIT(lane->nr_values) - 1;
 	peemu_clock_stop(lane,
 			 peemu_sampler_period(lane->sampler, ktime_get_ns()) +
 				 1);

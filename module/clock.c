@@ -27,6 +27,8 @@
 #define QUIET_PERIOD_NS (10 * NSEC_PER_MSEC)
 #define WARM_UP_REVIEWS 32
 
+#define RESOLUTION_STEPS 32
+
 struct order {
 	struct peemu_lane *lane;
 	struct peemu_ddr *ddr;
@@ -268,23 +270,28 @@ void peemu_clock_stop(struct peemu_lane *lane, u64 period)
 	peemu_sampler_notify(lane->sampler);
 }
 
-/* The kernel says 1 ns of any clock that is fit for hrtimers. */
+/*
+ * The kernel says 1 ns of any clock that is fit for hrtimers. But the times
+ * between readings differ by whole ticks, give or take 1 ns of rounding.
+ */
 void __init peemu_clock_measure(void)
 {
-	struct system_time_snapshot first, last;
-	u64 ticks, ns;
+	u64 before = ktime_get_ns(), now, last_ns = 0, step;
+	unsigned int turn, i, steps = 0;
 
-	ktime_get_snapshot(&first);
-	do {
-		cpu_relax();
-		ktime_get_snapshot(&last);
-	} while (last.cycles == first.cycles);
-
-	/* A counter that wrapped meanwhile has moved by at least one. */
-	ticks = last.cycles > first.cycles ? last.cycles - first.cycles : 1;
-	ns = last.raw - first.raw;
-	resolution_ns = clamp_t(u64, div64_u64(ns + ticks / 2, ticks), 1,
-				TICK_NSEC);
+	resolution_ns = TICK_NSEC;
+	for (turn = 0; steps < RESOLUTION_STEPS; turn++) {
+		for (i = 0; i < turn % 64; i++)
+			cpu_relax();
+		now = ktime_get_ns();
+		step = abs((s64)(now - before - last_ns));
+		last_ns = now - before;
+		before = now;
+		if (step > 1) {
+			resolution_ns = min_t(u64, resolution_ns, step);
+			steps++;
+		}
+	}
 }
 
 u32 peemu_clock_resolution(void)

@@ -7,6 +7,8 @@
 
 #include "events.h"
 
+#define INST_RETIRED 0x08
+
 /* The PMU of @cpus that has the fewest counters, which a list must fit. */
 static const struct peemu_pmu_id *smallest_pmu(const struct cpumask *cpus)
 {
@@ -167,8 +169,11 @@ int peemu_values_code(const struct peemu_values *values, unsigned int value,
 
 int peemu_events_prove(struct peemu_pmu *pmu)
 {
-	const int code[] = { code_on(pmu, "instructions", 0),
-			     code_on(pmu, "cpu_cycles", 0) };
+	int code[] = { code_on(pmu, "instructions", 0), -1 };
+
+	/* Emulators of the architected PMU often count cycles alone. */
+	if (code[0] < 0 || code[0] == INST_RETIRED)
+		code[1] = code_on(pmu, "cpu_cycles", 0);
 
 	return peemu_pmu_prove(pmu, code, ARRAY_SIZE(code));
 }

@@ -87,6 +87,7 @@ struct peemu_lane {
 	struct peemu_ring spill; /* takes what the ring may not */
 	u64 keep; /* the ring takes records numbered below this */
 	u64 tail; /* the reader's next record, or the history's first */
+	u64 shown; /* the next record of a copy that is read as CSV */
 	u64 read_done; /* @done when the reader last emptied the ring */
 	u64 lost, lost_told;
 	u64 wake_at; /* notify the sampler once this period is done */

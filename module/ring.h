@@ -44,6 +44,12 @@ static inline void *peemu_ring_push(struct peemu_ring *ring)
 	return record;
 }
 
+/* Takes back the latest record, of a ring that has not overwritten any. */
+static inline void peemu_ring_pop(struct peemu_ring *ring)
+{
+	ring->head = ring->data + (u32)--ring->written * ring->size;
+}
+
 /* The number of the oldest record that is still there. */
 static inline u64 peemu_ring_oldest(const struct peemu_ring *ring)
 {

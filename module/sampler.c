@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A sampler's memory, and how far its lanes have come. */
 
-#include <linux/err.h>
 #include <linux/math64.h>
 #include <linux/mm.h>
-#include <linux/sched.h>
 #include <linux/slab.h>
 
 #include "sampler.h"
@@ -71,12 +69,19 @@ static void init_samples(struct peemu_lane *lane, u32 size)
 				       setup->trigger.text[0]);
 }
 
+static u32 sample_size(unsigned int nr_values)
+{
+	return sizeof(struct peemu_sample) + nr_values * sizeof(u64);
+}
+
 static struct peemu_lane *create_lane(struct peemu_sampler *sampler, u16 type,
 				      unsigned int nr_values)
 {
-	u32 size = sizeof(struct peemu_sample) + nr_values * sizeof(u64);
 	const struct peemu_setup *setup = &sampler->setup;
-	u32 capacity = setup->buffer / size;
+	/* All rings hold the same stretch of time. */
+	u32 capacity = setup->buffer / sample_size(max(setup->values.count,
+						       setup->ddr.nr_values));
+	u32 size = sample_size(nr_values);
 	struct peemu_lane *lane;
 	void *data;
 
@@ -186,72 +191,6 @@ void peemu_sampler_destroy(struct peemu_sampler *sampler)
 	for (lane = sampler->lane; *lane; lane++)
 		free_lane(*lane);
 	kfree(sampler);
-}
-
-/* One record at a time, since the lock keeps interrupts off. */
-static void copy_lane(struct peemu_lane *to, struct peemu_lane *from)
-{
-	struct peemu_ring *ring = &to->ring;
-	u64 number = from->tail, end;
-
-	peemu_lane_lock(from);
-	memcpy(to->state, from->state, sizeof(to->state));
-	memcpy(to->code, from->code, sizeof(to->code));
-	for (end = from->ring.written; number < end; number++) {
-		/* Where the writer has overtaken us, leave no hole. */
-		if (number < peemu_ring_oldest(&from->ring)) {
-			number = peemu_ring_oldest(&from->ring);
-			peemu_ring_clear(ring);
-		}
-		memcpy(peemu_ring_push(ring),
-		       peemu_ring_at(&from->ring, number), ring->size);
-		peemu_lane_unlock(from);
-		cond_resched();
-		peemu_lane_lock(from);
-	}
-	peemu_lane_unlock(from);
-}
-
-/* Makes each oldest sample a baseline, and drops the marks before them all. */
-static void trim_copy(struct peemu_sampler *copy)
-{
-	struct peemu_lane **lane, *marks = copy->marks;
-	struct peemu_header *mark;
-	struct peemu_sample *first;
-	u64 begin_ns = U64_MAX;
-
-	for_each_lane(lane, copy) {
-		if (!(*lane)->ring.written)
-			continue;
-		first = peemu_ring_at(&(*lane)->ring, 0);
-		first->flags |= PEEMU_SAMPLE_FIRST;
-		first->header.lost = 0;
-		begin_ns = min(begin_ns, first->header.time_ns);
-	}
-	for (; marks->tail < marks->ring.written; marks->tail++) {
-		mark = peemu_ring_at(&marks->ring, marks->tail);
-		if (mark->time_ns >= begin_ns)
-			break;
-	}
-}
-
-struct peemu_sampler *peemu_sampler_copy(struct peemu_sampler *sampler)
-{
-	struct peemu_sampler *copy;
-	struct peemu_why why;
-	unsigned int i;
-
-	copy = peemu_sampler_create(&sampler->setup, &why);
-	if (!copy)
-		return NULL;
-	copy->start_ns = sampler->start_ns;
-	copy->start_real_ns = sampler->start_real_ns;
-	if (peemu_trigger_fired(&sampler->firing))
-		copy->firing = sampler->firing;
-	for (i = 0; sampler->lane[i]; i++)
-		copy_lane(copy->lane[i], sampler->lane[i]);
-	trim_copy(copy);
-	return copy;
 }
 
 struct peemu_lane *peemu_sampler_lane(const struct peemu_sampler *sampler,

@@ -64,7 +64,7 @@ struct peemu_sampler *peemu_sampler_create(const struct peemu_setup *setup,
 					   struct peemu_why *why);
 void peemu_sampler_destroy(struct peemu_sampler *sampler);
 
-/* A sampler at rest that holds what @sampler's rings hold now. */
+/* snapshot.c: a sampler at rest that holds what @sampler's rings hold now. */
 struct peemu_sampler *peemu_sampler_copy(struct peemu_sampler *sampler);
 
 /* The lane of @cpu, or NULL if it is not sampled. */

@@ -157,7 +157,8 @@ int peemu_pmu_get(struct peemu_pmu *pmu, u32 code, struct peemu_counter **taken)
 	bool cycles = code == PEEMU_CODE_CYCLES;
 	int state;
 
-	if ((cycles ? pmu->cycles_health : pmu->events_health) == PEEMU_DEAD)
+	if ((cycles ? pmu->cycles_health : pmu->events_health) == PEEMU_DEAD ||
+	    (code && code == pmu->dead_code))
 		return PEEMU_STATE_DEAD;
 	if (!counter)
 		return PEEMU_STATE_BUSY;
@@ -197,6 +198,7 @@ int peemu_pmu_prove(struct peemu_pmu *pmu, const int *code, unsigned int count)
 {
 	enum peemu_health health = PEEMU_UNTRIED;
 	struct peemu_counter *counter;
+	u32 dead_code = 0;
 	int state;
 
 	if (pmu->events_health != PEEMU_UNTRIED)
@@ -210,8 +212,11 @@ int peemu_pmu_prove(struct peemu_pmu *pmu, const int *code, unsigned int count)
 			return state;
 		health = try_counter(pmu, counter);
 		peemu_pmu_put(pmu, counter);
+		if (health == PEEMU_DEAD)
+			dead_code = *code;
 	}
 	pmu->events_health = health;
+	pmu->dead_code = dead_code;
 	return PEEMU_STATE_COUNTING;
 }
 

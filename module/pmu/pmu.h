@@ -64,6 +64,7 @@ struct peemu_pmu {
 	enum peemu_driver driver;
 	enum peemu_state state; /* why there is no backend */
 	enum peemu_health cycles_health, events_health;
+	u32 dead_code; /* one that failed where another counts, or 0 */
 	char name[PEEMU_NAME_LEN];
 	/* The cycle counter first. */
 	struct peemu_counter counter[PEEMU_MAX_VALUES];

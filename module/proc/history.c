@@ -9,32 +9,26 @@
 #include "../monitor.h"
 #include "proc.h"
 
-struct history {
-	struct peemu_sampler *copy;
-	u64 first_mark;
-};
-
-/* A baseline has no counts of its own. */
-static void rewind(const struct history *history)
+/* A lane's tail stays at its first record. A baseline gets no row. */
+static void rewind(struct peemu_sampler *copy)
 {
 	struct peemu_lane **lane;
 
-	for_each_lane(lane, history->copy)
-		(*lane)->tail = 1;
-	history->copy->marks->tail = history->first_mark;
+	for (lane = copy->lane; *lane; lane++)
+		(*lane)->shown = (*lane)->tail + (*lane != copy->marks);
 }
 
 /* The lane whose next record is the oldest, or NULL at the end. */
-static struct peemu_lane *oldest_lane(const struct history *history)
+static struct peemu_lane *oldest_lane(const struct peemu_sampler *copy)
 {
-	struct peemu_lane **lane, *oldest = NULL;
+	struct peemu_lane *const *lane, *oldest = NULL;
 	const struct peemu_header *record;
 	u64 time_ns = U64_MAX;
 
-	for (lane = history->copy->lane; *lane; lane++) {
-		if ((*lane)->tail >= (*lane)->ring.written)
+	for (lane = copy->lane; *lane; lane++) {
+		if ((*lane)->shown >= (*lane)->ring.written)
 			continue;
-		record = peemu_ring_at(&(*lane)->ring, (*lane)->tail);
+		record = peemu_ring_at(&(*lane)->ring, (*lane)->shown);
 		if (record->time_ns < time_ns) {
 			time_ns = record->time_ns;
 			oldest = *lane;
@@ -56,7 +50,7 @@ static void *history_next(struct seq_file *m, void *at, loff_t *position)
 	struct peemu_lane *lane = at;
 
 	if (at != SEQ_START_TOKEN)
-		lane->tail++;
+		lane->shown++;
 	++*position;
 	return oldest_lane(m->private);
 }
@@ -127,7 +121,7 @@ static void show_sample(struct seq_file *m, const struct peemu_lane *lane,
 			const struct peemu_sample *sample)
 {
 	const struct peemu_sample *before = peemu_ring_at(&lane->ring,
-							  lane->tail - 1);
+							  lane->shown - 1);
 
 	peemu_show_seconds(m, sample->header.time_ns - before->header.time_ns);
 	if (lane->ddr)
@@ -144,8 +138,8 @@ static void show_sample(struct seq_file *m, const struct peemu_lane *lane,
 
 static int history_show(struct seq_file *m, void *at)
 {
-	const struct history *history = m->private;
-	const struct peemu_setup *setup = &history->copy->setup;
+	const struct peemu_sampler *copy = m->private;
+	const struct peemu_setup *setup = &copy->setup;
 	const struct peemu_lane *lane = at;
 	const struct peemu_mark *record;
 
@@ -156,7 +150,7 @@ static int history_show(struct seq_file *m, void *at)
 		return 0;
 	}
 
-	record = peemu_ring_at(&lane->ring, lane->tail);
+	record = peemu_ring_at(&lane->ring, lane->shown);
 	peemu_show_seconds(m, record->header.time_ns);
 	seq_putc(m, ',');
 	if (lane->type == PEEMU_RECORD_MARK) {
@@ -180,28 +174,22 @@ static const struct seq_operations history_seq_ops = {
 
 int peemu_history_open(struct inode *inode, struct file *file)
 {
-	struct history *history;
-
-	history = __seq_open_private(file, &history_seq_ops, sizeof(*history));
-	if (!history)
-		return -ENOMEM;
+	struct peemu_sampler *copy;
+	int err;
 
 	peemu_lock();
-	history->copy = peemu_sampler_copy(peemu_monitor_history());
+	copy = peemu_sampler_copy(peemu_monitor_history());
 	peemu_unlock();
-	if (!history->copy) {
-		seq_release_private(inode, file);
-		return -ENOMEM;
-	}
-	history->first_mark = history->copy->marks->tail;
-	return 0;
+	err = copy ? seq_open(file, &history_seq_ops) : -ENOMEM;
+	if (err)
+		peemu_sampler_destroy(copy);
+	else
+		((struct seq_file *)file->private_data)->private = copy;
+	return err;
 }
 
 int peemu_history_release(struct inode *inode, struct file *file)
 {
-	struct history *history =
-		((struct seq_file *)file->private_data)->private;
-
-	peemu_sampler_destroy(history->copy);
-	return seq_release_private(inode, file);
+	peemu_sampler_destroy(((struct seq_file *)file->private_data)->private);
+	return seq_release(inode, file);
 }
