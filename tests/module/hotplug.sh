@@ -18,15 +18,6 @@ teardown()
 	unload_module
 }
 
-# assert_counts CPU
-assert_counts()
-{
-	was=$(total instructions "$1")
-	taskset $((1 << $1)) ./spin 200
-	sleep 0.5
-	assert_range "$(calc "$(total instructions "$1") - $was")" 2e8 4e8 "CPU $1"
-}
-
 # survives CPU PERIOD
 survives()
 {

@@ -74,3 +74,12 @@ load_meddle()
 {
 	[ -d "$meddle" ] || insmod ./meddle.ko
 }
+
+# assert_counts CPU
+assert_counts()
+{
+	was=$(total instructions "$1")
+	taskset $((1 << $1)) ./spin 200
+	sleep 0.5
+	assert_range "$(calc "$(total instructions "$1") - $was")" 2e8 4e8 "CPU $1"
+}

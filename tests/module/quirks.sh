@@ -3,21 +3,13 @@
 # What is particular to one emulated board.
 . ./module.sh
 
-both_cpus_count()
-{
-	for cpu in 0 1; do
-		taskset $((1 << cpu)) ./spin 300
-		sleep 0.3
-		assert_range "$(total instructions "$cpu")" 3e8 4e8 "CPU $cpu"
-	done
-}
-
 partial()
 {
 	load_module evlist=instructions evdelay=100
 	status_has '^cpu0: .*backend perf'
 	status_has '^cpu1: .*backend direct \(the pmu node does not cover this CPU\)'
-	both_cpus_count
+	assert_counts 0
+	assert_counts 1
 	set_parameter evdirect 0
 	assert_eq "$(figure PMU.CCNT)" n/a "a sum that lacks a CPU"
 	set_parameter evcpus 0
@@ -29,7 +21,8 @@ biglittle()
 	load_module evlist=instructions evdelay=100
 	status_has '^cpu0: .*backend perf \(armv8_cortex_a53\)'
 	status_has '^cpu1: .*backend perf \(armv8_cortex_a72\)'
-	both_cpus_count
+	assert_counts 0
+	assert_counts 1
 }
 
 a9()
@@ -49,6 +42,15 @@ arm1176()
 	assert_eq "$(figure PMU.CCNT) $(figure 'PMU.counter[0]')" "n/a n/a" nonsense
 	refute set_parameter evlist 1,68,3,4
 	status_has 'the core has 2 counters'
+}
+
+# Without --icount the emulator counts no instructions.
+a8()
+{
+	load_module evdelay=100 evlist=instructions,cpu_cycles
+	assert_eq "$(figure 'PMU.counter[0]')" n/a
+	assert_range "$(figure 'PMU.counter[1]')" 1 1e12
+	status_has '^clock: delayed work, resolution 4[012] ns'
 }
 
 check_each "$PEEMU_BOARD"

@@ -15,7 +15,7 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	start = now_ns();
-	spin(atoi(argv[1]) * 1000000ULL);
+	spin(atoi(argv[1]) * (1000000UL / SPIN_TURN));
 	printf("%llu\n", now_ns() - start);
 	return 0;
 }

@@ -51,6 +51,16 @@ catches_a_ddr_burst()
 	assert_eq "$(fired | cut -d, -f3)" ddr
 }
 
+cpu_and_ddr_cover_the_same_time()
+{
+	load_module evdelay=1 emifcnt=1 evbuffer=16K
+	sleep 1
+	cat "$proc/history" >"$tmp/history"
+	assert_range "$(column "$tmp/history" time_s | wc -l)" 160 170
+	assert_eq "$(column "$tmp/history" time_s ddr | wc -l)" \
+		"$(column "$tmp/history" time_s | wc -l)"
+}
+
 catches_a_count()
 {
 	load_module evdelay=200 evlist=instructions evtrigger=INST_RETIRED:150000000
@@ -105,7 +115,8 @@ first_and_a_trigger_exclude_each_other()
 	status_has 'evtrigger needs evkeep=last'
 }
 
-check_each catches_interrupts_off catches_a_ddr_burst catches_a_count \
+check_each catches_interrupts_off catches_a_ddr_burst \
+	cpu_and_ddr_cover_the_same_time catches_a_count \
 	a_late_sample_is_no_burst a_change_keeps_what_was_caught \
 	capture_can_rearm first_and_a_trigger_exclude_each_other
 finish

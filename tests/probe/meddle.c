@@ -22,9 +22,9 @@ static int keep_interrupts_off(const char *text, const struct kernel_param *kp)
 		return -EINVAL;
 	local_irq_disable();
 	end = ktime_get_ns() + (u64)us * NSEC_PER_USEC;
-	/* The emulator runs these far faster than it reads a clock. */
+	/* The emulator runs this far faster than it reads a clock. */
 	while (ktime_get_ns() < end)
-		asm volatile(".rept 4000\n\tnop\n\t.endr");
+		spin(10);
 	local_irq_enable();
 	return 0;
 }
@@ -38,7 +38,7 @@ static int run_known_loop(const char *text, const struct kernel_param *kp)
 		return -EINVAL;
 	for (; millions; millions -= 100) {
 		local_irq_disable();
-		spin(100000000);
+		spin(100000000 / SPIN_TURN);
 		local_irq_enable();
 		cond_resched();
 	}

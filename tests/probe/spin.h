@@ -6,10 +6,9 @@
 /* A turn is mostly NOPs, which cost an emulator next to nothing. */
 #define SPIN_TURN 500
 
-static inline void spin(unsigned long long instructions)
+/* Out of line, since it would put an ARM caller's constants out of reach. */
+static __attribute__((__noinline__, __unused__)) void spin(unsigned long turns)
 {
-	unsigned long turns = instructions / SPIN_TURN;
-
 	/* Aligned, since the emulator cuts its blocks at each 1 KiB page. */
 	__asm__ __volatile__(".balign 2048\n"
 			     "1:\n"

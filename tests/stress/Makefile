@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0
+TEST_PROGS := chaos.sh
+TEST_GEN_PROGS := loads_test
+TEST_FILES := ddr-model.sh ../module/module.sh
+
+include ../common.mk

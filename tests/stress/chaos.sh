@@ -1,0 +1,146 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Everything at once, in a seeded random order. ROUNDS of it, each with a load
+# and an unload.
+# A report from the kernel stops the board, and so fails the run.
+. ./module.sh
+
+: "${SEED:=1}" "${ROUNDS:=1}" "${STEPS:=24}"
+
+debug=/sys/kernel/debug
+
+# An object is a leak once two scans, 5 s after its birth, have missed it.
+assert_no_leak()
+{
+	[ -e "$debug/kmemleak" ] || return 0
+	sleep 6
+	echo scan >"$debug/kmemleak"
+	echo scan >"$debug/kmemleak"
+	assert_eq "$(cat "$debug/kmemleak")" "" leaks
+	assert_match "$(cat /proc/lockdep_stats)" 'debug_locks: +1'
+}
+
+# pick WORD...: sets $picked.
+pick()
+{
+	SEED=$(((SEED * 1103515245 + 12345) % 2147483648))
+	shift $((SEED / 65536 % $#))
+	picked=$1
+}
+
+change()
+{
+	pick evdelay=2 evdelay=10 evdelay=100 evdelay=1s evlist=8,17 evlist=8,8,8,8,8,8 \
+		evlist=8 evlist=bad evdebug=1 evdebug=0 emifcnt=1 emifcnt=0 emiflist=3,2 \
+		emiflist=2,3 evtrigger=cycles:1 evtrigger=none evbuffer=4K evbuffer=32K \
+		evdirect=0 evdirect=1
+	set_parameter "${picked%=*}" "${picked#*=}" 2>/dev/null || [ "$picked" = evlist=bad ]
+}
+
+plug()
+{
+	pick 0 1
+	echo "$picked" >/sys/devices/system/cpu/cpu1/online
+	pick change nap tool plug_back
+	"$picked"
+}
+
+plug_back()
+{
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+}
+
+nap()
+{
+	sleep 0.05
+}
+
+suspend()
+{
+	echo core >/sys/power/pm_test
+	echo disk >/sys/power/state
+}
+
+tool()
+{
+	pick 0 17,17,17 8,0 none
+	peemu record -I 5ms -e "$picked" -o "$tmp/full/data" 2>/dev/null &
+	nap
+	pick KILL TERM
+	kill "-$picked" $! 2>/dev/null || :
+	wait $! 2>/dev/null || :
+}
+
+capture()
+{
+	peemu capture --rearm -o "$tmp/caught" >/dev/null 2>&1 || :
+}
+
+reader()
+{
+	while [ ! -e "$tmp/stop" ]; do
+		echo mark >"$proc/mark"
+		cat /proc/peemuperf "$proc/status" "$proc/history" >/dev/null
+		cat "$proc/metrics" >>"$tmp/metrics"
+		sleep 0.2
+	done
+}
+
+peer()
+{
+	while [ ! -e "$tmp/stop" ] && command -v perf >/dev/null; do
+		perf stat -a -o /dev/null -e r8:D,r8:D,cycles sleep 2 || :
+	done
+}
+
+assert_no_total_fell()
+{
+	awk '/^peemu_events_total.*"(cycles|instructions)"/ {
+		if ($2 + 0 < last[$1]) { print "fell:", $0, "from", last[$1]; exit 1 }
+		last[$1] = $2 + 0; seen++
+	} END { exit !seen }' "$tmp/metrics"
+}
+
+round()
+{
+	rm -f "$tmp/stop" "$tmp/metrics"
+	load_module evlist=8,17 evdelay=10 evbuffer=16K emifcnt=1
+	reader &
+	reading=$!
+	peer &
+	for step in $(seq "$STEPS"); do
+		pick change change change plug plug tool tool capture nap
+		[ "$step" != 10 ] || picked="suspend"
+		"$picked"
+	done
+	plug_back
+	touch "$tmp/stop"
+	wait "$reading"
+	wait
+	assert_no_total_fell
+
+	set_parameter evdirect 1
+	set_parameter evlist 8
+	set_parameter evdelay 100
+	sleep 1.5
+	assert_range "$(figure 'PMU.counter[0]')" 1 1e12 "counting at the end"
+	status_has '^tools: 0'
+	unload_module
+}
+
+survives_everything_at_once()
+{
+	. ./ddr-model.sh
+	# A disk that a recorder soon fills.
+	mkdir "$tmp/full"
+	mount -t tmpfs -o size=8k full "$tmp/full"
+	for round in $(seq "$ROUNDS"); do
+		echo "round $round, SEED=$SEED"
+		round
+	done
+	umount "$tmp/full"
+	assert_no_leak
+}
+
+check_each survives_everything_at_once
+finish
