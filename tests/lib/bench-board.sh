@@ -10,9 +10,9 @@ memory_speed_and_counts_agree()
 	assert_status 0
 	assert_match "$(rows)" '^read,1024 read,2048 .* copy,16777216 $'
 	for operation in read write copy; do
-		each=$(value $operation 1048576 instructions_per_kib)
+		each=$(value "$operation" 1048576 instructions_per_kib)
 		assert_range "$each" 32 400
-		assert_near "$(value $operation 1048576 mb_s)" "$(calc "1024e3 / $each")" 3
+		assert_near "$(value "$operation" 1048576 mb_s)" "$(calc "1024e3 / $each")" 3
 	done
 	assert_eq "$(value read 1024 l1d_cache_refill_per_kib)" n/a
 }
@@ -27,8 +27,8 @@ only_copying_costs_by_the_byte()
 	assert_range "$noop" 1 "$(value noop 0 p99_us)"
 	assert_range "$(value noop 0 instructions)" 1000 100000
 	for call in input output; do
-		assert_near "$(calc "$(value $call 65536 p50_us) - $noop")" \
-			"$(calc "2 * ($(value $call 32768 p50_us) - $noop)")" 15
+		assert_near "$(calc "$(value "$call" 65536 p50_us) - $noop")" \
+			"$(calc "2 * ($(value "$call" 32768 p50_us) - $noop)")" 15
 	done
 	bench offload -n 100 --sizes 1M --shared
 	assert_near "$(value input 1048576 p50_us)" "$noop" 15

@@ -24,14 +24,14 @@ does_not_guess()
 # derives BYTES MESSAGE
 derives()
 {
-	echo "0 0 0" >$rate
+	echo "0 0 0" >"$rate"
 	: >"$tmp/err"
 	# shellcheck disable=SC2086
 	peemu bench memory --format csv $stream >"$tmp/out" 2>"$tmp/err" &
 	until [ -s "$tmp/err" ] && grep -q 'idle traffic' "$tmp/err"; do
 		sleep 0.002
 	done
-	echo "0 $(calc "int($(cat "$tmp/speed") * 1e6 / $1)") 0" >$rate
+	echo "0 $(calc "int($(cat "$tmp/speed") * 1e6 / $1)") 0" >"$rate"
 	wait $!
 	out=$(cat "$tmp/out")
 	assert_near "$(value read 16777216 ddr_bytes_per_count)" "$1" 3

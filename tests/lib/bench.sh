@@ -39,8 +39,8 @@ offload_has_the_usual_rows()
 
 offload_checks_each_way()
 {
-	for way in "" --shared; do
-		bench offload -n 5 --sizes 0,1,70000 --check $way
+	for way in --check --shared; do
+		bench offload -n 5 --sizes 0,1,70000 --check "$way"
 		assert_status 0
 		assert_eq "$(value output 70000 iterations)" 5
 	done

@@ -24,6 +24,7 @@ trace static $both -- ./subject-static jumps 20
 trace throws $both -- ./throws
 trace plugins $both -- ./subject plugins 10
 trace forks $both -- ./subject forks 10
+trace closes $both -- ./subject closes 10
 trace signals $both -- ./subject signals 30
 '
 
@@ -102,11 +103,19 @@ refunds_hidden_calls()
 
 escapes_the_traps()
 {
-	open jumps && assert_jumps 20
-	open static && assert_jumps 20
-	open throws && assert_throws
-	open plugins && assert_plugins 10
-	open signals && assert_storm "$out"
+	open jumps
+	assert_jumps 20
+	open static
+	assert_jumps 20
+	open throws
+	assert_throws
+	open plugins
+	assert_plugins 10
+	open signals
+	assert_storm "$out"
+	open closes
+	assert_no_match "$err" warning
+	assert_range "$(cell functions main total_instructions)" 1 1e7
 	open forks
 	assert_stack "main;forks;in_child;calls;twice 10"
 	assert_range "$(cell functions main total_instructions)" 1 1e7

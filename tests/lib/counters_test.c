@@ -21,6 +21,11 @@
 /* The loop's alignment is padded with up to this many NOPs. */
 #define PADDING 1200
 
+static __attribute__((noinline)) void work(unsigned long long instructions)
+{
+	spin(instructions);
+}
+
 static bool set_sysctl(const char *name, const char *value)
 {
 	char path[64];
@@ -105,7 +110,7 @@ TEST_F(counting, counts_known_work_from_each_reset)
 
 	for (int round = 1; round <= 3; round++) {
 		ASSERT_EQ(0, peemu_counters_reset(self->counters));
-		spin(round * WORK);
+		work(round * WORK);
 		EXPECT_COUNTS(round * WORK);
 	}
 	direct = peemu_counters_flags(self->counters) & PEEMU_READS_DIRECTLY;
@@ -143,7 +148,7 @@ TEST_F_TIMEOUT(counting, counts_past_32_bits, LONG_TIMEOUT)
 	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO,
 					&(struct sched_param){ 99 }));
 	ASSERT_EQ(0, peemu_counters_reset(self->counters));
-	spin(4400ULL * WORK);
+	work(4400ULL * WORK);
 	EXPECT_COUNTS(4400ULL * WORK);
 }
 
@@ -152,7 +157,7 @@ TEST_F(counting, follows_the_thread_from_cpu_to_cpu)
 	ASSERT_EQ(0, peemu_counters_reset(self->counters));
 	for (int round = 1; round <= 4; round++) {
 		ASSERT_TRUE(run_on(round));
-		spin(100 * WORK);
+		work(100 * WORK);
 		EXPECT_COUNTS(round * 100 * WORK);
 	}
 }
@@ -161,7 +166,7 @@ static void *read_elsewhere(void *counters)
 {
 	static uint64_t values[3];
 
-	spin(5 * WORK);
+	work(5 * WORK);
 	return peemu_counters_read(counters, values) ? NULL : values;
 }
 
@@ -171,7 +176,7 @@ TEST_F(counting, counts_its_own_thread_alone)
 	uint64_t *values;
 
 	ASSERT_EQ(0, peemu_counters_reset(self->counters));
-	spin(100 * WORK);
+	work(100 * WORK);
 	pthread_create(&thread, NULL, read_elsewhere, self->counters);
 	pthread_join(thread, (void **)&values);
 	ASSERT_NE(NULL, values);
@@ -220,7 +225,7 @@ TEST_F(counting, says_when_its_counters_are_taken)
 	while (nr--)
 		close(fds[nr]);
 	ASSERT_EQ(0, peemu_counters_reset(self->counters));
-	spin(WORK);
+	work(WORK);
 	EXPECT_COUNTS(WORK);
 }
 
@@ -229,7 +234,7 @@ TEST_F(counting, shares_cycles_with_the_timer)
 	uint64_t before = peemu_cycles();
 
 	ASSERT_NE(PEEMU_ABSENT, before) TH_LOG("%s", peemu_error());
-	spin(WORK);
+	work(WORK);
 	EXPECT_TRUE(is_about(self->counters, peemu_cycles() - before, WORK));
 }
 
@@ -237,7 +242,7 @@ TEST(refuses_bad_lists)
 {
 	static const char *const cases[][2] = {
 		{ "", "empty" },
-		{ "instrucions", "did you mean instructions" },
+		{ "instrs_retired", "did you mean inst_retired" },
 		{ "12x", "no event code" },
 		{ "0x10000", "too large" },
 		{ "8,8,8,8,8,8,8", "counters besides cycles" },
@@ -259,7 +264,7 @@ TEST(an_event_that_the_core_lacks_is_absent)
 
 	counters = peemu_counters_open("l3d_cache,instructions");
 	ASSERT_NE(NULL, counters);
-	spin(WORK);
+	work(WORK);
 	ASSERT_EQ(0, peemu_counters_read(counters, values));
 	EXPECT_EQ(PEEMU_ABSENT, values[0]);
 	EXPECT_TRUE(is_about(counters, values[1], WORK));
@@ -315,7 +320,7 @@ TEST(survives_the_end_of_user_access)
 	peemu_direct_raw(group.sources.source[0].reader, &bad);
 	EXPECT_NE(0, bad);
 
-	spin(WORK);
+	work(WORK);
 	ASSERT_TRUE(peemu_group_read(&group, values));
 	EXPECT_FALSE(group.direct);
 	EXPECT_GE(values[0] - before, WORK);

@@ -200,7 +200,7 @@ CALLED void plugins(void)
 
 	for (int i = 0; i < 4; i++) {
 		void *plugin = dlopen(files[i % 2], RTLD_NOW);
-		void (*run)(long) = dlsym(plugin, "plugin_run");
+		void (*run)(long times) = dlsym(plugin, "plugin_run");
 
 		printf("%p\n", run);
 		run(count * (1 + i % 2));
@@ -386,9 +386,6 @@ static const struct scene scenes[] = {
 #endif
 	{},
 };
-
-/* Only the build that is linked with the library has these. */
-extern const struct scene linked_scenes[] __attribute__((weak));
 
 UNTRACED static const struct scene *find(const struct scene *scene,
 					 const char *name)

@@ -16,6 +16,8 @@ struct scene {
 /* clang-format on */
 
 extern long count;
+/* Only the builds that are linked with the library have these. */
+extern const struct scene linked_scenes[] __attribute__((weak));
 
 void leaf(void);
 void after(void);

@@ -258,9 +258,9 @@ refuses_bad_options()
 	trace --call-buffer 1K -- true
 	assert_status 2
 	assert_match "$err" '64K to 64M'
-	trace -e instrucions -- true
+	trace -e cyclez -- true
 	assert_status 1
-	assert_match "$err" 'did you mean instructions'
+	assert_match "$err" 'did you mean cycles'
 }
 
 works_from_a_folder_with_a_space()

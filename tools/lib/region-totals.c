@@ -163,7 +163,8 @@ int peemu_regions_print(FILE *out)
 	fputs(" region\n", out);
 
 	for (index = 0; peemu_region_by_id(index + 1); index++) {
-		peemu_regions_get(index, &totals);
+		if (peemu_regions_get(index, &totals))
+			return -1;
 		print_number(out, "", totals.count);
 		print_number(out, "", totals.total_ns);
 		print_number(out, "", totals.min_ns);

@@ -202,7 +202,6 @@ int peemu_region_end(const char *text)
 	struct peemu_regions *regions = t ? t->regions : NULL;
 	unsigned int depth = regions ? regions->depth : 0;
 	const struct peemu_open_region *open;
-	struct peemu_reading end;
 
 	while (depth && text &&
 	       strcmp(regions->open[depth - 1].name->text, text))
@@ -219,8 +218,8 @@ int peemu_region_end(const char *text)
 		open = &regions->open[--regions->depth];
 		if (!open->tally)
 			continue;
-		edge(t, false, open->name->id, &end);
-		add(t, open, &end);
+		edge(t, false, open->name->id, &regions->end);
+		add(t, open, &regions->end);
 	}
 	return 0;
 }

@@ -60,6 +60,7 @@ struct peemu_regions {
 	unsigned int depth;
 	unsigned int room;
 	uint64_t ended;
+	struct peemu_reading end;
 	const struct rec_cost *cost;
 	struct peemu_open_region *open;
 	struct peemu_tally *chunk[PEEMU_MAX_REGIONS / PEEMU_TALLY_CHUNK + 1];
