@@ -299,8 +299,7 @@ static bool sum_is_ready(struct rows *rows, uint64_t now_ns)
 	return !missing && ++rows->tries >= MAX_TRIES;
 }
 
-static int take_sample(struct rows *rows, struct stream *stream,
-		       const struct peemu_sample *sample)
+static int take_sample(struct stream *stream, const struct peemu_sample *sample)
 {
 	/* These counts are of rows that have gone out without them. */
 	if (stream->silent)
@@ -329,7 +328,7 @@ static int take_period(struct rows *rows, uint64_t period)
 		if (!sample || sample->period != period)
 			continue;
 		now_ns = sample->header.time_ns;
-		err = take_sample(rows, stream, sample);
+		err = take_sample(stream, sample);
 		if (err)
 			return err;
 	}
