@@ -304,8 +304,8 @@ TEST(foreign_blocks_are_not_read)
 	for (int i = 0; i < 3000; i++) {
 		off_t to = 16 + random32() % (size - 528) / 8 * 8;
 		off_t from = 16 + random32() % (size - 528) / 8 * 8;
-		const char *blocks[] = { zeros, original + from, older + to };
-		int parts = parts_despite(fd, to, blocks[i % 3], 512);
+		const char *stale = i % 2 ? original + from : older + to;
+		int parts = parts_despite(fd, to, i % 3 ? stale : zeros, 512);
 
 		ASSERT_GE(parts, 0);
 		ASSERT_TRUE(parts < all || from == to);

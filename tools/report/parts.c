@@ -38,7 +38,7 @@ static int fetch(struct parts *p, uint64_t offset, size_t size, size_t ahead,
 					    offset + p->filled);
 
 			if (got <= 0)
-				return (got ? -errno : 0) ?: -ENODATA;
+				return got ? -EIO : -ENODATA;
 			p->filled += got;
 		}
 		progress_show("reading", offset, p->size);
