@@ -38,7 +38,7 @@ beside perf_record 1 4000 perf record -a -o /tmp/perf.data \
 perf report -i /tmp/perf.data --stats 2>/dev/null |
 	awk "\$1 == \"SAMPLE\" { print \"perf_samples=\" \$3; exit }"
 echo perf_bytes=$(wc -c </tmp/perf.data)
-beside perf_stat 1 4000 perf stat -a -I 1 -x, -e $events
+beside perf_stat 1 4000 perf stat -a -I 1 -x, -o /tmp/perf.csv -e $events
 perf record -a -o /dev/null -e "{cpu-clock/period=1000000/,$events}:S" 2>/dev/null &
 sleep 10
 echo perf_kb=$(resident_kb)
