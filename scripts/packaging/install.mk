@@ -8,8 +8,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 VERSION := $(shell sed -n 's/.*PEEMU_VERSION "\(.*\)"/\1/p' tools/common/version.h)
-MAN_PAGES := $(patsubst Documentation/commands/%.rst,build/man/%.1, \
-	     $(wildcard Documentation/commands/*.rst))
+MAN_PAGES := $(basename $(notdir $(wildcard Documentation/commands/*.rst)))
 # peemu looks for its preloaded library from where it is itself.
 PRIVATE_DIR := $(dir $(BINDIR:%/=%))lib/peemu
 DKMS_DIR := $(DESTDIR)/usr/src/peemuperf-$(VERSION)
@@ -34,8 +33,15 @@ define report_files
 $(call files,755,$(BINDIR),$(TOOLS_DIR)/peemu-report)
 endef
 
+# Made in place, so that "sudo make install" leaves no folder of root's here.
+define man_page
+$(call made,$(DATADIR)/man/man1/$(1).1, \
+	umask 022 && rst2man --strict Documentation/commands/$(1).rst)
+
+endef
+
 define doc_files
-$(call files,644,$(DATADIR)/man/man1,$(MAN_PAGES))
+$(foreach page,$(MAN_PAGES),$(call man_page,$(page)))
 $(call made,$(DATADIR)/bash-completion/completions/peemu, \
 	install -m 644 scripts/packaging/peemu.bash)
 $(call files,644,$(DATADIR)/doc/peemu/examples,scripts/packaging/modprobe.conf \
@@ -45,7 +51,7 @@ endef
 # Only root can refresh the loader's cache, and only this machine's.
 ldconfig = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || /sbin/ldconfig)
 
-.PHONY: install install-board install-report install-docs uninstall man \
+.PHONY: install install-board install-report install-docs uninstall \
 	modules_install dkms-source dkms-install dkms-uninstall deb static
 
 install: install-board install-report install-docs
@@ -61,7 +67,7 @@ install-board: board-tools
 install-report: tools
 	$(report_files)
 
-install-docs: man
+install-docs:
 	$(doc_files)
 
 uninstall:
@@ -72,12 +78,6 @@ uninstall:
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
 	done
 	$(ldconfig)
-
-man: $(MAN_PAGES)
-
-build/man/%.1: Documentation/commands/%.rst
-	@mkdir -p $(@D)
-	rst2man --strict $< $@
 
 modules_install: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(DESTDIR),INSTALL_MOD_PATH="$(DESTDIR)") modules_install

@@ -22,10 +22,12 @@ work_on_a_board()
 	mkdir "$tmp/debs"
 	cp debian-guest.sh "$debs"/*_all.deb "$debs"/*peemu_*_arm64.deb \
 		"$debs"/libpeemu0_*_arm64.deb "$debs"/libpeemu-dev_*_arm64.deb "$tmp/debs"
-	"$TOP/scripts/vm" a53 --memory 3G --timeout 3600 --add "$tmp/debs" -- "
+	"$TOP/scripts/vm" a53 --cpus 1 --memory 3G --timeout 3600 --add "$tmp/debs" -- "
 		set -e
 		mkdir /debian
-		hostio get '$PEEMU_CACHE/debian-arm64/root.tar' | tar -x -C /debian
+		hostio get '$PEEMU_CACHE/debian-arm64/root.tar' >root.tar
+		tar -x -C /debian -f root.tar
+		rm root.tar
 		mv debs /debian
 		for folder in dev proc sys; do mount -o bind /\$folder /debian/\$folder; done
 		chroot /debian /debs/debian-guest.sh"
