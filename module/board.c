@@ -229,7 +229,7 @@ static void stop_sampler(struct peemu_sampler *sampler)
 			continue;
 		if (peemu_sampler_is_tool(sampler)) {
 			peemu_lane_lock(*lane);
-			(*lane)->keep = (*lane)->tail + (*lane)->ring.capacity;
+			(*lane)->keep++;
 			peemu_lane_unlock(*lane);
 		}
 		peemu_clock_stop(*lane, last + 1);

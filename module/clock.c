@@ -94,7 +94,8 @@ static void plan_quiet(struct peemu_lane *lane)
 
 	lane->quiet = 0;
 	if (lane->period_ns >= QUIET_PERIOD_NS || lane->pace ||
-	    lane->reviews < WARM_UP_REVIEWS || lane->lost != lane->lost_told)
+	    lane->reviews < WARM_UP_REVIEWS || lane->lost != lane->lost_told ||
+	    lane->ring.written >= lane->keep)
 		return;
 	quiet = min(quiet, lane->keep - lane->ring.written);
 	lane->quiet = min(quiet, lane->wake_at - lane->due);

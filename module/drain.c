@@ -75,7 +75,7 @@ ssize_t peemu_drain_read(struct peemu_drain *drain, char __user *to,
 			 size_t room)
 {
 	struct peemu_sampler *sampler = drain->sampler;
-	unsigned int i, lanes = sampler->nr_cpus + !!sampler->ddr + 1;
+	unsigned int i, lanes = sampler->nr_cpus + (sampler->ddr ? 2 : 1);
 	struct peemu_sync sync = {
 		.header.type = PEEMU_RECORD_SYNC,
 		.header.size = sizeof(sync),
@@ -92,7 +92,8 @@ ssize_t peemu_drain_read(struct peemu_drain *drain, char __user *to,
 	for (i = 0; i < lanes && !err; i++)
 		err = drain_lane(sampler->lane[(drain->first_lane + i) % lanes],
 				 &out, out.room / (lanes - i));
-	drain->first_lane = (drain->first_lane + 1) % lanes;
+	if (++drain->first_lane == lanes)
+		drain->first_lane = 0;
 	drain->more = out.more || err;
 
 	/* All ones says that nothing follows, not even a mark. */

@@ -214,7 +214,9 @@ void peemu_lane_sample_quickly(struct peemu_lane *lane, u64 now, u32 late_ns)
 
 void peemu_lane_sample(struct peemu_lane *lane, u64 now, u32 late_ns)
 {
-	bool kept = lane->ring.written < lane->keep;
+	bool reserve = lane->next.flags & PEEMU_SAMPLE_LAST &&
+		       peemu_sampler_is_tool(lane->sampler);
+	bool kept = lane->ring.written < lane->keep + reserve;
 	struct peemu_sample *sample;
 
 	sample = peemu_ring_push(kept ? &lane->ring : &lane->spill);

@@ -108,10 +108,10 @@ static struct peemu_lane *create_lane(struct peemu_sampler *sampler, u16 type,
 		return NULL;
 	}
 
-	/* A tool's ring keeps one place for the last sample. */
-	lane->keep = setup->keep == PEEMU_KEEP_LAST ?
-			     U64_MAX :
-			     capacity - peemu_sampler_is_tool(sampler);
+	lane->keep = setup->keep == PEEMU_KEEP_LAST ? U64_MAX : capacity;
+	/* Places for the last samples: of a CPU that leaves, and of all. */
+	if (peemu_sampler_is_tool(sampler))
+		lane->keep -= 2;
 	return lane;
 }
 

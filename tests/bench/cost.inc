@@ -2,7 +2,7 @@
 # The cost of a sampler in guest instructions. On one CPU under --icount, an
 # instruction is a nanosecond: whatever a fixed loop takes longer beside the
 # sampler is the sampler's, be it interrupt, scheduler or another process.
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 
 # cost NAME PERIOD_MS [MILLIONS]: of what runs now, into $tmp/costs on the host.
 guest_functions='

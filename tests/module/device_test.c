@@ -187,6 +187,23 @@ TEST_F(device, a_stopped_reader_loses_only_resolution)
 				   (cpu->last[0] - cpu->first[0]));
 }
 
+TEST_F(device, a_cpu_that_leaves_a_full_ring_loses_no_counts)
+{
+	const char *online = "/sys/devices/system/cpu/cpu1/online";
+	bool plug = !access(online, W_OK);
+	struct stream *cpu = &self->tally.cpu[plug];
+
+	self->config.buffer = PEEMU_MIN_BUFFER;
+	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_START, &self->config));
+	usleep(300000);
+	/* With one CPU, the stop alone must find room. */
+	EXPECT_TRUE(!plug || write_file(online, "0"));
+	EXPECT_TRUE(follow(self->fd, &self->tally, 0, 0));
+	EXPECT_TRUE(!plug || write_file(online, "1"));
+	EXPECT_EQ(PEEMU_SAMPLE_LAST, cpu->flags);
+	EXPECT_LT(200, cpu->lost);
+}
+
 TEST_F(device, odd_read_sizes)
 {
 	char small[PEEMU_MIN_READ];

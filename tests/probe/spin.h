@@ -7,7 +7,7 @@
 #define SPIN_TURN 500
 
 /* Out of line, since it would put an ARM caller's constants out of reach. */
-static __attribute__((__noinline__, __unused__)) void spin(unsigned long turns)
+static __attribute__((__noipa__, __unused__)) void spin(unsigned long turns)
 {
 	/* Aligned, since the emulator cuts its blocks at each 1 KiB page. */
 	__asm__ __volatile__(".balign 2048\n"

@@ -3,6 +3,7 @@
 # Everything at once, in a seeded random order. ROUNDS of it, each with a load
 # and an unload.
 # A report from the kernel stops the board, and so fails the run.
+# shellcheck source=tests/module/module.sh
 . ./module.sh
 
 : "${SEED:=1}" "${ROUNDS:=1}" "${STEPS:=24}"

@@ -4,14 +4,14 @@
  * kernel stops the board; chaos.sh, which follows, looks for leaks.
  */
 
-#include <sys/klog.h>
-
 #include "../module/board.h"
 
 #define SETTINGS "emifcnt=1 evlist=8 evbuffer=4K"
 #define DEBUGFS "/sys/kernel/debug/"
-#define SYSLOG_READ_CLEAR 4
 #define PLENTY 1000000
+
+/* More allocations than init makes before it looks at the parameters. */
+#define EARLY_IN_INIT 50
 
 static int fail_nth;
 
@@ -33,24 +33,15 @@ static int disarm(void)
 	return atoi(left);
 }
 
-static int load_failing(int nth, int *left)
+static int load_failing(const char *settings, int nth, int *left)
 {
 	int fd = open("peemuperf.ko", O_RDONLY), err;
 
 	arm(nth);
-	err = syscall(SYS_finit_module, fd, SETTINGS, 0);
+	err = syscall(SYS_finit_module, fd, settings, 0);
 	*left = disarm();
 	close(fd);
 	return err;
-}
-
-static bool init_was_called(void)
-{
-	static char text[1 << 16];
-	int length = klogctl(SYSLOG_READ_CLEAR, text, sizeof(text) - 1);
-
-	text[length < 0 ? 0 : length] = '\0';
-	return strstr(text, "calling ");
 }
 
 static bool nothing_is_left(void)
@@ -74,28 +65,25 @@ FIXTURE_SETUP(loads)
 
 FIXTURE_TEARDOWN(loads)
 {
-	write_file("/sys/module/kernel/parameters/initcall_debug", "N");
 	unload();
 }
 
-/* From the last allocation back to the first of init: the loader's go before. */
+/* Most of the loader's own allocations, which go first, are left out. */
 TEST_F_TIMEOUT(loads, each_allocation_in_init_fails, LONG_ENOUGH)
 {
 	int nth, left, failures = 0;
 
-	ASSERT_TRUE(write_file("/sys/module/kernel/parameters/initcall_debug",
-			       "Y"));
-	ASSERT_EQ(0, load_failing(PLENTY, &left));
-	ASSERT_EQ(0, unload());
+	ASSERT_EQ(-1, load_failing("evdebug=bad", PLENTY, &left));
+	nth = PLENTY - left - EARLY_IN_INIT;
+	ASSERT_LT(0, nth);
 
-	for (nth = PLENTY - left; init_was_called(); nth--) {
-		ASSERT_LT(0, nth);
-		if (load_failing(nth, &left))
+	do {
+		if (load_failing(SETTINGS, nth++, &left))
 			failures++;
 		else
 			ASSERT_EQ(0, unload());
 		ASSERT_TRUE(nothing_is_left());
-	}
+	} while (!left);
 	TH_LOG("%d loads failed", failures);
 	EXPECT_LE(20, failures);
 }
