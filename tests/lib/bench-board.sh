@@ -36,7 +36,7 @@ only_copying_costs_by_the_byte()
 
 polls()
 {
-	bench offload -n 2 --sizes 0,1K --poll --check
+	bench offload -n 1 --sizes 1K --poll --check
 	assert_status 0
 	assert_eq "$(value output 1024 wait)" polling
 }

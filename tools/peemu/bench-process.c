@@ -17,16 +17,16 @@
 
 /* Each side writes its own cache line. */
 struct channel {
+	uint8_t *window;
+	pid_t pid;
 	uint32_t asked;
 	uint32_t kind;
 	uint32_t seed;
 	size_t size;
 
-	_Alignas(128) uint32_t answered;
+	char gap[128];
+	uint32_t answered;
 	bool garbled;
-
-	_Alignas(128) uint8_t *window;
-	pid_t pid;
 };
 
 static void announce(const struct peer *peer, uint32_t *word, uint32_t value)

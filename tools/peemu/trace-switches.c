@@ -118,7 +118,7 @@ void trace_unwatch(struct trace *trace)
 {
 	struct trace_cpu *cpu;
 
-	while (trace->nr_cpus) {
+	while (trace->cpu && trace->nr_cpus) {
 		cpu = &trace->cpu[--trace->nr_cpus];
 		if (cpu->page)
 			munmap(cpu->page, getpagesize() + CPU_BUFFER);
