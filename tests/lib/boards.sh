@@ -133,7 +133,7 @@ shares_the_timeline()
 {
 	open regions
 	assert_eq "$(cell regions tile count)" 90
-	assert_range "$(cell regions nap total_instructions)" 1 1e5
+	assert_range "$(cell regions nap instructions)" 1 1e5
 	assert_range "$(report --view samples --from nap --to nap --format csv | wc -l)" 5 9 \
 		"samples in 50 ms"
 }
@@ -168,6 +168,7 @@ says_counts_are_missing()
 	assert_match "$err" 'lost its counters'
 	assert_calls tiny 2000
 	assert_eq "$(cell functions tiny self_instructions)" n/a
+	assert_match "$(cat "$tmp/out/uncovered")" 'does not cover CPU 1'
 }
 
 needs_no_root()
@@ -214,7 +215,10 @@ check "a15: counts in Thumb code are exact" is_exact known self_instructions
 check "a15: times are right" has_right_times
 check "a15: traps" escapes_the_traps
 
-board partial 'trace migrates $both -- ./known migrate'
+board partial '
+trace migrates $both -- taskset 1 ./known migrate
+taskset 2 ./subject-linked counts 2>/out/uncovered || :
+'
 check "partial: a CPU with no PMU" says_counts_are_missing
 
 board a8 '

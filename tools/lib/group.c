@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -283,6 +284,8 @@ static int try_each_way(struct peemu_group *group,
 
 static int explain(int error)
 {
+	int cpu = sched_getcpu();
+	struct peemu_pmu pmu;
 	char level[16];
 
 	switch (error) {
@@ -294,6 +297,10 @@ static int explain(int error)
 				  "no permission to count (kernel.perf_event_paranoid is %s); run as root, or 'sysctl kernel.perf_event_paranoid=1'",
 				  level);
 	case EBUSY:
+		if (cpu >= 0 && !peemu_pmu_of_cpu(cpu, &pmu))
+			return peemu_fail(ENODEV,
+					  "the kernel's PMU driver does not cover CPU %d; run on one that it does, as with 'taskset 1'",
+					  cpu);
 		if (access("/sys/module/peemuperf", F_OK))
 			return peemu_fail(EBUSY,
 					  "too few counters are free; stop perf or whatever else counts, or list fewer events");

@@ -114,7 +114,9 @@ static int plan_calls(struct trace *trace)
 		peemu_group_close(&trial);
 		return 0;
 	}
-	if (errno == EBUSY && device_usable())
+
+	/* The module will lend some, or the command may pin itself elsewhere. */
+	if (errno == ENODEV || (errno == EBUSY && device_usable()))
 		return 0;
 	msg_error("-e: %s", peemu_error());
 	return -1;
