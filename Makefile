@@ -25,6 +25,7 @@ On Debian 12, which they set up as they go:
   make test             the tests; TESTS="COLLECTION..." selects
   make test-matrix      the board tests on each of KERNELS="$(KERNELS)"
   make test-slow        the tests that take minutes: packages, a built-in module
+  make soak             30 minutes of random use on the debug kernel
   make bench            the benchmarks; BENCH=NAME selects
   make lint             style and static analysis; FILES="..." selects
   make static           build/static/*/peemu, for a bare image
@@ -35,7 +36,7 @@ endef
 export HELP
 
 .PHONY: modules kernel-headers tools board-tools demo test test-matrix test-slow \
-	bench lint clean help
+	soak bench lint clean help
 
 modules: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -65,6 +66,9 @@ test-matrix:
 
 test-slow:
 	@tests/run --slow $(TESTS)
+
+soak:
+	@tests/stress/soak.sh
 
 bench:
 	@scripts/setup
