@@ -22,9 +22,6 @@ struct known {
 	uint32_t identity;
 };
 
-typedef ElfW(Nhdr) note_t;
-typedef ElfW(Phdr) segment_t;
-
 struct search {
 	uintptr_t address;
 	struct rec_object *object;
@@ -41,7 +38,7 @@ static void find_build_id(struct rec_object *object, const char *at,
 			  size_t size, size_t align)
 {
 	const char *end = at + size, *name, *id;
-	const note_t *note;
+	const Elf32_Nhdr *note; /* the same on 64 bits */
 
 	while (at + sizeof(*note) <= end) {
 		note = (const void *)at;
@@ -62,12 +59,11 @@ static int examine(struct dl_phdr_info *info, size_t size, void *data)
 {
 	uintptr_t at, start = UINTPTR_MAX, end = 0;
 	struct search *search = data;
-	const segment_t *header;
+	__auto_type header = info->dlpi_phdr;
 	unsigned int i;
 
 	(void)size;
-	for (i = 0; i < info->dlpi_phnum; i++) {
-		header = &info->dlpi_phdr[i];
+	for (i = 0; i < info->dlpi_phnum; i++, header++) {
 		at = info->dlpi_addr + header->p_vaddr;
 		if (header->p_type != PT_LOAD)
 			continue;

@@ -82,9 +82,10 @@ int peemu_regions_get(unsigned int index, struct peemu_region_totals *totals)
 
 	if (index < PEEMU_MAX_REGIONS)
 		name = peemu_region_by_id(index + 1);
-	if (!name)
-		return peemu_fail(ENOENT, "there is no region number %u",
-				  index);
+	if (!name) {
+		peemu_fail(ENOENT, "there is no region number %u", index);
+		return -1;
+	}
 	sum_threads(name->id, &sum);
 	totals->name = name->text;
 	totals->count = sum.count;

@@ -8,7 +8,6 @@
 #include "lib/jumps.h"
 
 typedef void jump_fn(jmp_buf env, int value);
-typedef void *catch_fn(void *exception);
 typedef int close_fn(void *object);
 
 __attribute__((__noreturn__)) static void jump(jump_fn **real, const char *name,
@@ -72,8 +71,8 @@ static void *find_for_caller(const char *name, const void *caller)
 /* Clang's code calls no exit hooks while an exception unwinds it. */
 PEEMU_EXPORT void *__cxa_begin_catch(void *exception)
 {
-	static catch_fn *global;
-	catch_fn *real = load_once(&global);
+	static void *(*global)(void *exception);
+	void *(*real)(void *exception) = load_once(&global);
 
 	if (!real) {
 		real = dlsym(RTLD_NEXT, __func__);
