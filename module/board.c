@@ -61,8 +61,12 @@ static void pause_lane(struct peemu_lane *lane)
 			 peemu_sampler_period(lane->sampler, ktime_get_ns()) +
 				 1);
 	/* Unlike an offline CPU, one that goes to sleep has work left to do. */
-	if (asleep)
+	if (asleep) {
+		peemu_lane_lock(lane);
 		lane->next.absent = BIT(lane->nr_values) - 1;
+		lane->split = lane->done;
+		peemu_lane_unlock(lane);
+	}
 }
 
 static void stop_ddr(void)

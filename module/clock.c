@@ -57,14 +57,16 @@ static void keep_to_budget(struct peemu_lane *lane, u32 late_ns)
 
 	if (!is_idle_task(current))
 		most += most / 4 + 100;
-	lane->entry_ns = min(late_ns, most);
+	/* Without high-resolution timers, lateness is the wait for a tick. */
+	lane->entry_ns = hrtimer_resolution > 1 ? 0 : min(late_ns, most);
 	cost = lane->spent_ns + 2ULL * max(lane->entry_ns, lane->spent_ns);
 	set_load(lane, div64_u64(cost * PEEMU_FULL_LOAD, lane->period_ns));
 
 	/* Samples go in pairs, alike on all CPUs, so whole periods remain. */
 	load = __this_cpu_read(cpu_load);
 	lane->pace = 0;
-	if (load > BUDGET)
+	/* A lane that costs next to nothing would save nothing. */
+	if (load > BUDGET && lane->load)
 		lane->pace =
 			2 * roundup_pow_of_two(DIV_ROUND_UP(load, BUDGET)) - 1;
 }

@@ -90,7 +90,8 @@ static int start(struct client *client, struct request *request)
 		return peemu_refuse(why, -EBUSY,
 				    "%d tools are sampling already; stop one",
 				    MAX_TOOLS);
-	err = parse_config(&request->config, &request->setup, why);
+	err = parse_config(&request->config, &request->setup, why) ?:
+		      peemu_setup_affordable(&request->setup, why);
 	if (err)
 		return err;
 	sampler = peemu_sampler_create(&request->setup, why);

@@ -64,7 +64,7 @@ struct peemu_lane {
 	u64 due;
 	u64 done; /* no sample of this period or earlier will follow */
 	u64 since; /* the first period due after the lane last started */
-	u64 split; /* a period in which it stopped and started again, or 0 */
+	u64 split; /* a period of which it has only a part, or 0 */
 	u64 missed;
 	u32 early_ns; /* how far ahead of its deadline a sample may be taken */
 	u32 pace; /* periods with one of these bits set end a run of samples */

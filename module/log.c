@@ -34,7 +34,10 @@ static void take_line(bool print)
 	u64 period_ns = followed->setup.period_ns;
 	struct peemu_period period;
 
-	peemu_period_since(followed, &period);
+	if (period_ns < LINE_GAP_NS)
+		peemu_period_since(followed, &period);
+	else
+		peemu_period_last(followed, &period);
 	if (print)
 		print_line(&period);
 	next_period = peemu_sampler_done(followed) +

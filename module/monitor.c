@@ -82,6 +82,8 @@ void peemu_monitor_replace(struct peemu_sampler *sampler)
 	monitor = sampler;
 	if (sampler) {
 		sampler->notify = monitor_notify;
+		if (held || (old && peemu_trigger_fired(&old->firing)))
+			atomic_set(&sampler->firing.state, PEEMU_DISARMED);
 		peemu_board_add(sampler, old);
 		warn_of_faults(old);
 		/* Those who wait for a period must ask the new sampler. */
@@ -99,8 +101,7 @@ void peemu_monitor_replace(struct peemu_sampler *sampler)
 
 void peemu_monitor_rearm(void)
 {
-	if (!held)
-		peemu_trigger_rearm(monitor);
+	peemu_trigger_rearm(monitor);
 	peemu_sampler_destroy(held);
 	held = NULL;
 }

@@ -174,6 +174,10 @@ static int restart(struct peemu_ddr *source, enum param changed,
 	if (err)
 		return err;
 	*blame = EVBUFFER;
+	if ((changed == NR_PARAMS || changed == EVBUFFER ||
+	     changed == EVCPUS) &&
+	    peemu_setup_affordable(&plan.setup, &why))
+		return -ENOMEM;
 	sampler = peemu_sampler_create(&plan.setup, &why);
 	if (!sampler)
 		return -ENOMEM;

@@ -41,6 +41,23 @@ static void add(struct peemu_period *period, const struct peemu_lane *lane,
 	period->overflow |= notes.overflow;
 }
 
+/* A late sample holds more than its period's counts, and the next less. */
+static bool spans_one_period(const struct peemu_lane *lane,
+			     const struct peemu_sample *sample,
+			     const struct peemu_sample *before)
+{
+	s64 off = sample->header.time_ns - before->header.time_ns -
+		  lane->period_ns;
+	u64 slack = lane->period_ns >>
+		    (lane->period_ns < PEEMU_FINE_NS ? 1 : 3);
+
+	/* The CPU was offline for the rest, or the DDR's totals are shown. */
+	if (sample->flags & (PEEMU_SAMPLE_LAST | PEEMU_SAMPLE_GAP) || lane->ddr)
+		return true;
+	return before->period + 1 == sample->period &&
+	       abs(off) <= slack + 2 * lane->early_ns;
+}
+
 /* 1 if the lane has the period, 0 if it was offline, -1 if it has only part. */
 static int add_recent(struct peemu_period *period,
 		      const struct peemu_lane *lane)
@@ -56,14 +73,12 @@ static int add_recent(struct peemu_period *period,
 		if (sample->period != period->number)
 			continue;
 		before = peemu_lane_recent(lane, back + 1);
-		if (!before ||
-		    (before->period + 1 != sample->period && !lane->ddr &&
-		     !(sample->flags & PEEMU_SAMPLE_GAP)))
+		if (!before)
 			return -1;
 		add(period, lane, sample, before->value,
 		    (struct peemu_notes){ 0, sample->absent,
 					  sample->overflow });
-		return 1;
+		return spans_one_period(lane, sample, before) ? 1 : -1;
 	}
 	if (lane->running ? period->number < lane->since :
 			    period->number > lane->done)

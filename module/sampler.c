@@ -9,6 +9,9 @@
 
 #define MIN_MARKS 64U
 
+/* The vmalloc space of a 32-bit kernel, unless its command line gives more. */
+#define ARM_VMALLOC_KB (240 << 10)
+
 struct workqueue_struct *peemu_workqueue;
 
 noinline void peemu_lane_lock(struct peemu_lane *lane) __acquires(&lane->lock)
@@ -151,33 +154,54 @@ static void run_notify(struct work_struct *work)
 	sampler->notify(sampler);
 }
 
+static unsigned int count_rings(const struct peemu_setup *setup)
+{
+	return cpumask_weight(&setup->cpus) + !!setup->ddr.nr_values;
+}
+
+/* Stays clear of the out-of-memory killer: @quarters of memory are allowed. */
+static int check_memory(const struct peemu_setup *setup, unsigned int quarters,
+			struct peemu_why *why)
+{
+	unsigned long free_kb = si_mem_available() << (PAGE_SHIFT - 10);
+	/* The marks' ring is a quarter of the others' size. */
+	unsigned long want_kb = (4 * count_rings(setup) + 1) *
+				(setup->buffer >> 12);
+
+	if (IS_ENABLED(CONFIG_ARM))
+		free_kb = min_t(unsigned long, free_kb, ARM_VMALLOC_KB);
+	if (want_kb <= free_kb / 4 * quarters)
+		return 0;
+	return peemu_refuse(why, -ENOMEM,
+			    "the buffers would take %lu KiB, and may take %lu",
+			    want_kb, free_kb / 4 * quarters);
+}
+
+int peemu_setup_affordable(const struct peemu_setup *setup,
+			   struct peemu_why *why)
+{
+	return check_memory(setup, 1, why);
+}
+
 struct peemu_sampler *peemu_sampler_create(const struct peemu_setup *setup,
 					   struct peemu_why *why)
 {
-	unsigned int rings = cpumask_weight(&setup->cpus) +
-			     !!setup->ddr.nr_values;
-	unsigned long want_kb = rings * (setup->buffer >> 10);
-	unsigned long free_kb = si_mem_available() << (PAGE_SHIFT - 10);
-	struct peemu_sampler *sampler = NULL;
+	struct peemu_sampler *sampler;
 
-	/* Stay well clear of the out-of-memory killer. */
-	if (want_kb > free_kb / 3)
-		goto refuse;
+	if (check_memory(setup, 3, why))
+		return NULL;
 	/* The list ends with the marks' lane and a NULL. */
-	sampler = kzalloc(struct_size(sampler, lane, rings + 2), GFP_KERNEL);
-	if (!sampler)
-		goto refuse;
-	sampler->setup = *setup;
-	INIT_LIST_HEAD(&sampler->node);
-	INIT_WORK(&sampler->work, run_notify);
-	if (!create_lanes(sampler))
-		return sampler;
-
-refuse:
+	sampler = kzalloc(struct_size(sampler, lane, count_rings(setup) + 2),
+			  GFP_KERNEL);
+	if (sampler) {
+		sampler->setup = *setup;
+		INIT_LIST_HEAD(&sampler->node);
+		INIT_WORK(&sampler->work, run_notify);
+		if (!create_lanes(sampler))
+			return sampler;
+	}
 	peemu_sampler_destroy(sampler);
-	peemu_refuse(why, -ENOMEM,
-		     "no memory for %lu KiB of buffers; they may take a third of the %lu KiB available",
-		     want_kb, free_kb);
+	peemu_refuse(why, -ENOMEM, "out of memory; try a smaller buffer");
 	return NULL;
 }
 

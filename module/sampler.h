@@ -59,6 +59,10 @@ int peemu_setup_period(struct peemu_setup *setup, u64 ns,
 int peemu_setup_buffer(struct peemu_setup *setup, u64 bytes,
 		       struct peemu_why *why);
 
+/* Whether new buffers leave memory for a copy of them, and for a successor. */
+int peemu_setup_affordable(const struct peemu_setup *setup,
+			   struct peemu_why *why);
+
 /* A new sampler is at rest until peemu_board_add(). */
 struct peemu_sampler *peemu_sampler_create(const struct peemu_setup *setup,
 					   struct peemu_why *why);

@@ -147,6 +147,7 @@ void peemu_trigger_rearm(struct peemu_sampler *sampler)
 {
 	struct peemu_lane **lane;
 
+	atomic_cmpxchg(&sampler->firing.state, PEEMU_DISARMED, PEEMU_ARMED);
 	if (!peemu_trigger_fired(&sampler->firing))
 		return;
 	/* Let the announcement finish with this firing. */

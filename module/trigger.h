@@ -19,7 +19,8 @@ struct peemu_trigger {
 enum peemu_firing_state {
 	PEEMU_ARMED,
 	PEEMU_CHANGING,
-	PEEMU_FIRED
+	PEEMU_FIRED,
+	PEEMU_DISARMED
 };
 
 /* The rest is valid once @state is PEEMU_FIRED. */

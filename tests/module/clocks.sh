@@ -39,6 +39,23 @@ a_stall_is_counted_as_missed()
 	assert_near "$(awk -F, '/,missed,/ { print $4 }' "$proc/history")" 5e7 3 cycles
 }
 
+a_late_sample_is_no_whole_period()
+{
+	load_meddle
+	forget_log
+	load_module evdelay=2s evlist=none evdebug=1
+	sleep 3.5
+	assert_near "$(figure PMU.CCNT)" 31250000 1
+	echo 1500000 >"$meddle/stall_us"
+	sleep 0.1
+	assert_eq "$(figure PMU.CCNT)" n/a "of 3 s"
+	sleep 1.5
+	assert_eq "$(figure PMU.CCNT)" n/a "of 1 s"
+	sleep 2
+	assert_near "$(figure PMU.CCNT)" 31250000 1
+	assert_eq "$(log_lines | cut -f 2 | sed 's/^[0-9]*$/N/' | xargs)" "N n/a n/a N"
+}
+
 # slowdown TOOLS: of a fixed loop, in percent, beside that many 50 us samplers.
 slowdown()
 {
@@ -74,5 +91,6 @@ all_samplers_keep_to_a_quarter()
 check "delayed work does not drift" no_drift 101 "delayed work"
 check "the hrtimer does not drift" no_drift 3 hrtimer
 check_each a_long_period_ends_on_time a_stall_is_counted_as_missed \
+	a_late_sample_is_no_whole_period \
 	one_fast_sampler_is_left_alone all_samplers_keep_to_a_quarter
 finish

@@ -80,7 +80,20 @@ a_slow_reader_gets_the_history_as_it_was()
 	assert_near "$(column "$tmp/history" interval_s | awk '{ s += $1 } END { print s }')" 0.255 10
 }
 
-check_each marks_bound_the_work last_keeps_the_end \
+the_largest_history_can_be_read()
+{
+	load_module evdelay=10 evlist=none
+	size=64
+	until set_parameter evbuffer "${size}M"; do
+		status_has '^refused: .*would take [0-9]+ KiB, and may take'
+		size=$((size - 2))
+	done
+	set_parameter evdelay 20
+	sleep 0.1
+	grep -q '^[0-9]' "$proc/history"
+}
+
+check_each the_largest_history_can_be_read marks_bound_the_work last_keeps_the_end \
 	first_keeps_the_start_and_proc_goes_on labels_stay_text \
 	a_long_label_is_refused_whole a_slow_reader_gets_the_history_as_it_was
 finish

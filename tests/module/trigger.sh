@@ -86,7 +86,10 @@ a_change_keeps_what_was_caught()
 	sleep 0.1
 	set_parameter evdelay 500
 	set_parameter evlist none
+	forget_log
+	echo 600000 >"$meddle/stall_us"
 	sleep 1
+	assert_eq "$(log)" "" "a second firing"
 	assert_match "$(fired)" ',"culprit",'
 	set_parameter evtrigger late:1ms
 	status_has armed
