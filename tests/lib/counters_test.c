@@ -23,7 +23,7 @@
 
 static __attribute__((noinline)) void work(unsigned long long instructions)
 {
-	spin(instructions);
+	spin(instructions / SPIN_TURN);
 }
 
 static bool set_sysctl(const char *name, const char *value)
