@@ -7,6 +7,8 @@
 #   console=   the serial port
 #   dtb=       one of the kernel's device trees; QEMU's own if unset
 #   append=    more for the kernel command line
+#   load_high=1    keep the kernel clear of the start of RAM
+#   always_boot=1  for a machine that QEMU cannot resume
 #
 # shellcheck shell=sh disable=SC2034,SC2154
 
