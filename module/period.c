@@ -25,7 +25,8 @@ static void add(struct peemu_period *period, const struct peemu_lane *lane,
 	unsigned int i;
 
 	if (lane->ddr) {
-		period->ddr_absent = notes.overflow;
+		/* Whoever subtracts two totals must see that one is short. */
+		period->ddr_absent = notes.absent;
 		for (i = 0; i < PEEMU_DDR_MAX_EVENTS; i++)
 			/* The controller's clock is no entry of emiflist. */
 			if (i < lane->nr_values &&
