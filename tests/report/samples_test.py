@@ -117,6 +117,35 @@ def test_marks_older_than_the_samples():
          [("boot", 0, 0.01), ("run", 0.01, 0.09)])
 
 
+def test_marks_later_than_the_samples():
+    """A full history with evkeep=first goes on taking marks."""
+    path = ramp(marks=[(0, "mount"), (60 * MS, "services"), (260 * MS, "ui"), (300 * MS, "ready")])
+    s = summary(path)
+    same([(p["phase"], p["duration_s"], p["totals"]["ddr_reads"]) for p in s["phases"]],
+         [("mount", 0.06, 1830), ("services", 0.2, None), ("ui", 0.04, None), ("ready", 0, None)])
+    same(metric(s["phases"][1], "ddr_reads", "note"),
+         ("3220 in the 20.00% of the time that it was counted",))
+    assert "evbuffer" in s["warnings"][0]
+    # The last mark of a capture is usually in the period that has not ended.
+    s = summary(ramp(marks=[(0, "mount"), (100 * MS + MS // 2, "ready")]))
+    same((s["warnings"], s["phases"][0]["duration_s"], s["phases"][0]["totals"]["ddr_reads"]),
+         ([], 0.1005, 5050))
+
+
+def test_the_text_ends_with_each_phases_time():
+    text = peemu("report", ramp(marks=[(25 * MS, "load"), (100 * MS, "done")]))[0]
+    same([line.split() for line in text.splitlines()[-4:]],
+         [["phase", "start_s", "duration_s", "time_pct"],
+          ["[start]", "0.000000000", "0.025000000", "25.00"],
+          ["load", "0.025000000", "0.075000000", "75.00"],
+          ["done", "0.100000000", "0.000000000", "0.00"]])
+    assert "for 0 s\nno period falls here\n" in text and "n/a" not in text
+
+
+def test_times_can_be_matched_with_the_kernel_log():
+    same(summary(ramp())["since_boot_s"], START / 1e9)
+
+
 def test_cuts():
     path = ramp(marks=[(n * 20 * MS, "frame") for n in range(5)])
 

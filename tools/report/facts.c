@@ -108,6 +108,7 @@ static void add_sampler(struct facts *f, const struct summary *summary)
 	const struct row *row = &summary->trigger;
 
 	if (report->cpus) {
+		add(f, "since_boot_s", cell_fixed(report->zero, 9));
 		add(f, "period_s", cell_fixed(report->info.period_ns, 9));
 		add(f, "resolution_ns", cell_u64(report->info.resolution_ns));
 	}

@@ -397,6 +397,11 @@ static int apply_cut(struct report *r)
 		if (r->marks[i].time >= r->from && r->marks[i].time <= r->to)
 			r->marks[kept++] = r->marks[i];
 	r->nr_marks = kept;
+	if (kept && after_samples(r, r->marks[kept - 1].time))
+		report_warn(r, false,
+			    "the samples end at %.3f s and the marks at %.3f s, so the last phases have times but no totals; if the history was full, raise evbuffer or evdelay",
+			    report_seconds(r, r->end),
+			    report_seconds(r, r->marks[kept - 1].time));
 	return 0;
 }
 

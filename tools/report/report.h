@@ -104,6 +104,13 @@ static inline double report_seconds(const struct report *report, uint64_t time)
 	return report->clock == REC_CLOCK_NS ? units / 1e9 : units;
 }
 
+/* Whether a sample that would have covered @time is overdue at the end. */
+static inline bool after_samples(const struct report *report, uint64_t time)
+{
+	return report->has_samples && time > report->end &&
+	       (time - report->end) / 2 > report->info.period_ns;
+}
+
 /* The time by which a row belongs to a cut or to a phase. */
 static inline uint64_t row_middle(const struct row *row)
 {

@@ -188,7 +188,7 @@ static void put_count(const struct summing *s, struct block *block,
 	line->cells[LINE_UNIT] = cell_text("per_s");
 	put_statistics(s->report, line, series, 0, false);
 	if (!stretch->rows)
-		strcpy(line->note, "no period falls here");
+		strcpy(line->note, NO_ROWS_NOTE);
 	else if (!series->absent_rows)
 		line->cells[LINE_TOTAL] = cell_u64(series->total);
 	else if (series->absent_rows == stretch->rows)
@@ -377,6 +377,15 @@ const struct summary *summary_get(struct report *report)
 	return report->summary;
 }
 
+/* The rest of a phase in which the samples ran out is one absent row. */
+static void add_unsampled(struct summing *s, uint64_t time)
+{
+	s->all.rows++;
+	s->all.time += time;
+	for (unsigned int i = 0; i < s->nr_counts + s->metrics.nr; i++)
+		s->all.series[i].absent_rows++;
+}
+
 static int end_phase(struct summing *s)
 {
 	const struct report *report = s->report;
@@ -387,14 +396,15 @@ static int end_phase(struct summing *s)
 		.start = i ? report->marks[i - 1].time : report->start,
 		.end = i < report->nr_marks ? report->marks[i].time :
 					      report->end,
+		.no_rows = !s->all.rows,
 	};
 	/* A history that has wrapped keeps marks older than its samples. */
 	bool empty = !s->all.rows && block.end <= report->start;
 
 	if (block.start < report->start)
 		block.start = report->start;
-	if (block.end > report->end)
-		block.end = report->end;
+	if (s->all.rows && after_samples(report, block.end))
+		add_unsampled(s, block.end - report->end);
 	if (block.end < block.start)
 		block.end = block.start;
 	put_block(s, &block, &s->all);

@@ -8,6 +8,8 @@
 #include "common/metrics.h"
 #include "report/view.h"
 
+#define NO_ROWS_NOTE "no period falls here"
+
 enum line_cell {
 	LINE_METRIC,
 	LINE_TOTAL,
@@ -33,6 +35,7 @@ struct block {
 	const char *phase; /* NULL for the whole */
 	int cpu;
 	uint64_t start, end;
+	bool no_rows; /* a phase that holds the middle of no row */
 	unsigned int nr_lines;
 	struct line lines[MAX_COUNTS + MAX_METRICS];
 };

@@ -16,11 +16,18 @@ static const struct column columns[] = {
 	{ "duration_s", false, 0 },
 };
 
+struct phase {
+	const char *name;
+	uint64_t start, length;
+};
+
 struct writer {
 	struct report *report;
 	struct table *table;
 	FILE *out;
 	bool more; /* a JSON element has been written */
+	struct phase *phases; /* those written as text */
+	size_t nr_phases;
 };
 
 static struct cell duration_cell(const struct report *report,
@@ -137,7 +144,55 @@ static int put_text_block(void *context, const struct block *block)
 			nr_columns = LINE_NOTE + !!block->lines[i].note[0];
 	if (!block->nr_lines)
 		return 0;
+	if (block->no_rows)
+		return fputs(NO_ROWS_NOTE "\n", w->out) < 0 ? -errno : 0;
 	return put_lines(block, &table_text, nr_columns, w->out);
+}
+
+static int put_text_phase(void *context, const struct block *block)
+{
+	struct writer *w = context;
+
+	w->phases = grow(w->phases, w->nr_phases, sizeof(*w->phases));
+	w->phases[w->nr_phases++] = (struct phase){
+		.name = block->phase,
+		.start = block->start,
+		.length = block->end - block->start,
+	};
+	return put_text_block(w, block);
+}
+
+/* It comes last, so that it is what stays on the screen. */
+static int put_phase_times(const struct writer *w)
+{
+	static const struct column times[] = { { "phase", true, 0 },
+					       { "start_s", false, 0 },
+					       { "duration_s", false, 0 },
+					       { "time_pct", false, 0 } };
+	struct table table = { .ops = &table_text,
+			       .out = w->out,
+			       .columns = times,
+			       .nr_columns = ARRAY_SIZE(times) };
+	double whole = 0;
+
+	if (!w->nr_phases || w->report->clock != REC_CLOCK_NS)
+		return 0;
+	for (size_t i = 0; i < w->nr_phases; i++)
+		whole += w->phases[i].length;
+	fputc('\n', w->out);
+	table_begin(&table);
+	for (size_t i = 0; i < w->nr_phases; i++) {
+		const struct phase *phase = &w->phases[i];
+		const struct cell cells[] = {
+			cell_text(phase->name),
+			time_cell(w->report, phase->start),
+			cell_fixed(phase->length, 9),
+			cell_double(100.0 * phase->length / whole, 2),
+		};
+
+		table_row(&table, cells);
+	}
+	return table_end(&table);
 }
 
 static void put_text_facts(struct report *report, const struct summary *summary,
@@ -182,7 +237,12 @@ int summary_write_text(struct report *report, FILE *out)
 	ret = put_text_block(&w, &summary->whole);
 	for (unsigned int i = 0; !ret && i < summary->nr_cpus; i++)
 		ret = put_text_block(&w, &summary->cpus[i]);
-	return ret ?: summary_phases(report, put_text_block, &w);
+	if (!ret)
+		ret = summary_phases(report, put_text_phase, &w);
+	if (!ret)
+		ret = put_phase_times(&w);
+	free(w.phases);
+	return ret;
 }
 
 static void put_member(FILE *out, const char *before, const char *name,
