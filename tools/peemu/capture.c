@@ -62,7 +62,7 @@ static int tell_trigger(struct device *device, bool rearm)
 
 static int capture(struct device *device, const char *path, bool rearm)
 {
-	struct save save = { .path = path };
+	struct save save = { .path = path, .history = true };
 	int err;
 
 	if (device_history(device) || save_create(&save))

@@ -121,7 +121,7 @@ int save_finish(struct save *save, const struct device *device)
 	if (!save_result(save, rec_close(save->writer))) {
 		if (save->rows) {
 			totals_print(stderr, device, save->rows, false);
-			totals_warn(save->rows);
+			totals_warn(save->rows, save->history);
 		}
 		msg_note("wrote %s to %s", human_bytes(size, bytes),
 			 place(save));

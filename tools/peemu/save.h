@@ -14,6 +14,7 @@ struct save {
 	struct rec_writer *writer;
 	struct rows *rows; /* their totals, once there is a device */
 	struct peemu_cpu_info *cpus; /* as the file has them */
+	bool history; /* the samples are the module's own */
 	bool failed;
 };
 

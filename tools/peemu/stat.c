@@ -159,7 +159,7 @@ static void print_totals(struct stat_run *run)
 		totals_print(run->table.out, device, run->rows, run->per_cpu);
 	else if (run->printed != run->count || !run->count)
 		totals_print(stderr, device, run->rows, run->per_cpu);
-	totals_warn(run->rows);
+	totals_warn(run->rows, false);
 }
 
 static int print_rows(struct stat_run *run)

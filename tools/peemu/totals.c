@@ -128,19 +128,27 @@ void totals_print(FILE *out, const struct device *device,
 	table_end(&p.table);
 }
 
-void totals_warn(const struct rows *rows)
+void totals_warn(const struct rows *rows, bool history)
 {
 	struct totals totals;
 
 	rows_totals(rows, ROW_ALL_CPUS, &totals);
 	if (totals.lost)
 		msg_warn("%" PRIu64
-			 " samples were lost, since the output did not keep up. Their counts are in the next sample; a larger --buffer or a longer -I keeps them apart",
-			 totals.lost);
+			 " samples were lost, since %s. Their counts are in the next sample%s",
+			 totals.lost,
+			 history ? "the history was full or held" :
+				   "the output did not keep up",
+			 history ?
+				 "" :
+				 "; a larger --buffer or a longer -I keeps them apart");
 	if (totals.missed)
 		msg_warn("%" PRIu64
-			 " samples were missed, since the sampler could not run in time. Their counts are in the next sample; a longer -I avoids this",
-			 totals.missed);
+			 " samples were missed, since the sampler could not run in time. Their counts are in the next sample; %s",
+			 totals.missed,
+			 history ?
+				 "a stall does this, or too short an evdelay" :
+				 "a longer -I avoids this");
 	if (totals.flags & ROW_OVERFLOW)
 		msg_warn(
 			"a counter went unread for longer than it takes to wrap, so its total is n/a");

@@ -9,7 +9,7 @@
 
 void totals_print(FILE *out, const struct device *device,
 		  const struct rows *rows, bool per_cpu);
-/* Warns of missed and lost samples, with the remedy. */
-void totals_warn(const struct rows *rows);
+/* Warns of missed and lost samples, with the remedy; a @history has no -I. */
+void totals_warn(const struct rows *rows, bool history);
 
 #endif /* PEEMU_TOTALS_H */
