@@ -1,0 +1,142 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Runs the commands of Documentation/recipes.rst, taken from the page, and holds
+# what they show against the workloads of board.sh.
+. ./lib.sh
+
+"$TOP/scripts/setup" prometheus || exit
+PATH=$PEEMU_CACHE/prometheus/usr/bin:$PATH
+page=$TOP/Documentation/recipes.rst
+here=$PWD
+cd "$tmp" || exit
+
+# Each block becomes a file of its name.
+awk '/^[^ ]/ { name = "" }
+	/^   :name: / { name = $2; next }
+	name { print substr($0, 4) >name }' "$page"
+
+# on_board RECIPE BOARD [OPTION]...
+on_board()
+{
+	recipe=$1
+	shift
+	echo "$recipe-board" >>ran
+	run "$TOP/scripts/vm" "$@" --icount --timeout 120 --out "$tmp" \
+		--add "$here/board.sh" --add "$recipe-board" -- "./board.sh $recipe"
+	assert_status 0
+}
+
+# on_host RECIPE [STATUS]
+on_host()
+{
+	echo "$1-host" >>ran
+	run sh -e "$1-host"
+	assert_status "${2:-0}"
+}
+
+# cell ROW COLUMN [PHASE]: from $out.
+cell()
+{
+	echo "$out" | awk -v row="$1" -v column="$2" -v wanted="${3:+$3:}" '
+		$1 == "Phase" { phase = $2 }
+		$1 == row && (!wanted || phase == wanted) { value = $column }
+		END { sub(/^~/, "", value); print value }'
+}
+
+finds_the_stage_that_fills_the_bus()
+{
+	on_board ddr a8-emif
+	on_host ddr
+	assert_near "$(cell ddr_util_pct 3 decode)" 12 1
+	assert_near "$(cell ddr_util_pct 3 scale)" 90 1
+	# 31M and 3M reads of 16 bytes.
+	assert_near "$(cell ddr_read_mb_s 3 scale)" 496 1
+	assert_near "$(cell ddr_read_mb_s@0x00 3 scale)" 48 1
+}
+
+catches_the_stall_and_its_task()
+{
+	on_board stall a53 --cpus 1
+	assert_match "$err" 'armed again'
+	assert_match "$err" 'samples were missed'
+	assert_no_match "$err" ' -I ' # capture has no such option
+	on_host stall
+	assert_eq "$(cell trigger_task 2)" culprit
+	assert_range "$(cell trigger_late_us 2)" 1500 2050
+	assert_range "$(echo "$out" | awk '/ trigger .* culprit/ { print $5 }')" \
+		2000000 2550000 "instructions in the stall's row"
+}
+
+fails_the_slower_build_only()
+{
+	vm="$TOP/scripts/vm"
+	"$vm" a53 --icount --cpus 1 --timeout 120 -- true # builds libpeemu
+	for build in old:50000 new:52000; do
+		"$("$vm" a53 --cross)gcc" -O2 -DTURNS="${build#*:}" -I"$TOP/include" \
+			-o "codec-${build%:*}" "$here/codec.c" \
+			-L"$TOP/build/$("$vm" a53 --arch)" -lpeemu
+	done
+	on_board ci a53 --cpus 1 --add codec-old --add codec-new
+	on_host ci 1
+	row=$(echo "$out" | awk '$2 == "decode" && $3 == "instructions" { print $4, $7 }')
+	assert_near "${row% *}" 1000000 0.1 instructions
+	assert_near "${row#* }" 4 1 "change in percent"
+	cp old/* new
+	on_host ci 0
+}
+
+times_each_step_of_the_boot()
+{
+	on_board boot a8-emif
+	on_host boot
+	assert_eq "$err" ""
+	assert_near "$(cell S10network 3)" 2 1
+	assert_near "$(cell S30ui 3)" 0.5 2
+	assert_near "$(cell S10network 4)" "$(calc "200 / (2.5 + $(cell S20keys 3))")" 1 share
+	assert_range "$(cell ipc 2 S10network)" 0 0.05 "waiting"
+	assert_range "$(cell ipc 2 S20keys)" 0.8 1 "computing"
+	assert_range "$(calc "$(cell since_boot_s 2) - $(cat uptime)")" 0 0.1
+	grep -q S20keys boot.html
+}
+
+# series INSTANCE BEFORE AFTER: a board that goes on as between two snapshots.
+series()
+{
+	awk -v instance="$1" '
+		NR == FNR { before[$1] = $2; next }
+		/^peemu_(up|ddr_events_total)/ {
+			step = /^peemu_up/ ? 0 : $2 - before[$1]
+			sub(/{/, "{instance=\"" instance "\",", $1)
+			printf "  - {series: \047%s\047, values: %s+%.0fx20}\n", $1, $2, step
+		}' "$2.prom" "$3.prom"
+}
+
+alerts_on_the_busy_board_and_the_silent_one()
+{
+	on_board fleet a8-emif --add "$TOP/tools/examples/prometheus/peemu-metrics.inittab"
+	on_host fleet
+	cat >fleet.yml <<END
+rule_files: [peemu-rules.yml]
+tests:
+- interval: 1m
+  input_series:
+$(series quiet 0 quiet && series busy 1 busy && series down down down)
+  alert_rule_test:
+  - {eval_time: 20m, alertname: DdrBusy, exp_alerts: [exp_labels: {instance: busy}]}
+  - eval_time: 20m
+    alertname: NotCounting
+    exp_alerts: [exp_labels: {instance: down, source: pmu}]
+END
+	promtool test rules fleet.yml
+}
+
+every_block_of_the_page_has_run()
+{
+	assert_eq "$(sort -u ran)" "$(sed -n 's/^   :name: //p' "$page" | sort)"
+	assert_eq "$(sort -u ran | wc -l)" "$(grep -c '::' "$page")" blocks
+}
+
+check_each finds_the_stage_that_fills_the_bus catches_the_stall_and_its_task \
+	fails_the_slower_build_only times_each_step_of_the_boot \
+	alerts_on_the_busy_board_and_the_silent_one every_block_of_the_page_has_run
+finish
