@@ -10,6 +10,9 @@
 #define CCNT_SHIFT 6
 #define CCNT_OVERFLOW BIT(31)
 
+/* What a busy scheduler may add to a period, within 1/8 to 1/2 of it. */
+#define SLACK_NS (50 * NSEC_PER_MSEC)
+
 static void begin(const struct peemu_sampler *sampler,
 		  struct peemu_period *period)
 {
@@ -49,8 +52,8 @@ static bool spans_one_period(const struct peemu_lane *lane,
 {
 	s64 off = sample->header.time_ns - before->header.time_ns -
 		  lane->period_ns;
-	u64 slack = lane->period_ns >>
-		    (lane->period_ns < PEEMU_FINE_NS ? 1 : 3);
+	u64 slack = clamp_t(u64, SLACK_NS, lane->period_ns / 8,
+			    lane->period_ns / 2);
 
 	/* The CPU was offline for the rest, or the DDR's totals are shown. */
 	if (sample->flags & (PEEMU_SAMPLE_LAST | PEEMU_SAMPLE_GAP) || lane->ddr)

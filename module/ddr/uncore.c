@@ -320,7 +320,7 @@ static bool counts_on(const struct perf_event *event, int cpu)
 }
 
 /*
- * Hotplug can leave an event dead for good: since Linux 6.2 a driver that
+ * Hotplug can leave an event dead for good: in Linux 6.12 a driver that
  * moves to another CPU takes only the first of its pinned events along.
  */
 static int renew_event(struct uncore_counter *counter)

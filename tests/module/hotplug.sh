@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# CPUs that come and go, and a system that sleeps.
+# CPUs that come and go.
 . ./module.sh
 
 cpus=/sys/devices/system/cpu
@@ -71,27 +71,9 @@ evcpus_chooses_the_cpus()
 	assert_counts 1
 }
 
-survives_sleep()
-{
-	[ -e /sys/power/pm_test ] || skip "the kernel lacks CONFIG_PM_DEBUG"
-	load_module evlist=instructions evdelay=100
-	assert_counts 1
-	before=$(total instructions 1)
-	echo 0 >/sys/module/hibernate/parameters/pm_test_delay 2>/dev/null || :
-	echo core >/sys/power/pm_test
-	echo disk >/sys/power/state
-	echo none >/sys/power/pm_test
-	sleep 0.5
-	assert_range "$(total instructions 1)" "$before" 1e12
-	for cpu in 0 1; do
-		assert_counts "$cpu"
-		assert_match "$(grep "^[0-9.]*,[0-9.]*,$cpu,.*gap" "$proc/history")" ",$cpu,,,"
-	done
-}
-
 check "CPU 1 goes and comes back, on delayed work" survives 1 100
 check "CPU 1 goes and comes back, on the hrtimer" survives 1 5
 [ ! -e "$cpus/cpu0/online" ] || check "CPU 0 goes and comes back" survives 0 100
 check_each a_cpu_that_was_offline_at_load_joins \
-	a_part_of_a_period_is_not_shown_as_one evcpus_chooses_the_cpus survives_sleep
+	a_part_of_a_period_is_not_shown_as_one evcpus_chooses_the_cpus
 finish

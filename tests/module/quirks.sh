@@ -48,8 +48,9 @@ arm1176()
 a8()
 {
 	load_module evdelay=100 evlist=instructions,cpu_cycles
+	wait_for grep -q '^PMU.counter.1.= [1-9]' /proc/peemuperf
 	assert_eq "$(figure 'PMU.counter[0]')" n/a
-	assert_range "$(figure 'PMU.counter[1]')" 1 1e12
+	status_has 'instructions: n/a, the counter fails on known work'
 	status_has '^clock: delayed work, resolution 4[012] ns'
 }
 

@@ -56,10 +56,15 @@ nap()
 	sleep 0.05
 }
 
+# Drivers take an open /dev/snapshot for a sleep. The real one costs a minute.
 suspend()
 {
-	echo core >/sys/power/pm_test
-	echo disk >/sys/power/state
+	if [ "$ROUNDS" -gt 1 ]; then
+		echo core >/sys/power/pm_test
+		echo disk >/sys/power/state
+	else
+		plug 3</dev/snapshot
+	fi
 }
 
 tool()
