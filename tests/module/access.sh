@@ -5,12 +5,13 @@
 
 public="/proc/peemuperf $proc/status $proc/metrics"
 
+user=$(awk -F: '$3 >= 1000 { print $1; exit }' /etc/passwd)
+[ -n "$user" ] || skip_all "the board has no unprivileged user"
+
 as_user()
 {
-	su -s /bin/sh "${TEST_USER:-${PEEMU_BOARD:+user}}" -c "$*"
+	su -s /bin/sh "$user" -c "$*"
 }
-
-[ -n "${PEEMU_BOARD-}" ] || TEST_USER=nobody
 
 coarse_files_are_public()
 {
@@ -57,12 +58,11 @@ a_fast_tool_shows_in_no_public_file()
 {
 	load_module evdelay=60s evlist=17
 	peemu record -I 1ms -o /dev/null 2>/dev/null &
+	trap 'kill $!; wait' EXIT
 	wait_for status_has '^tools: 1'
 	first=$(as_user cat "$proc/metrics" "$proc/status")
 	sleep 1
 	assert_eq "$(as_user cat "$proc/metrics" "$proc/status")" "$first"
-	kill $!
-	wait
 }
 
 check_each coarse_files_are_public fine_files_are_not \
