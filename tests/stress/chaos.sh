@@ -63,7 +63,7 @@ suspend()
 		echo core >/sys/power/pm_test
 		echo disk >/sys/power/state
 	else
-		plug 3</dev/snapshot
+		change 3</dev/snapshot
 	fi
 }
 
