@@ -11,6 +11,7 @@
 #include "peemu/bench.h"
 #include "peemu/commands.h"
 #include "peemu/lend.h"
+#include "peemu/memory.h"
 
 #define COUNTER_WIDTH 10
 
@@ -196,15 +197,7 @@ void bench_stop(struct bench *bench, struct bench_cost *cost)
 
 uint64_t bench_memory_allowed(void)
 {
-	static const char key[] = "MemAvailable:";
-	char text[512];
-	const char *at;
-
-	peemu_read_text("/proc/meminfo", text, sizeof(text));
-	at = strstr(text, key);
-	if (!at)
-		return (uint64_t)sysconf(_SC_AVPHYS_PAGES) * getpagesize() / 2;
-	return strtoull(at + strlen(key), NULL, 10) * 1024 / 2;
+	return memory_available() / 2;
 }
 
 void *bench_buffer(size_t size, bool shared)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "peemu/doctor.h"
+#include "peemu/memory.h"
 
 /* Several times the largest cache of the known cores. */
 #define MEMORY_WANTED (32UL << 20)
@@ -15,26 +16,15 @@
 static unsigned char *memory;
 static size_t memory_size;
 
-static unsigned long available_kb(void)
-{
-	static const char key[] = "MemAvailable:";
-	char text[512];
-	const char *at;
-
-	peemu_read_text("/proc/meminfo", text, sizeof(text));
-	at = strstr(text, key);
-	return at ? strtoul(at + strlen(key), NULL, 10) : 0;
-}
-
 size_t work_memory(void)
 {
 	size_t size = MEMORY_WANTED;
-	unsigned long kb;
+	uint64_t allowed;
 
 	if (memory)
 		return memory_size;
 	/* The board's own programs must not meet the OOM killer for this. */
-	for (kb = available_kb(); size >> 10 > kb / 4;)
+	for (allowed = memory_available() / 4; size > allowed;)
 		size /= 2;
 	if (size < MEMORY_LEAST)
 		return 0;
