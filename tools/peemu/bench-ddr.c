@@ -4,6 +4,7 @@
 
 #include "common/message.h"
 #include "peemu/bench-ddr.h"
+#include "peemu/memory.h"
 
 #define IDLE_US 250000
 #define COLUMN_WIDTH 10
@@ -152,16 +153,6 @@ void ddr_cells(struct ddr_meter *meter, struct bench *bench,
 	if (i)
 		bench_cell(bench,
 			   each > 0 ? cell_double(each, 1) : cell_absent());
-}
-
-/* A count is a burst, or a byte, so a power of two. */
-static unsigned int nearest_power(double value)
-{
-	unsigned int power = 1;
-
-	while (power < 1U << 30 && power * 1.414 < value)
-		power *= 2;
-	return power;
 }
 
 void ddr_conclude(const struct ddr_meter *meter)

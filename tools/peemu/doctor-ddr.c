@@ -7,6 +7,7 @@
 
 #include "common/number.h"
 #include "peemu/doctor.h"
+#include "peemu/memory.h"
 
 /*
  * The caches keep a little of the stream, and page tables add to it. A wrong
@@ -24,16 +25,6 @@ struct stream {
 	uint64_t count;
 	double background; /* the part of @count that an idle board makes too */
 };
-
-/* The power of two nearest to @value, by ratio. */
-static unsigned int nearest_power(double value)
-{
-	unsigned int power = 1;
-
-	while (power < 1U << 30 && power * 1.414 < value)
-		power *= 2;
-	return power;
-}
 
 static void fail_stream(const struct stream *stream, double share, double each)
 {
