@@ -8,7 +8,7 @@
 
 #include <kselftest_harness.h>
 
-#include "report/parts.h"
+#include "report/reader/parts.h"
 
 #define NR_STREAMS 4
 #define BLOB REC_IMPORT_LAST

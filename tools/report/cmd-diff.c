@@ -7,8 +7,8 @@
 
 #include "common/message.h"
 #include "report/commands.h"
-#include "report/diff.h"
-#include "report/formats.h"
+#include "report/diff/diff.h"
+#include "report/format/formats.h"
 
 #define EXIT_UNDECIDED 3
 /* A text table is for reading, so it stops after this many functions. */

@@ -5,7 +5,7 @@
 
 #include "common/message.h"
 #include "report/commands.h"
-#include "report/formats.h"
+#include "report/format/formats.h"
 
 enum {
 	OPTION_VIEW = OPTION_OWN,

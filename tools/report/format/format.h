@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "report/formats.h"
+#include "report/format/formats.h"
 
 extern const struct format format_html, format_xlsx;
 extern const struct format format_folded, format_flame, format_icicle;

@@ -2,7 +2,7 @@
 #ifndef FORMAT_TIMELINE_H
 #define FORMAT_TIMELINE_H
 
-#include "report/report.h"
+#include "report/reader/report.h"
 
 /*
  * Writes the members of the page's data that have a time, each followed by a

@@ -7,7 +7,7 @@
 #define FORMAT_TRACE_H
 
 #include "common/metrics.h"
-#include "report/report.h"
+#include "report/reader/report.h"
 
 #define MAX_SERIES (MAX_COUNTS + MAX_METRICS)
 

@@ -3,7 +3,7 @@
 
 #include "common/message.h"
 #include "report/format/weight.h"
-#include "report/view.h"
+#include "report/view/view.h"
 
 static struct weight of_measure(const struct profile *profile, unsigned int i)
 {

@@ -3,7 +3,7 @@
 #ifndef FORMAT_WEIGHT_H
 #define FORMAT_WEIGHT_H
 
-#include "report/report.h"
+#include "report/reader/report.h"
 
 #define MAX_WEIGHTS (MAX_MEASURES + 1)
 #define WEIGHT_CALLS (-1)

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <strings.h>
+
+#include "report/format/format.h"
+#include "report/view/summary.h"
+
+static int write_view(struct report *report, const struct table_ops *ops,
+		      FILE *out)
+{
+	const struct view *view = report->options->view;
+	struct table table = { .ops = ops, .out = out, .name = view->name };
+
+	return view->run(report, &table);
+}
+
+static int write_text(struct report *report, struct output *output)
+{
+	if (report->options->view == &view_summary)
+		return summary_write_text(report, output->file);
+	return write_view(report, &table_text, output->file);
+}
+
+static int write_csv(struct report *report, struct output *output)
+{
+	return write_view(report, &table_csv, output->file);
+}
+
+static int write_json(struct report *report, struct output *output)
+{
+	int ret;
+
+	if (report->options->view == &view_summary)
+		return summary_write_json(report, output->file);
+	ret = write_view(report, &table_json, output->file);
+	if (!ret)
+		fputc('\n', output->file);
+	return ret;
+}
+
+static const struct format format_table = {
+	.name = "table",
+	.endings = { ".txt" },
+	.help = "aligned text",
+	.write = write_text,
+	.table = &table_text,
+};
+
+static const struct format format_csv = {
+	.name = "csv",
+	.endings = { ".csv" },
+	.help = "comma-separated values",
+	.write = write_csv,
+	.table = &table_csv,
+};
+
+static const struct format format_json = {
+	.name = "json",
+	.endings = { ".json" },
+	.help = "an array of rows; the summary is an object",
+	.write = write_json,
+	.table = &table_json,
+};
+
+const struct format *const formats[] = {
+	&format_table,	  &format_csv,	  &format_json,	 &format_html,
+	&format_xlsx,	  &format_folded, &format_flame, &format_icicle,
+	&format_perfetto, &format_chrome, NULL,
+};
+
+static size_t ending_match(const struct format *format, const char *path)
+{
+	size_t length = strlen(path), best = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(format->endings); i++) {
+		const char *ending = format->endings[i];
+		size_t size = ending ? strlen(ending) : 0;
+
+		if (size > best && size <= length &&
+		    !strcasecmp(path + length - size, ending))
+			best = size;
+	}
+	return best;
+}
+
+const struct format *format_choose(const char *name, const char *path)
+{
+	const struct format *chosen = NULL;
+	size_t best = 0;
+
+	for (const struct format *const *f = formats; *f; f++) {
+		if (name && !strcasecmp(name, (*f)->name))
+			return *f;
+		if (!name && path && ending_match(*f, path) > best) {
+			best = ending_match(*f, path);
+			chosen = *f;
+		}
+	}
+	/* A name with no ending, such as /dev/stdout, asks for nothing. */
+	if (!name && (!path || !strchr(basename(path), '.')))
+		return &format_table;
+	return chosen;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The formats in which a report can be written. */
+#ifndef REPORT_FORMATS_H
+#define REPORT_FORMATS_H
+
+#include "report/output.h"
+#include "report/view/view.h"
+
+/**
+ * struct format - an entry of formats[]
+ * @name: for --format
+ * @endings: of a file name that chooses it; the longest match wins
+ * @help: a few words
+ * @write: writes to @output->file. Returns as view.run() does.
+ * @table: the backend of a format that writes one view and nothing else
+ * @takes: the VIEW_* options that it obeys, if it has no @table
+ * @binary: it is refused on a terminal
+ */
+struct format {
+	const char *name;
+	const char *endings[3];
+	const char *help;
+	int (*write)(struct report *report, struct output *output);
+	const struct table_ops *table;
+	unsigned int takes;
+	bool binary;
+};
+
+/* Ends with NULL. */
+extern const struct format *const formats[];
+
+/* By @name, or else by the ending of @path; either may be NULL. */
+const struct format *format_choose(const char *name, const char *path);
+
+#endif /* REPORT_FORMATS_H */

@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/number.h"
+#include "report/reader/report.h"
+
+#define ENOUGH_NAMED 0.95
+#define MOST_CLAMPED 0.05
+#define MAX_MISSING_LISTED 20
+
+void profile_init(struct profile *profile)
+{
+	pool_init(&profile->pool);
+}
+
+void profile_free(struct profile *profile)
+{
+	map_free(&profile->children);
+	pool_free(&profile->pool);
+	free(profile->regions);
+}
+
+int profile_measure(const struct profile *profile, const char *name)
+{
+	if (!strcasecmp(name, "time"))
+		return 0;
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		if (!strcasecmp(name, profile->measure[i]))
+			return i;
+	return -1;
+}
+
+struct node *node_new(struct obstack *pool, const struct profile *profile,
+		      const struct function *function,
+		      const struct thread *thread)
+{
+	size_t values = profile->nr_measures * sizeof(uint64_t);
+	struct node *node = pool_zalloc(pool, sizeof(*node) + 2 * values);
+
+	node->total = node->self + profile->nr_measures;
+	node->function = function;
+	node->thread = thread;
+	return node;
+}
+
+void node_add_self(struct node *sum, const struct node *node,
+		   const struct profile *profile)
+{
+	sum->calls += node->calls;
+	sum->visits += node->visits;
+	lengths_merge(&sum->lengths, &node->lengths);
+	sum->self_absent |= node->self_absent;
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		sum->self[i] += node->self[i];
+}
+
+struct node *profile_child(struct profile *profile, struct node *parent,
+			   const struct function *function,
+			   const struct thread *thread)
+{
+	struct node *node = map_get(&profile->children, (uintptr_t)parent,
+				    (uintptr_t)function);
+
+	if (node)
+		return node;
+	node = node_new(&profile->pool, profile, function, thread);
+	node->parent = parent;
+	if (parent) {
+		node->depth = parent->depth + 1;
+		node->sibling = parent->child;
+		parent->child = node;
+	}
+	map_put(&profile->children, (uintptr_t)parent, (uintptr_t)function,
+		node);
+	return node;
+}
+
+struct region *profile_region(struct profile *profile,
+			      const struct function *function,
+			      const struct thread *thread)
+{
+	struct region *region = map_get(&profile->children, (uintptr_t)function,
+					(uintptr_t)thread);
+
+	if (region)
+		return region;
+	region = pool_zalloc(&profile->pool, sizeof(*region));
+	region->function = function;
+	region->thread = thread;
+	profile->regions = grow(profile->regions, profile->nr_regions,
+				sizeof(region));
+	profile->regions[profile->nr_regions++] = region;
+	map_put(&profile->children, (uintptr_t)function, (uintptr_t)thread,
+		region);
+	return region;
+}
+
+static struct node *first_leaf(struct node *node)
+{
+	while (node->child)
+		node = node->child;
+	return node;
+}
+
+/* Children come before their parent in this walk. */
+static void sum_totals(struct profile *profile)
+{
+	struct node *node = first_leaf(profile->root);
+
+	for (;;) {
+		struct node *parent = node->parent;
+
+		node->total_absent |= node->self_absent;
+		for (unsigned int i = 0; i < profile->nr_measures; i++) {
+			node->total[i] += node->self[i];
+			if (parent)
+				parent->total[i] += node->total[i];
+		}
+		if (!parent)
+			return;
+		parent->total_absent |= node->total_absent;
+		node = node->sibling ? first_leaf(node->sibling) : parent;
+	}
+}
+
+static int by_total(const void *left, const void *right, void *rank)
+{
+	const struct node *a = *(struct node *const *)left;
+	const struct node *b = *(struct node *const *)right;
+	unsigned int i = *(unsigned int *)rank;
+
+	if (a->total[i] != b->total[i])
+		return a->total[i] > b->total[i] ? -1 : 1;
+	return strcmp(a->function->name, b->function->name) ?:
+		       (int)(a->function->index - b->function->index);
+}
+
+static void sort_children(struct profile *profile)
+{
+	struct node **list = NULL, *node;
+	size_t capacity = 0;
+
+	for (node = profile->root; node; node = node_next(node)) {
+		struct node **link = &node->child;
+		size_t nr = 0;
+
+		if (!node->child || !node->child->sibling)
+			continue;
+		for (struct node *c = node->child; c; c = c->sibling) {
+			if (nr == capacity) {
+				capacity = 2 * nr + 16;
+				list = resize(list, capacity, sizeof(*list));
+			}
+			list[nr++] = c;
+		}
+		qsort_r(list, nr, sizeof(*list), by_total, &profile->rank);
+		for (size_t i = 0; i < nr; link = &list[i++]->sibling)
+			*link = list[i];
+		*link = NULL;
+	}
+	free(list);
+}
+
+/* Whether most calls, with their hooks, took under two steps of the clock. */
+static bool clock_is_coarse(const struct profile *profile)
+{
+	double hooks = (double)profile->hook_cost / (profile->calls ?: 1);
+	uint64_t short_calls = 0;
+
+	for (const struct node *n = profile->root; n; n = node_next(n))
+		if (n->total[0] < (2 * profile->resolution - hooks) * n->calls)
+			short_calls += n->calls;
+	return profile->resolution > 1 && short_calls > profile->calls / 2;
+}
+
+static void choose_rank(struct report *report)
+{
+	struct profile *profile = &report->profile;
+	uint32_t usable = profile->of_calls & ~profile->root->total_absent;
+	int cycles = profile_measure(profile, "cycles");
+	char step[NUMBER_LEN];
+
+	if (usable)
+		profile->rank = __builtin_ctz(usable);
+	if (!clock_is_coarse(profile))
+		return;
+	if (cycles > 0 && usable & BIT(cycles))
+		profile->rank = cycles;
+	profile->estimates |= BIT(0);
+	report_warn(report, true,
+		    "the clock, with steps of %s, is too coarse for most of these calls, so their times are estimates; %s",
+		    human_time(step, llround(profile->resolution)),
+		    profile->rank ?
+			    "functions are ranked by cycles" :
+			    "record with -e cycles to rank them by cycles");
+}
+
+struct missing {
+	const struct function *function;
+	double weight;
+};
+
+static int by_weight(const void *left, const void *right)
+{
+	const struct missing *a = *(struct missing *const *)left;
+	const struct missing *b = *(struct missing *const *)right;
+
+	return (a->weight < b->weight) - (a->weight > b->weight) ?:
+		       strcmp(a->function->module, b->function->module);
+}
+
+static void warn_of_missing(struct report *report, struct missing **list,
+			    size_t nr, double all)
+{
+	report_warn(report, true, "only %.1f%% of the profile could be named",
+		    floor(1000 * report->profile.named) / 10);
+	qsort(list, nr, sizeof(*list), by_weight);
+	for (size_t i = 0; i < nr && i < MAX_MISSING_LISTED; i++) {
+		const struct function *function = list[i]->function;
+
+		report_warn(report, true, "%.1f%% is in %s: %s",
+			    100 * list[i]->weight / all,
+			    function->path ?: function->module,
+			    symbols_fault(function));
+	}
+	if (nr > MAX_MISSING_LISTED)
+		report_warn(report, true,
+			    "%zu more binaries lack names; see --view modules",
+			    nr - MAX_MISSING_LISTED);
+}
+
+static void find_named_share(struct report *report)
+{
+	struct profile *profile = &report->profile;
+	bool weighed = profile->root->total[profile->rank];
+	struct missing **list = NULL;
+	double all = 0, unnamed = 0;
+	struct map modules = {};
+	size_t nr = 0;
+
+	for (struct node *n = profile->root->child; n; n = node_next(n)) {
+		double weight = weighed ? n->self[profile->rank] : n->visits;
+		uintptr_t key = (uintptr_t)n->function->module;
+		struct missing *missing;
+
+		all += n->function->kind == FUNCTION_IDLE ? 0 : weight;
+		if (n->function->kind != FUNCTION_UNNAMED)
+			continue;
+		missing = map_get(&modules, key, 0);
+		if (!missing) {
+			missing = pool_zalloc(&profile->pool, sizeof(*missing));
+			missing->function = n->function;
+			map_put(&modules, key, 0, missing);
+			list = grow(list, nr, sizeof(*list));
+			list[nr++] = missing;
+		}
+		missing->weight += weight;
+		unnamed += weight;
+	}
+	profile->named = all ? 1 - unnamed / all : 1;
+	if (list && profile->named < ENOUGH_NAMED)
+		warn_of_missing(report, list, nr, all);
+	map_free(&modules);
+	free(list);
+}
+
+static void warn_of_losses(struct report *report)
+{
+	const struct profile *p = &report->profile;
+
+	if (p->lost_events)
+		report_warn(report, true,
+			    "%" PRIu64
+			    " entries and exits were lost, with their time; record with a larger buffer, or trace less",
+			    p->lost_events);
+	if (p->lost_switches)
+		report_warn(report, true,
+			    "%" PRIu64
+			    " context switches were lost, so some time is on the wrong side of off_ns",
+			    p->lost_switches);
+	if (p->stream_flags & REC_STREAM_NO_SWITCHES &&
+	    report->clock == REC_CLOCK_NS)
+		report_warn(report, true,
+			    "context switches were not recorded, so times include time spent switched out");
+}
+
+/* What had to be clamped shows how far off the hooks' measured cost is. */
+static void warn_of_hooks(struct report *report)
+{
+	struct profile *p = &report->profile;
+
+	if (p->clamped <= MOST_CLAMPED * p->root->total[0] ||
+	    p->estimates & BIT(0))
+		return;
+	p->estimates |= BIT(0);
+	report_warn(report, true,
+		    "the hooks took longer than some functions, so their %s are estimates; leave the smallest out with no_instrument_function",
+		    report->clock == REC_CLOCK_NS ? "times" : p->measure[0]);
+}
+
+static void round_regions(struct profile *profile)
+{
+	for (size_t i = 0; i < profile->nr_regions; i++) {
+		struct region *region = profile->regions[i];
+
+		for (unsigned int m = 0; m < profile->nr_measures; m++)
+			region->total[m] = amount_rounded(region->total[m]);
+	}
+}
+
+void profile_finish(struct report *report)
+{
+	struct profile *profile = &report->profile;
+
+	map_free(&profile->children);
+	round_regions(profile);
+	sum_totals(profile);
+	choose_rank(report);
+	sort_children(profile);
+	warn_of_hooks(report);
+	warn_of_losses(report);
+	find_named_share(report);
+}

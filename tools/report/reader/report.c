@@ -1,0 +1,456 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opens a recording: the first pass, which loads all that is small. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/parse.h"
+#include "report/order.h"
+#include "report/progress.h"
+#include "report/reader/cut.h"
+#include "report/reader/streams.h"
+
+#define MAX_WARNINGS 200
+
+struct scan {
+	struct report *report;
+	struct unpacker unpacker;
+	uint64_t offset; /* of the part in hand */
+	bool closed;
+	uint64_t orphans; /* samples that nothing describes */
+};
+
+const char *clock_unit(enum rec_clock_kind clock)
+{
+	if (clock == REC_CLOCK_CYCLES)
+		return "cycles";
+	return clock == REC_CLOCK_INSTRUCTIONS ? "instructions" : "ns";
+}
+
+const char *report_text(struct report *report, const char *text)
+{
+	return map_intern(&report->texts, &report->pool, text);
+}
+
+const char *report_meta(const struct report *report, const char *key)
+{
+	for (size_t i = report->nr_metas; i--;)
+		if (!strcmp(report->metas[i].key, key))
+			return report->metas[i].value;
+	return NULL;
+}
+
+void report_warn(struct report *report, bool calls_only, const char *format,
+		 ...)
+{
+	struct warning warning = { .calls_only = calls_only };
+	char text[4096];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	warning.text = report_text(report,
+				   report->nr_warnings < MAX_WARNINGS ?
+					   text :
+					   "further warnings are left out");
+	for (size_t i = 0; i < report->nr_warnings; i++)
+		if (report->warnings[i].text == warning.text)
+			return;
+	report->warnings = grow(report->warnings, report->nr_warnings,
+				sizeof(warning));
+	report->warnings[report->nr_warnings++] = warning;
+}
+
+static int add_meta(struct report *r, const struct part *part)
+{
+	const char *key = part->data;
+	size_t length = strlen(key);
+
+	if (length >= part->size)
+		return -EBADMSG;
+	if (!strcmp(key, REC_META_WARNING)) {
+		report_warn(r, false, "%s", key + length + 1);
+		return 0;
+	}
+	r->metas = grow(r->metas, r->nr_metas, sizeof(*r->metas));
+	r->metas[r->nr_metas++] = (struct meta){
+		report_text(r, key),
+		report_text(r, key + length + 1),
+	};
+	return 0;
+}
+
+#define terminate(text) ((text)[sizeof(text) - 1] = '\0')
+
+static int add_sampler(struct report *r, const struct part *part)
+{
+	struct peemu_info *info = &r->info;
+
+	if (r->cpus || part->size < sizeof(*info))
+		return -EBADMSG;
+	memcpy(info, part->data, sizeof(*info));
+	if (info->nr_cpus > MAX_CPUS || info->nr_values > PEEMU_MAX_VALUES ||
+	    info->ddr.nr_values > PEEMU_MAX_DDR_VALUES)
+		return -EBADMSG;
+	for (unsigned int i = 0; i < PEEMU_MAX_VALUES; i++)
+		terminate(info->name[i]);
+	for (unsigned int i = 0; i < PEEMU_MAX_DDR_VALUES; i++)
+		terminate(info->ddr.name[i]);
+	terminate(info->trigger);
+	terminate(info->ddr.controller);
+	r->cpus = zalloc(info->nr_cpus, sizeof(*r->cpus));
+	return 0;
+}
+
+static int add_cpu(struct report *r, const struct part *part)
+{
+	const struct peemu_cpu_info *new = part->data;
+	struct peemu_cpu_info *cpu, old;
+
+	if (!r->cpus && r->parts.nr_damage)
+		return 0;
+	if (!r->cpus || part->size < sizeof(*new) ||
+	    new->cpu >= r->info.nr_cpus)
+		return -EBADMSG;
+	cpu = &r->cpus[new->cpu];
+	old = *cpu;
+	if (new->flags)
+		*cpu = *new;
+	terminate(cpu->core);
+	terminate(cpu->pmu);
+	if (!r->has_samples)
+		return 0;
+	/* Rows need the flags as at the start; a fault is worth keeping too. */
+	cpu->flags = old.flags;
+	for (unsigned int i = 0; i < PEEMU_MAX_VALUES; i++)
+		cpu->state[i] = old.state[i] ?: cpu->state[i];
+	return 0;
+}
+
+static int add_total(struct report *r, const struct part *part)
+{
+	const uint64_t *value = part->data;
+	const char *name;
+	size_t i = 0;
+
+	if (part->size < sizeof(*value))
+		return -EBADMSG;
+	name = report_text(r, (const char *)(value + 1));
+	while (i < r->nr_totals && r->totals[i].name != name)
+		i++;
+	if (i == r->nr_totals) {
+		r->totals = grow(r->totals, r->nr_totals++, sizeof(*r->totals));
+		r->totals[i] = (struct named_total){ name, 0 };
+	}
+	r->totals[i].value += *value;
+	return 0;
+}
+
+static void add_time(struct report *r, uint64_t time)
+{
+	if (time < r->start)
+		r->start = time;
+	if (time > r->end)
+		r->end = time;
+}
+
+static int scan_record(void *context, const struct peemu_header *record)
+{
+	const struct peemu_mark *mark = (const void *)record;
+	struct scan *scan = context;
+	struct report *r = scan->report;
+
+	if (record->type == PEEMU_RECORD_MARK) {
+		r->marks = grow(r->marks, r->nr_marks, sizeof(*r->marks));
+		r->marks[r->nr_marks++] = (struct mark){
+			record->time_ns,
+			report_text(r, mark->label),
+		};
+		r->lost_marks += record->lost;
+	} else if (record->type == PEEMU_RECORD_CPU ||
+		   record->type == PEEMU_RECORD_DDR) {
+		scan->orphans += !r->cpus;
+		r->has_samples = r->cpus;
+		add_time(r, record->time_ns);
+	} else if (record->type != PEEMU_RECORD_SYNC) {
+		r->nr_unknown++;
+	}
+	return 0;
+}
+
+/* A call's meaning rests on all the parts before it, so damage ends them. */
+static int scan_calls(struct report *r, const struct part *part)
+{
+	if (r->parts.nr_damage) {
+		if (part->offset < r->streams->limit)
+			r->streams->limit = part->offset;
+		return 0;
+	}
+	if (part->type >= REC_IMPORT_FIRST)
+		return 0;
+	if (part->type >= REC_STREAM)
+		return streams_add(r, part);
+	return symbols_add(r->symbols, part);
+}
+
+static int scan_part(void *context, const struct part *part)
+{
+	struct scan *scan = context;
+	struct report *r = scan->report;
+
+	scan->offset = part->offset;
+	scan->closed = part->type == REC_END;
+	if (part->type < ARRAY_SIZE(r->nr_parts))
+		r->nr_parts[part->type]++;
+	switch (part->type) {
+	case REC_END:
+		return 0;
+	case REC_META:
+		return add_meta(r, part);
+	case REC_SAMPLER:
+		return add_sampler(r, part);
+	case REC_CPU:
+		return add_cpu(r, part);
+	case REC_TOTAL:
+		return add_total(r, part);
+	case REC_SAMPLES:
+		return unpack_samples(&scan->unpacker, part, scan_record, scan);
+	case REC_SPACE ... REC_CALLS:
+	case REC_IMPORT_FIRST ... REC_IMPORT_FIRST + 3:
+		return scan_calls(r, part);
+	}
+	r->nr_unknown++;
+	return 0;
+}
+
+static void warn_of_file(struct report *r, const struct scan *scan)
+{
+	const struct parts *parts = &r->parts;
+	uint64_t damaged = 0;
+
+	for (size_t i = 0; i < parts->nr_damage; i++)
+		damaged += parts->damage[i].end - parts->damage[i].start;
+	r->complete = scan->closed && !damaged;
+	if (damaged)
+		report_warn(r, false,
+			    "the recording is damaged at byte %" PRIu64
+			    ": %" PRIu64 " bytes in %zu places are left out%s",
+			    parts->damage->start, damaged, parts->nr_damage,
+			    r->streams->limit == UINT64_MAX ?
+				    "" :
+				    ", and so are all calls from there on");
+	if (!scan->closed)
+		report_warn(r, false,
+			    "the recording is cut off, or its end damaged; "
+			    "it is read up to its last whole part, at byte %" PRIu64
+			    " of %" PRIu64,
+			    parts->end, parts->size);
+	else if (parts->end < parts->size)
+		report_warn(r, false,
+			    "%" PRIu64
+			    " bytes after the end of the recording are ignored",
+			    parts->size - parts->end);
+	if (scan->orphans)
+		report_warn(r, false,
+			    "%" PRIu64
+			    " samples are left out, since the part that names their events is missing",
+			    scan->orphans);
+	if (r->nr_unknown)
+		report_warn(r, false,
+			    "%" PRIu64
+			    " records of an unknown type were skipped; a newer peemu may show them",
+			    r->nr_unknown);
+	if (r->lost_marks)
+		report_warn(r, false, "%" PRIu64 " marks were lost",
+			    r->lost_marks);
+}
+
+static int explain(const struct report *r, int error, uint64_t offset)
+{
+	progress_clear();
+	if (error == -EBADMSG)
+		msg_error("%s: the part at byte %" PRIu64
+			  " has the right checksum but makes no sense, so its writer is at fault",
+			  r->path, offset);
+	else
+		msg_error("cannot read %s: %s", r->path, strerror(-error));
+	return -ECANCELED;
+}
+
+struct later_pass {
+	const struct report *report;
+	part_fn *fn;
+	void *context;
+	int result;
+	uint64_t offset;
+};
+
+static int later_part(void *context, const struct part *part)
+{
+	struct later_pass *pass = context;
+
+	if (part->type >= REC_SPACE &&
+	    part->offset >= pass->report->streams->limit)
+		return 0;
+	pass->offset = part->offset;
+	pass->result = pass->fn(pass->context, part);
+	return pass->result;
+}
+
+int report_part_range(struct report *r, unsigned int first, unsigned int last,
+		      part_fn *fn, void *context)
+{
+	struct later_pass pass = { .report = r, .fn = fn, .context = context };
+	int ret = parts_each(&r->parts, first, last, later_part, &pass);
+
+	if (ret == -EBADMSG || ret != pass.result)
+		return explain(r, ret, pass.offset);
+	return ret;
+}
+
+int report_parts(struct report *r, enum rec_type type, part_fn *fn,
+		 void *context)
+{
+	return report_part_range(r, type, type, fn, context);
+}
+
+static int open_file(struct report *r)
+{
+	int fd = strcmp(r->path, "-") ? open(r->path, O_RDONLY | O_CLOEXEC) :
+					dup(STDIN_FILENO);
+	int ret = fd < 0 ? -errno : parts_open(&r->parts, fd);
+
+	if (ret == PARTS_EMPTY)
+		msg_error("%s holds no recording: it is empty, or cut off in its header",
+			  r->path);
+	else if (ret == PARTS_FOREIGN)
+		msg_error("%s is not a recording; peemu record makes one, and peemu import converts another tool's trace",
+			  r->path);
+	else if (ret == PARTS_MANGLED)
+		msg_error("%s is a recording that was changed as if it were text; copy it again in binary mode, or through base64",
+			  r->path);
+	else if (ret == PARTS_NEWER)
+		msg_error("%s is damaged, or has format version %u where this peemu reads %u; try a newer one",
+			  r->path, r->parts.header.version, REC_VERSION);
+	else if (ret == -EISDIR)
+		msg_error("%s is a folder, not a recording; peemu import converts a CoreSight snapshot",
+			  r->path);
+	else if (ret)
+		return explain(r, ret, 0);
+	return ret;
+}
+
+static int scan_file(struct report *r)
+{
+	struct scan scan = { .report = r };
+	int ret = parts_check(&r->parts, scan_part, &scan);
+
+	free(scan.unpacker.streams);
+	if (ret)
+		return explain(r, ret, scan.offset);
+	warn_of_file(r, &scan);
+	symbols_finish(r->symbols);
+	return streams_finish(r);
+}
+
+static void find_zero(struct report *r)
+{
+	for (size_t i = 0; i < r->streams->nr; i++)
+		if (r->streams->all[i]->measure[0] == 0)
+			add_time(r, r->streams->all[i]->start);
+	if (r->nr_marks) {
+		qsort(r->marks, r->nr_marks, sizeof(*r->marks), by_u64);
+		if (r->start > r->end)
+			add_time(r, r->marks->time);
+	}
+	if (r->start > r->end)
+		add_time(r, r->info.start_ns);
+	/* As in peemu stat and the module's history. */
+	r->zero = r->has_samples && r->info.start_ns < r->start ?
+			  r->info.start_ns :
+			  r->start;
+}
+
+static int apply_cut(struct report *r)
+{
+	size_t kept = 0;
+
+	if (r->from > r->end || r->to < r->start) {
+		msg_error("%s has nothing between --from and --to: it runs from %.9g to %.9g %s",
+			  r->path, report_seconds(r, r->start),
+			  report_seconds(r, r->end),
+			  r->clock == REC_CLOCK_NS ? "s" :
+						     clock_unit(r->clock));
+		return -ECANCELED;
+	}
+	if (r->start < r->from)
+		r->start = r->from;
+	if (r->end > r->to)
+		r->end = r->to;
+	for (size_t i = 0; i < r->nr_marks; i++)
+		if (r->marks[i].time >= r->from && r->marks[i].time <= r->to)
+			r->marks[kept++] = r->marks[i];
+	r->nr_marks = kept;
+	if (kept && after_samples(r, r->marks[kept - 1].time))
+		report_warn(r, false,
+			    "the samples end at %.3f s and the marks at %.3f s, so the last phases have times but no totals; if the history was full, raise evbuffer or evdelay",
+			    report_seconds(r, r->end),
+			    report_seconds(r, r->marks[kept - 1].time));
+	return 0;
+}
+
+static int load(struct report *r)
+{
+	if (open_file(r) || scan_file(r))
+		return -ECANCELED;
+	find_zero(r);
+	r->profile.root = profile_child(&r->profile, NULL, NULL, NULL);
+	if (cut_find(r) || replay(r, NULL, NULL))
+		return -ECANCELED;
+	profile_finish(r);
+	return apply_cut(r);
+}
+
+struct report *report_open(const char *path,
+			   const struct report_options *options)
+{
+	struct report *r = zalloc(1, sizeof(*r));
+
+	r->path = path;
+	r->options = options;
+	r->parts.fd = -1;
+	r->start = UINT64_MAX;
+	r->to = UINT64_MAX;
+	pool_init(&r->pool);
+	profile_init(&r->profile);
+	r->symbols = symbols_new(r);
+	r->streams = streams_new();
+	if (!load(r))
+		return r;
+	report_close(r);
+	return NULL;
+}
+
+void report_close(struct report *r)
+{
+	if (!r)
+		return;
+	parts_close(&r->parts);
+	profile_free(&r->profile);
+	streams_free(r->streams);
+	symbols_free(r->symbols);
+	map_free(&r->texts);
+	pool_free(&r->pool);
+	free(r->cpus);
+	free(r->metas);
+	free(r->marks);
+	free(r->totals);
+	free(r->warnings);
+	free(r);
+}

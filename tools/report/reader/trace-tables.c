@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+
+#include "report/reader/trace-tables.h"
+
+struct walk {
+	size_t size;
+	trace_entry_fn *fn;
+	void *context;
+};
+
+static int walk_part(void *context, const struct part *part)
+{
+	const struct walk *walk = context;
+	const char *at = part->data;
+	size_t left = part->size;
+	int err = 0;
+
+	while (left && !err) {
+		const char *text = at + walk->size;
+		uint32_t text_size;
+
+		if (left < walk->size)
+			return -EBADMSG;
+		memcpy(&text_size, at, sizeof(text_size));
+		left -= walk->size;
+		if (text_size > left || text_size % 8 ||
+		    (text_size && text[text_size - 1]))
+			return -EBADMSG;
+		err = walk->fn(walk->context, at, text, text_size);
+		at = text + text_size;
+		left -= text_size;
+	}
+	return err;
+}
+
+int trace_entries(struct report *report, enum rec_trace_type type, size_t size,
+		  trace_entry_fn *fn, void *context)
+{
+	struct walk walk = { size, fn, context };
+
+	return report_parts(report, (enum rec_type)type, walk_part, &walk);
+}
+
+static int add_section(void *context, const void *entry, const char *text,
+		       size_t text_size)
+{
+	struct trace_tables *tables = context;
+	struct traced_section *section;
+
+	if (!text_size || strlen(text) + 1 == text_size)
+		return -EBADMSG;
+	tables->sections = grow(tables->sections, tables->nr_sections,
+				sizeof(*section));
+	section = &tables->sections[tables->nr_sections++];
+	section->module = report_text(tables->report, text);
+	section->name = report_text(tables->report, text + strlen(text) + 1);
+	section->listed = false;
+	memcpy(&section->stored, entry, sizeof(section->stored));
+	return 0;
+}
+
+static int add_function(void *context, const void *entry, const char *text,
+			size_t text_size)
+{
+	const struct rec_trace_function *stored = entry;
+	struct trace_tables *tables = context;
+	struct symbols *symbols = tables->report->symbols;
+	const struct function *function;
+
+	(void)text;
+	(void)text_size;
+	if (stored->section != TRACE_NO_INDEX &&
+	    stored->section >= tables->nr_sections)
+		return -EBADMSG;
+	tables->functions = grow(tables->functions, tables->nr_functions,
+				 sizeof(*tables->functions));
+	function = symbols_find(symbols, symbols_space(symbols, TRACE_SPACE),
+				stored->address, 0);
+	/* TRACE_NO_INDEX wraps to 0. */
+	((struct function *)function)->section = stored->section + 1;
+	tables->functions[tables->nr_functions++] =
+		(struct traced_function){ function, *stored };
+	return 0;
+}
+
+int trace_tables_load(struct trace_tables *tables, struct report *report)
+{
+	int err;
+
+	*tables = (struct trace_tables){ .report = report };
+	if (!has_trace_tables(report))
+		return 0;
+	err = trace_entries(report, REC_TRACE_SECTIONS,
+			    sizeof(struct rec_trace_section), add_section,
+			    tables);
+	if (!err)
+		err = trace_entries(report, REC_TRACE_FUNCTIONS,
+				    sizeof(struct rec_trace_function),
+				    add_function, tables);
+	for (size_t i = 0; i < tables->nr_functions; i++)
+		map_put(&tables->by_function,
+			(uintptr_t)tables->functions[i].function, 0,
+			&tables->functions[i].stored);
+	if (err)
+		trace_tables_free(tables);
+	return err;
+}
+
+void trace_tables_free(struct trace_tables *tables)
+{
+	free(tables->sections);
+	free(tables->functions);
+	map_free(&tables->by_function);
+	*tables = (struct trace_tables){};
+}

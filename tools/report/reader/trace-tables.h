@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads what recording-trace.h stores. */
+#ifndef REPORT_TRACE_TABLES_H
+#define REPORT_TRACE_TABLES_H
+
+#include "common/recording-trace.h"
+#include "report/reader/report.h"
+
+struct traced_section {
+	const char *module, *name;
+	struct rec_trace_section stored;
+	bool listed; /* for the view to keep */
+};
+
+struct traced_function {
+	const struct function *function;
+	struct rec_trace_function stored;
+};
+
+struct trace_tables {
+	struct report *report;
+	struct traced_section *sections;
+	size_t nr_sections;
+	struct traced_function *functions;
+	size_t nr_functions;
+	struct map by_function;
+};
+
+static inline bool has_trace_tables(const struct report *report)
+{
+	return report->nr_parts[REC_TRACE_INSTRUCTIONS];
+}
+
+/* Returns as a pass does. The tables are empty if the recording has none. */
+int trace_tables_load(struct trace_tables *tables, struct report *report);
+void trace_tables_free(struct trace_tables *tables);
+
+/* @text is where the entry's texts start; there are @text_size bytes. */
+typedef int trace_entry_fn(void *context, const void *entry, const char *text,
+			   size_t text_size);
+
+/* Each entry of the parts of @type, whose structure has @size bytes. */
+int trace_entries(struct report *report, enum rec_trace_type type, size_t size,
+		  trace_entry_fn *fn, void *context);
+
+#endif /* REPORT_TRACE_TABLES_H */

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the entries of a REC_SAMPLES part back into the module's records. */
+#include <errno.h>
+#include <string.h>
+
+#include "report/alloc.h"
+#include "report/reader/parts.h"
+
+/* A stream's last sample, which is valid in the part at offset @part. */
+struct unpacked {
+	uint64_t part;
+	union rec_sample last;
+};
+
+union whole {
+	struct peemu_header header;
+	struct peemu_sample sample;
+	struct peemu_mark mark;
+	char bytes[PEEMU_MIN_READ];
+};
+
+static void keep(struct unpacker *u, const struct peemu_sample *s,
+		 uint64_t part)
+{
+	unsigned int i = s->header.type == PEEMU_RECORD_DDR ? 0 : s->cpu + 1;
+
+	if (i >= u->nr_streams)
+		u->streams = resize(u->streams, i + 1, sizeof(*u->streams));
+	while (u->nr_streams <= i)
+		u->streams[u->nr_streams++].part = 0;
+	u->streams[i].part = part;
+	memcpy(&u->streams[i].last, s, s->header.size);
+}
+
+/* These return the length of the entry, or 0 if it is malformed. */
+static size_t get_whole(struct unpacker *u, const struct rec_entry *entry,
+			size_t left, uint64_t part, union whole *whole)
+{
+	size_t size;
+
+	left -= sizeof(*entry);
+	if (left < sizeof(whole->header))
+		return 0;
+	memcpy(whole, entry + 1, sizeof(whole->header));
+	size = whole->header.size;
+	if (size < sizeof(whole->header) || size > sizeof(*whole) ||
+	    size > left || size % 8)
+		return 0;
+	memcpy(whole, entry + 1, size);
+	switch (whole->header.type) {
+	case PEEMU_RECORD_CPU:
+	case PEEMU_RECORD_DDR:
+		if (size < sizeof(whole->sample) ||
+		    size > sizeof(union rec_sample) ||
+		    whole->sample.cpu >= REC_MAX_CPUS)
+			return 0;
+		keep(u, &whole->sample, part);
+		break;
+	case PEEMU_RECORD_MARK:
+		if (size != sizeof(whole->mark))
+			return 0;
+		whole->mark.label[PEEMU_LABEL_LEN - 1] = '\0';
+		break;
+	case PEEMU_RECORD_SYNC:
+		if (size != sizeof(struct peemu_sync))
+			return 0;
+		break;
+	}
+	return sizeof(*entry) + size;
+}
+
+static size_t get_delta(struct unpacker *u, const struct rec_delta *delta,
+			size_t left, uint64_t part,
+			const struct peemu_header **record)
+{
+	unsigned int cpu = delta->entry.cpu, nr;
+	unsigned int i = cpu & REC_ENTRY_DDR ? 0 : cpu + 1;
+	bool task = delta->entry.kind == REC_ENTRY_DELTA_TASK;
+	struct peemu_sample *s;
+	size_t size;
+
+	if (i >= u->nr_streams || u->streams[i].part != part)
+		return 0;
+	s = &u->streams[i].last.sample;
+	nr = (s->header.size - sizeof(*s)) / 8;
+	size = sizeof(*delta) + 4 * nr + (task ? REC_TASK_SIZE : 0);
+	if (size > left)
+		return 0;
+	s->header.lost = 0;
+	s->header.time_ns += delta->elapsed_ns;
+	s->period += delta->entry.periods;
+	s->cpu = cpu & ~REC_ENTRY_DDR;
+	s->flags = 0;
+	s->overflow = 0;
+	s->late_ns = delta->late_ns;
+	for (i = 0; i < nr; i++)
+		s->value[i] += delta->rise[i];
+	if (task) {
+		s->pid = delta->rise[nr];
+		memcpy(s->comm, delta->rise + nr + 1, sizeof(s->comm));
+	}
+	*record = &s->header;
+	return size;
+}
+
+int unpack_samples(struct unpacker *u, const struct part *part, record_fn *fn,
+		   void *context)
+{
+	const char *at = part->data;
+	size_t left = part->size;
+	int ret = 0;
+
+	while (left && !ret) {
+		const struct rec_entry *entry = (const void *)at;
+		union whole whole;
+		const struct peemu_header *record = &whole.header;
+		size_t size = 0;
+
+		if (left < sizeof(*entry))
+			return -EBADMSG;
+		if (entry->kind == REC_ENTRY_WHOLE)
+			size = get_whole(u, entry, left, part->offset, &whole);
+		else if (entry->kind == REC_ENTRY_DELTA ||
+			 entry->kind == REC_ENTRY_DELTA_TASK)
+			size = get_delta(u, (const void *)entry, left,
+					 part->offset, &record);
+		if (!size)
+			return -EBADMSG;
+		ret = fn(context, record);
+		at += size;
+		left -= size;
+	}
+	return ret;
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "report/view/columns.h"
+
+static void find_ratios(struct sheet *sheet)
+{
+	const struct profile *profile = &sheet->report->profile;
+	struct metrics *ratios = &sheet->ratios;
+	unsigned int measure[PEEMU_MAX_VALUES], kept = 0;
+	struct peemu_info info = {};
+
+	for (unsigned int i = 0; i < profile->nr_measures; i++) {
+		if (!(sheet->measures & BIT(i)) ||
+		    info.nr_values == PEEMU_MAX_VALUES)
+			continue;
+		measure[info.nr_values] = i;
+		snprintf(info.name[info.nr_values++], PEEMU_NAME_LEN, "%s",
+			 profile->measure[i]);
+	}
+	metrics_find(ratios, &info);
+	for (unsigned int i = 0; i < ratios->nr; i++) {
+		struct metric metric = ratios->metric[i];
+
+		if (metric.kind != METRIC_RATIO)
+			continue;
+		metric.a = measure[metric.a];
+		metric.b = measure[metric.b];
+		ratios->metric[kept++] = metric;
+	}
+	ratios->nr = kept;
+}
+
+static const char *describe_flags(const struct sheet *sheet)
+{
+	const struct profile *profile = &sheet->report->profile;
+	const char *flags = "";
+
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		if (profile->estimates & sheet->measures & BIT(i))
+			flags = pool_printf(&sheet->report->pool,
+					    "%s %s_estimate", flags,
+					    profile->measure[i]);
+	if (profile->stream_flags & REC_STREAM_KERNEL)
+		flags = pool_printf(&sheet->report->pool, "%s with_kernel",
+				    flags);
+	return *flags ? flags + 1 : NULL;
+}
+
+void sheet_init(struct sheet *sheet, struct report *report, uint32_t measures)
+{
+	*sheet = (struct sheet){ .report = report, .measures = measures };
+	find_ratios(sheet);
+	sheet->flags = describe_flags(sheet);
+}
+
+void add_thread_columns(struct sheet *sheet)
+{
+	if (!sheet->report->options->threads)
+		return;
+	listing_column(&sheet->listing, "thread", true);
+	listing_column(&sheet->listing, "tid", false);
+}
+
+struct cell *put_thread(const struct sheet *sheet, struct cell *cell,
+			const struct thread *thread)
+{
+	if (sheet->report->options->threads) {
+		*cell++ = cell_text(thread->name);
+		*cell++ = cell_u64(thread->tid);
+	}
+	return cell;
+}
+
+static void add_column(struct sheet *sheet, const char *prefix,
+		       const char *name)
+{
+	listing_column(&sheet->listing,
+		       pool_printf(&sheet->report->pool, "%s%s", prefix, name),
+		       false);
+}
+
+void add_measure_column(struct sheet *sheet, const char *prefix,
+			unsigned int measure)
+{
+	add_column(sheet, prefix, sheet->report->profile.measure[measure]);
+}
+
+struct cell measure_cell(const struct profile *profile, const uint64_t *values,
+			 uint32_t absent, unsigned int measure)
+{
+	struct cell cell = cell_u64(values[measure]);
+
+	cell.estimate = profile->estimates & BIT(measure);
+	return absent & BIT(measure) ? cell_absent() : cell;
+}
+
+void add_node_columns(struct sheet *sheet)
+{
+	listing_column(&sheet->listing, "calls", false);
+	listing_column(&sheet->listing, "visits", false);
+	for (unsigned int i = 0; i < MAX_MEASURES; i++) {
+		if (!(sheet->measures & BIT(i)))
+			continue;
+		add_measure_column(sheet, "self_", i);
+		add_measure_column(sheet, "total_", i);
+	}
+	listing_column(&sheet->listing, "self_pct", false);
+	listing_column(&sheet->listing, "total_pct", false);
+}
+
+static struct cell share_cell(const struct profile *profile,
+			      const uint64_t *values, uint32_t absent)
+{
+	uint64_t all = profile->root->total[profile->rank];
+
+	if (!all || absent & BIT(profile->rank))
+		return cell_absent();
+	return cell_double(100.0 * values[profile->rank] / all, 2);
+}
+
+struct cell *put_node(const struct sheet *sheet, struct cell *cell,
+		      const struct node *node)
+{
+	const struct profile *profile = &sheet->report->profile;
+
+	*cell++ = profile->stream_flags & REC_STREAM_NO_CALLS ?
+			  cell_absent() :
+			  cell_u64(node->calls);
+	*cell++ = cell_u64(node->visits);
+	for (unsigned int i = 0; i < profile->nr_measures; i++) {
+		if (!(sheet->measures & BIT(i)))
+			continue;
+		*cell++ = measure_cell(profile, node->self, node->self_absent,
+				       i);
+		*cell++ = measure_cell(profile, node->total, node->total_absent,
+				       i);
+	}
+	*cell++ = share_cell(profile, node->self, node->self_absent);
+	*cell++ = share_cell(profile, node->total, node->total_absent);
+	return cell;
+}
+
+void add_length_columns(struct sheet *sheet)
+{
+	add_measure_column(sheet, "mean_", 0);
+	add_measure_column(sheet, "min_", 0);
+	add_measure_column(sheet, "max_", 0);
+}
+
+struct cell *put_lengths(const struct sheet *sheet, struct cell *cell,
+			 const struct lengths *lengths)
+{
+	const uint64_t values[] = { lengths_mean(lengths), lengths->shortest,
+				    lengths->longest };
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		*cell++ = measure_cell(&sheet->report->profile, &values[i],
+				       !lengths->count, 0);
+	return cell;
+}
+
+void add_ratio_columns(struct sheet *sheet, const char *prefix)
+{
+	for (unsigned int i = 0; i < sheet->ratios.nr; i++)
+		add_column(sheet, prefix, sheet->ratios.metric[i].name);
+	if (sheet->flags)
+		listing_column(&sheet->listing, "flags", true);
+}
+
+struct cell *put_ratios(const struct sheet *sheet, struct cell *cell,
+			const uint64_t *values, uint32_t absent)
+{
+	for (unsigned int i = 0; i < sheet->ratios.nr; i++, cell++) {
+		struct metric metric = sheet->ratios.metric[i];
+		uint32_t inputs = BIT(metric.a) | BIT(metric.b);
+		const struct counts counts = {
+			.absent = !!(absent & inputs),
+			.count = { values[metric.a], values[metric.b] },
+		};
+
+		metric.a = 0;
+		metric.b = 1;
+		metric.estimate = sheet->report->profile.estimates & inputs;
+		*cell = metric_cell(&metric, &counts);
+	}
+	if (sheet->flags)
+		*cell++ = cell_text(sheet->flags);
+	return cell;
+}
+
+bool has_functions(const struct report *report)
+{
+	return report->profile.root->child;
+}
+
+bool function_passes(const struct report_options *options,
+		     const struct function *function)
+{
+	return view_filter(options, function->name) ||
+	       view_filter(options, function->module);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The columns that the views of calls and regions share. Each put_*() fills the
+ * cells of its add_*_columns(), and returns the cell after them.
+ */
+#ifndef REPORT_COLUMNS_H
+#define REPORT_COLUMNS_H
+
+#include "common/metrics.h"
+#include "report/view/view.h"
+
+struct sheet {
+	struct report *report;
+	struct listing listing;
+	uint32_t measures; /* those that have columns */
+	struct metrics ratios; /* of the measures */
+	const char *flags; /* what holds of every row, or NULL */
+};
+
+void sheet_init(struct sheet *sheet, struct report *report, uint32_t measures);
+
+/* thread and tid, with --threads */
+void add_thread_columns(struct sheet *sheet);
+struct cell *put_thread(const struct sheet *sheet, struct cell *cell,
+			const struct thread *thread);
+
+/* calls, visits, self_ and total_ of each measure, self_pct and total_pct */
+void add_node_columns(struct sheet *sheet);
+struct cell *put_node(const struct sheet *sheet, struct cell *cell,
+		      const struct node *node);
+
+/* mean_, min_ and max_ of the clock */
+void add_length_columns(struct sheet *sheet);
+struct cell *put_lengths(const struct sheet *sheet, struct cell *cell,
+			 const struct lengths *lengths);
+
+/* Derived metrics, such as ipc, then flags if there are any. */
+void add_ratio_columns(struct sheet *sheet, const char *prefix);
+struct cell *put_ratios(const struct sheet *sheet, struct cell *cell,
+			const uint64_t *values, uint32_t absent);
+
+void add_measure_column(struct sheet *sheet, const char *prefix,
+			unsigned int measure);
+struct cell measure_cell(const struct profile *profile, const uint64_t *values,
+			 uint32_t absent, unsigned int measure);
+
+/* For the applies() and needs of a view of functions. */
+bool has_functions(const struct report *report);
+#define NEEDS_FUNCTIONS "calls; record with --functions, or import a trace"
+
+/* Whether --filter lets its name or its module's through. */
+bool function_passes(const struct report_options *options,
+		     const struct function *function);
+
+#endif /* REPORT_COLUMNS_H */

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Capstone is loaded when it is needed: its tables take longer to relocate
+ * than most reports take to run.
+ */
+#include <capstone/capstone.h>
+#include <dlfcn.h>
+#include <endian.h>
+
+#include "report/alloc.h"
+#include "report/view/disassemble.h"
+
+#define TEXT_OF(number) #number
+#define LIBRARY(major) "libcapstone.so." TEXT_OF(major)
+
+struct disassembler {
+	typeof(cs_open) *open;
+	typeof(cs_close) *close;
+	typeof(cs_disasm_iter) *next;
+
+	csh handle; /* 0 if none is open */
+	enum trace_isa isa;
+	uint64_t address; /* after the last instruction */
+	bool saw_it;
+	char text[256];
+};
+
+struct disassembler *disassembler_open(void)
+{
+	void *library = dlopen(LIBRARY(CS_API_MAJOR), RTLD_LAZY);
+	struct disassembler *disassembler;
+
+	if (!library)
+		return NULL;
+	disassembler = zalloc(1, sizeof(*disassembler));
+	disassembler->open = dlsym(library, "cs_open");
+	disassembler->close = dlsym(library, "cs_close");
+	disassembler->next = dlsym(library, "cs_disasm_iter");
+	return disassembler;
+}
+
+void disassembler_close(struct disassembler *disassembler)
+{
+	if (!disassembler)
+		return;
+	if (disassembler->handle)
+		disassembler->close(&disassembler->handle);
+	free(disassembler);
+}
+
+static bool restart(struct disassembler *disassembler, enum trace_isa isa)
+{
+	cs_mode mode = is_thumb(isa) ? CS_MODE_THUMB : CS_MODE_ARM;
+
+	if (disassembler->handle)
+		disassembler->close(&disassembler->handle);
+	disassembler->isa = isa;
+	disassembler->saw_it = false;
+	if (isa == TRACE_ISA_T32_M)
+		mode |= CS_MODE_MCLASS;
+	return !disassembler->open(isa == TRACE_ISA_A64 ? CS_ARCH_ARM64 :
+							  CS_ARCH_ARM,
+				   mode, &disassembler->handle);
+}
+
+const char *disassemble(struct disassembler *disassembler,
+			const struct rec_trace_instruction *instruction)
+{
+	bool follows = instruction->address == disassembler->address;
+	uint32_t opcode = instruction->opcode;
+	const uint8_t *code = (const uint8_t *)&opcode;
+	size_t size = instruction->size == 2 ? 2 : 4;
+	uint64_t address = instruction->address;
+	cs_insn decoded = {};
+
+	if (!instruction->size || instruction->isa == TRACE_ISA_UNKNOWN)
+		return NULL;
+	/* An IT's conditions must not fall on code that lies elsewhere. */
+	if ((!disassembler->handle || instruction->isa != disassembler->isa ||
+	     (disassembler->saw_it && !follows)) &&
+	    !restart(disassembler, instruction->isa))
+		return NULL;
+	disassembler->address = address + size;
+	if (is_thumb(instruction->isa) && size == 4)
+		opcode = opcode << 16 | opcode >> 16;
+	opcode = htole32(opcode);
+	if (!disassembler->next(disassembler->handle, &code, &size, &address,
+				&decoded))
+		return NULL;
+	disassembler->saw_it |= is_thumb(instruction->isa) &&
+				decoded.id == ARM_INS_IT;
+	snprintf(disassembler->text, sizeof(disassembler->text), "%s%s%s",
+		 decoded.mnemonic, *decoded.op_str ? " " : "", decoded.op_str);
+	return disassembler->text;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef REPORT_DISASSEMBLE_H
+#define REPORT_DISASSEMBLE_H
+
+#include "common/recording-trace.h"
+
+struct disassembler;
+
+/* NULL if Capstone is not installed. */
+struct disassembler *disassembler_open(void);
+void disassembler_close(struct disassembler *disassembler);
+
+/*
+ * The instruction's text until the next call, or NULL. Give instructions in
+ * order of address, since Thumb's IT sets the conditions of those after it.
+ */
+const char *disassemble(struct disassembler *disassembler,
+			const struct rec_trace_instruction *instruction);
+
+#endif /* REPORT_DISASSEMBLE_H */

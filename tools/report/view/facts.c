@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the summary says of a recording as a whole. */
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "report/view/columns.h"
+#include "report/view/summary.h"
+
+#define MAX_JOINED 4096
+
+struct facts {
+	struct report *report;
+	struct obstack *pool;
+	struct fact *all;
+	size_t nr;
+};
+
+static void add(struct facts *f, const char *name, struct cell value)
+{
+	f->all = grow(f->all, f->nr, sizeof(*f->all));
+	f->all[f->nr++] = (struct fact){ name, value };
+}
+
+/* Texts under one name are joined, since a JSON object has each key once. */
+static void add_text(struct facts *f, const char *name, const char *text)
+{
+	for (size_t i = 0; i < f->nr; i++) {
+		struct cell *old = &f->all[i].value;
+
+		if (old->type != CELL_TEXT || strcmp(f->all[i].name, name))
+			continue;
+		if (strlen(old->text) < MAX_JOINED && strcmp(old->text, text))
+			old->text = pool_printf(f->pool, "%s; %s", old->text,
+						text);
+		return;
+	}
+	add(f, name, cell_text(text));
+}
+
+static void add_count(struct facts *f, const char *name, uint64_t count)
+{
+	if (count)
+		add(f, name, cell_u64(count));
+}
+
+/* Clocks are measured, so those of one cluster differ a little. */
+static bool same_core(const struct peemu_cpu_info *a,
+		      const struct peemu_cpu_info *b)
+{
+	return !strcmp(a->core, b->core) && !strcmp(a->pmu, b->pmu) &&
+	       fabs((double)a->khz - b->khz) <= a->khz / 20;
+}
+
+static void add_cores(struct facts *f)
+{
+	const struct peemu_cpu_info *cpus = f->report->cpus;
+	unsigned int nr = f->report->info.nr_cpus, next;
+
+	for (unsigned int first = 0; first < nr; first = next) {
+		const char *text;
+
+		next = first + 1;
+		if (!cpus[first].core[0])
+			continue;
+		while (next < nr && same_core(&cpus[first], &cpus[next]))
+			next++;
+		text = pool_printf(f->pool, "%u x %s", next - first,
+				   cpus[first].core);
+		if (cpus[first].khz)
+			text = pool_printf(f->pool, "%s at %.0f MHz", text,
+					   cpus[first].khz / 1e3);
+		add_text(f, "cores", text);
+	}
+}
+
+static void add_date(struct facts *f)
+{
+	const struct report *report = f->report;
+	int64_t since = report->start - report->info.start_ns;
+	time_t seconds = (report->info.start_real_ns + since) / NSEC_PER_SEC;
+	char date[32];
+	struct tm tm;
+
+	if (report->info.start_real_ns && gmtime_r(&seconds, &tm) &&
+	    strftime(date, sizeof(date), "%FT%TZ", &tm))
+		add_text(f, "date", report_text(f->report, date));
+}
+
+static void add_ddr(struct facts *f)
+{
+	const struct peemu_ddr_info *ddr = &f->report->info.ddr;
+	struct cell bytes = ddr->bytes ? cell_u64(ddr->bytes) : cell_absent();
+
+	if (!ddr->nr_values)
+		return;
+	bytes.estimate = ddr->flags & PEEMU_DDR_ESTIMATE;
+	add_text(f, "ddr_controller", ddr->controller);
+	add(f, "ddr_units", cell_u64(ddr->units));
+	add(f, "ddr_bytes_per_count", bytes);
+	if (ddr->bytes && bytes.estimate)
+		add_text(f, "estimates", "ddr_bytes_per_count");
+}
+
+static void add_sampler(struct facts *f, const struct summary *summary)
+{
+	const struct report *report = f->report;
+	const struct row *row = &summary->trigger;
+
+	if (report->cpus) {
+		add(f, "since_boot_s", cell_fixed(report->zero, 9));
+		add(f, "period_s", cell_fixed(report->info.period_ns, 9));
+		add(f, "resolution_ns", cell_u64(report->info.resolution_ns));
+	}
+	add(f, "samples", cell_u64(summary->samples));
+	add(f, "missed", cell_u64(summary->missed));
+	add(f, "lost", cell_u64(summary->lost));
+	add_count(f, "gaps", summary->gaps);
+	add_count(f, "marks", report->nr_marks);
+	add_ddr(f);
+	if (report->info.trigger[0])
+		add_text(f, "trigger", report->info.trigger);
+	if (report->info.trigger_ns)
+		add(f, "trigger_time_s",
+		    time_cell(report, report->info.trigger_ns));
+	if (!row->flags)
+		return;
+	add(f, "trigger_late_us", cell_fixed(row->late_ns, 3));
+	add(f, "trigger_pid", cell_u64(row->pid));
+	add_text(f, "trigger_task", row->comm);
+}
+
+static void add_functions(struct facts *f)
+{
+	const struct profile *p = &f->report->profile;
+
+	add(f, "calls",
+	    p->stream_flags & REC_STREAM_NO_CALLS ? cell_absent() :
+						    cell_u64(p->calls));
+	add(f, "named_pct", cell_fixed(floor(1e4 * p->named), 2));
+	for (unsigned int i = 0; i < p->nr_measures; i++) {
+		if (!(p->of_calls & BIT(i)))
+			continue;
+		/* With no samples, these are the summary's own totals. */
+		if (f->report->has_samples)
+			add(f,
+			    pool_printf(f->pool, "functions_%s", p->measure[i]),
+			    measure_cell(p, p->root->total,
+					 p->root->total_absent, i));
+		if (p->estimates & BIT(i))
+			add_text(f, "estimates",
+				 pool_printf(f->pool, "each function's %s",
+					     p->measure[i]));
+	}
+	add_count(f, pool_printf(f->pool, "hooks_%s", p->measure[0]),
+		  p->hook_cost);
+	add_count(f, pool_printf(f->pool, "clamped_%s", p->measure[0]),
+		  llround(p->clamped));
+	add_count(f, "unwound_frames", p->unwound);
+	add_count(f, "stray_exits", p->stray_exits);
+}
+
+static void add_profile(struct facts *f)
+{
+	const struct report *report = f->report;
+	const struct profile *p = &report->profile;
+
+	add_count(f, "threads", p->nr_threads);
+	add_count(f, "regions", p->nr_regions);
+	if (has_functions(report))
+		add_functions(f);
+	if (p->stream_flags & REC_STREAM_KERNEL)
+		add_text(f, "counts",
+			 "those of functions and regions include the kernel");
+	add_count(f, "lost_events", p->lost_events);
+	add_count(f, "lost_switches", p->lost_switches);
+	for (size_t i = 0; !report_is_cut(report) && i < report->nr_totals; i++)
+		if (!is_event_total(&report->totals[i]))
+			add(f, report->totals[i].name,
+			    cell_u64(report->totals[i].value));
+}
+
+static void add_times(struct facts *f)
+{
+	const struct report *report = f->report;
+	uint64_t duration = report->end - report->start;
+	const char *unit = time_unit(report);
+
+	if (report_is_cut(report)) {
+		add(f, pool_printf(f->pool, "from_%s", unit),
+		    time_cell(report, report->start));
+		add(f, pool_printf(f->pool, "to_%s", unit),
+		    time_cell(report, report->end));
+	}
+	add(f, pool_printf(f->pool, "duration_%s", unit),
+	    time_cell(report, report->zero + duration));
+	if (report->clock != REC_CLOCK_NS)
+		add(f, "duration_s",
+		    report->hz ? cell_double((double)duration / report->hz, 9) :
+				 cell_absent());
+}
+
+struct fact *summary_facts(struct report *report, const struct summary *summary,
+			   size_t *nr)
+{
+	struct facts f = { .report = report, .pool = &report->pool };
+
+	for (size_t i = 0; i < report->nr_metas; i++)
+		add_text(&f, report->metas[i].key, report->metas[i].value);
+	add_cores(&f);
+	add_date(&f);
+	add_times(&f);
+	add_sampler(&f, summary);
+	add_profile(&f);
+	*nr = f.nr;
+	return f.all;
+}
+
+static int run_facts(struct report *report, struct table *table)
+{
+	static const struct column columns[] = { { "fact", true, 0 },
+						 { "value", true, 0 } };
+	const struct summary *summary = summary_get(report);
+	struct fact *facts;
+	size_t nr;
+
+	if (!summary)
+		return -ECANCELED;
+	facts = summary_facts(report, summary, &nr);
+	table->columns = columns;
+	table->nr_columns = ARRAY_SIZE(columns);
+	table_begin(table);
+	for (size_t i = 0; i < nr; i++)
+		table_row(table, (struct cell[]){ cell_text(facts[i].name),
+						  facts[i].value });
+	free(facts);
+	return table_end(table);
+}
+
+const struct view view_facts = {
+	.name = "facts",
+	.applies = view_always,
+	.run = run_facts,
+};

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The rows of peemu stat, with the marks that fall in each. */
+#include <string.h>
+
+#include "common/row-table.h"
+#include "report/view/view.h"
+
+struct samples {
+	struct report *report;
+	struct table *table;
+	struct row_table rows;
+	size_t next_mark;
+	struct obstack labels;
+	struct column columns[MAX_ROW_COLUMNS + 1];
+	struct cell cells[MAX_ROW_COLUMNS + 1];
+};
+
+static char *take_marks(struct samples *s, uint64_t time)
+{
+	const struct report *report = s->report;
+
+	while (s->next_mark < report->nr_marks &&
+	       report->marks[s->next_mark].time <= time)
+		obstack_printf(&s->labels, "%s%s",
+			       obstack_object_size(&s->labels) ? "; " : "",
+			       report->marks[s->next_mark++].label);
+	return obstack_copy0(&s->labels, "", 0);
+}
+
+static int on_row(void *context, const struct row *row)
+{
+	struct samples *s = context;
+	const struct cell *cells = row_table_cells(&s->rows, row);
+	char *labels;
+	int ret;
+
+	if (!s->report->nr_marks)
+		return table_row(s->table, cells);
+	labels = take_marks(s, row->time_ns);
+	memcpy(s->cells, cells, s->rows.nr_columns * sizeof(*cells));
+	s->cells[s->rows.nr_columns] = cell_text(labels);
+	ret = table_row(s->table, s->cells);
+	obstack_free(&s->labels, labels);
+	return ret;
+}
+
+static int run_samples(struct report *report, struct table *table)
+{
+	const struct report_options *options = report->options;
+	struct samples s = { .report = report, .table = table };
+	int ret, end;
+
+	s.rows.info = &report->info;
+	s.rows.zero_ns = report->zero;
+	s.rows.brief = table->ops == &table_text;
+	s.rows.rates = options->rates;
+	s.rows.tasks = options->per_cpu || report->info.trigger[0];
+	row_table_init(&s.rows);
+	memcpy(s.columns, s.rows.columns, sizeof(s.rows.columns));
+	s.columns[s.rows.nr_columns] = (struct column){ .name = "mark",
+							.left = true };
+	table->columns = s.columns;
+	table->nr_columns = s.rows.nr_columns + !!report->nr_marks;
+	pool_init(&s.labels);
+	table_begin(table);
+	ret = report_rows(report, options->per_cpu ? NULL : on_row,
+			  options->per_cpu ? on_row : NULL, &s);
+	end = table_end(table);
+	pool_free(&s.labels);
+	return ret ?: end;
+}
+
+static bool has_samples(const struct report *report)
+{
+	return report->has_samples;
+}
+
+const struct view view_samples = {
+	.name = "samples",
+	.help = "the counts and metrics of each period",
+	.needs = "samples; record with the module loaded",
+	.applies = has_samples,
+	.run = run_samples,
+	.takes = VIEW_PER_CPU | VIEW_RATES,
+};

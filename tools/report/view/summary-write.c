@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The summary as one flat table, as a page of text, and as a JSON object. */
+#include <string.h>
+
+#include "common/escape.h"
+#include "report/view/summary.h"
+
+/* A line's cells, then where they belong. */
+static const struct column columns[] = {
+	{ "metric", true, 0 },	    { "total", false, 0 },
+	{ "unit", true, 0 },	    { "mean", false, 0 },
+	{ "p50", false, 0 },	    { "p99", false, 0 },
+	{ "peak", false, 0 },	    { "peak_time_s", false, 0 },
+	{ "note", true, 0 },	    { "cpu", false, 0 },
+	{ "phase", true, 0 },	    { "start_s", false, 0 },
+	{ "duration_s", false, 0 },
+};
+
+struct phase {
+	const char *name;
+	uint64_t start, length;
+};
+
+struct writer {
+	struct report *report;
+	struct table *table;
+	FILE *out;
+	bool more; /* a JSON element has been written */
+	struct phase *phases; /* those written as text */
+	size_t nr_phases;
+};
+
+static struct cell duration_cell(const struct report *report,
+				 const struct block *block)
+{
+	return time_cell(report, report->zero + block->end - block->start);
+}
+
+static int put_flat(void *context, const struct block *block)
+{
+	struct writer *w = context;
+	struct cell cells[ARRAY_SIZE(columns)] = {};
+	struct cell *place = cells + NR_LINE_CELLS;
+	unsigned int i = 0;
+	int ret;
+
+	place[0] = block->cpu == ROW_ALL_CPUS ? cell_text("all") :
+						cell_u64(block->cpu);
+	place[1] = cell_text(block->phase ?: "[all]");
+	if (w->report->clock == REC_CLOCK_NS) {
+		place[2] = time_cell(w->report, block->start);
+		place[3] = duration_cell(w->report, block);
+	}
+	/* A phase with no samples still has its times. */
+	do {
+		memcpy(cells, block->lines[i].cells,
+		       sizeof(block->lines->cells));
+		ret = table_row(w->table, cells);
+	} while (!ret && ++i < block->nr_lines);
+	return ret;
+}
+
+static int run_summary(struct report *report, struct table *table)
+{
+	const struct summary *summary = summary_get(report);
+	struct writer w = { .report = report, .table = table };
+	int ret, end;
+
+	if (!summary)
+		return -ECANCELED;
+	table->columns = columns;
+	table->nr_columns = report->nr_marks ?
+				    ARRAY_SIZE(columns) :
+				    NR_LINE_CELLS + !!summary->nr_cpus;
+	table_begin(table);
+	put_flat(&w, &summary->whole);
+	for (unsigned int i = 0; i < summary->nr_cpus; i++)
+		put_flat(&w, &summary->cpus[i]);
+	ret = summary_phases(report, put_flat, &w);
+	end = table_end(table);
+	return ret ?: end;
+}
+
+const struct view view_summary = {
+	.name = "summary",
+	.help = "totals, and mean, p50, p99 and peak of each metric",
+	.applies = view_always,
+	.run = run_summary,
+	.takes = VIEW_PER_CPU,
+};
+
+static int put_lines(const struct block *block, const struct table_ops *ops,
+		     unsigned int nr_columns, FILE *out)
+{
+	struct table table = { .ops = ops,
+			       .out = out,
+			       .columns = columns,
+			       .nr_columns = nr_columns };
+
+	table_begin(&table);
+	for (unsigned int i = 0; i < block->nr_lines; i++) {
+		struct line line = block->lines[i];
+
+		/* A metric has no total, which is not to say that it lacks one. */
+		if (ops == &table_text && !line.is_count)
+			line.cells[LINE_TOTAL] = cell_text("");
+		table_row(&table, line.cells);
+	}
+	return table_end(&table);
+}
+
+static void put_number(FILE *out, struct cell cell)
+{
+	char text[NUMBER_LEN];
+
+	while (cell.type == CELL_FIXED && cell.decimals && !(cell.fixed % 10)) {
+		cell.fixed /= 10;
+		cell.decimals--;
+	}
+	fwrite(text, put_cell(text, &cell) - text, 1, out);
+}
+
+static int put_text_block(void *context, const struct block *block)
+{
+	struct writer *w = context;
+	unsigned int nr_columns = LINE_UNIT;
+
+	if (block->phase) {
+		fputs("\nPhase ", w->out);
+		escape_terminal(w->out, block->phase);
+		fputs(": from ", w->out);
+		put_number(w->out, time_cell(w->report, block->start));
+		fputs(" for ", w->out);
+		put_number(w->out, duration_cell(w->report, block));
+		fprintf(w->out, " %s\n", time_unit(w->report));
+	} else if (block->cpu != ROW_ALL_CPUS) {
+		fprintf(w->out, "\nCPU %d\n", block->cpu);
+	} else if (block->nr_lines) {
+		fputc('\n', w->out);
+	}
+	for (unsigned int i = 0; w->report->has_samples && i < block->nr_lines;
+	     i++)
+		if (nr_columns != NR_LINE_CELLS)
+			nr_columns = LINE_NOTE + !!block->lines[i].note[0];
+	if (!block->nr_lines)
+		return 0;
+	if (block->no_rows)
+		return fputs(NO_ROWS_NOTE "\n", w->out) < 0 ? -errno : 0;
+	return put_lines(block, &table_text, nr_columns, w->out);
+}
+
+static int put_text_phase(void *context, const struct block *block)
+{
+	struct writer *w = context;
+
+	w->phases = grow(w->phases, w->nr_phases, sizeof(*w->phases));
+	w->phases[w->nr_phases++] = (struct phase){
+		.name = block->phase,
+		.start = block->start,
+		.length = block->end - block->start,
+	};
+	return put_text_block(w, block);
+}
+
+/* It comes last, so that it is what stays on the screen. */
+static int put_phase_times(const struct writer *w)
+{
+	static const struct column times[] = { { "phase", true, 0 },
+					       { "start_s", false, 0 },
+					       { "duration_s", false, 0 },
+					       { "time_pct", false, 0 } };
+	struct table table = { .ops = &table_text,
+			       .out = w->out,
+			       .columns = times,
+			       .nr_columns = ARRAY_SIZE(times) };
+	double whole = 0;
+
+	if (!w->nr_phases || w->report->clock != REC_CLOCK_NS)
+		return 0;
+	for (size_t i = 0; i < w->nr_phases; i++)
+		whole += w->phases[i].length;
+	fputc('\n', w->out);
+	table_begin(&table);
+	for (size_t i = 0; i < w->nr_phases; i++) {
+		const struct phase *phase = &w->phases[i];
+		const struct cell cells[] = {
+			cell_text(phase->name),
+			time_cell(w->report, phase->start),
+			cell_fixed(phase->length, 9),
+			cell_double(100.0 * phase->length / whole, 2),
+		};
+
+		table_row(&table, cells);
+	}
+	return table_end(&table);
+}
+
+static void put_text_facts(struct report *report, const struct summary *summary,
+			   FILE *out)
+{
+	size_t nr, width = 0;
+	struct fact *facts = summary_facts(report, summary, &nr);
+
+	for (size_t i = 0; i < nr; i++)
+		if (escape_terminal(NULL, facts[i].name) > width)
+			width = escape_terminal(NULL, facts[i].name);
+	for (size_t i = 0; i < nr; i++) {
+		const struct cell *value = &facts[i].value;
+		int gap = width + 2 - escape_terminal(out, facts[i].name);
+
+		fprintf(out, "%*s%s", gap, "", value->estimate ? "~" : "");
+		if (value->type == CELL_TEXT)
+			escape_terminal(out, value->text);
+		else if (value->type == CELL_ABSENT)
+			fputs("n/a", out);
+		else
+			put_number(out, *value);
+		fputc('\n', out);
+	}
+	fprintf(out, "%-*s", (int)width + 1, "views");
+	for (const struct view *const *view = views; *view; view++)
+		if ((*view)->applies(report))
+			fprintf(out, " %s", (*view)->name);
+	fputc('\n', out);
+	free(facts);
+}
+
+int summary_write_text(struct report *report, FILE *out)
+{
+	const struct summary *summary = summary_get(report);
+	struct writer w = { .report = report, .out = out };
+	int ret;
+
+	if (!summary)
+		return -ECANCELED;
+	put_text_facts(report, summary, out);
+	ret = put_text_block(&w, &summary->whole);
+	for (unsigned int i = 0; !ret && i < summary->nr_cpus; i++)
+		ret = put_text_block(&w, &summary->cpus[i]);
+	if (!ret)
+		ret = summary_phases(report, put_text_phase, &w);
+	if (!ret)
+		ret = put_phase_times(&w);
+	free(w.phases);
+	return ret;
+}
+
+static void put_member(FILE *out, const char *before, const char *name,
+		       struct cell value)
+{
+	fputs(before, out);
+	escape_json(out, name);
+	fputs(": ", out);
+	if (value.type == CELL_TEXT)
+		escape_json(out, value.text);
+	else if (value.type == CELL_ABSENT)
+		fputs("null", out);
+	else
+		put_number(out, value);
+}
+
+static int put_json_lines(FILE *out, const struct block *block)
+{
+	const char *comma = "";
+
+	fputs(",\n\"totals\": {", out);
+	for (unsigned int i = 0; i < block->nr_lines; i++) {
+		const struct cell *cells = block->lines[i].cells;
+
+		if (!block->lines[i].is_count)
+			continue;
+		put_member(out, comma, cells[LINE_METRIC].text,
+			   cells[LINE_TOTAL]);
+		comma = ", ";
+	}
+	fputs("},\n\"metrics\": ", out);
+	return put_lines(block, &table_json, NR_LINE_CELLS, out);
+}
+
+static int put_json_block(void *context, const struct block *block)
+{
+	struct writer *w = context;
+	int ret;
+
+	fputs(w->more ? ",\n{" : "\n{", w->out);
+	w->more = true;
+	if (block->phase) {
+		put_member(w->out, "", "phase", cell_text(block->phase));
+		put_member(w->out, ", ", "start_s",
+			   time_cell(w->report, block->start));
+		put_member(w->out, ", ", "duration_s",
+			   duration_cell(w->report, block));
+	} else {
+		put_member(w->out, "", "cpu", cell_u64(block->cpu));
+	}
+	ret = put_json_lines(w->out, block);
+	fputc('}', w->out);
+	return ret;
+}
+
+static void put_json_head(struct report *report, const struct summary *summary,
+			  FILE *out)
+{
+	size_t nr;
+	struct fact *facts = summary_facts(report, summary, &nr);
+
+	fprintf(out, "{\n\"complete\": %s",
+		report->complete ? "true" : "false");
+	for (size_t i = 0; i < nr; i++)
+		put_member(out, ",\n", facts[i].name, facts[i].value);
+	free(facts);
+	fputs(",\n\"warnings\": [", out);
+	for (size_t i = 0; i < report->nr_warnings; i++) {
+		fputs(i ? ",\n" : "\n", out);
+		escape_json(out, report->warnings[i].text);
+	}
+	fputc(']', out);
+}
+
+int summary_write_json(struct report *report, FILE *out)
+{
+	const struct summary *summary = summary_get(report);
+	struct writer w = { .report = report, .out = out };
+	int ret;
+
+	if (!summary)
+		return -ECANCELED;
+	put_json_head(report, summary, out);
+	ret = put_json_lines(out, &summary->whole);
+	if (report->options->per_cpu) {
+		fputs(",\n\"cpus\": [", out);
+		for (unsigned int i = 0; !ret && i < summary->nr_cpus; i++)
+			ret = put_json_block(&w, &summary->cpus[i]);
+		fputc(']', out);
+	}
+	w.more = false;
+	fputs(",\n\"phases\": [", out);
+	if (!ret)
+		ret = summary_phases(report, put_json_block, &w);
+	fputs("]\n}\n", out);
+	return ret;
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The totals and the statistics of a recording, and of its phases. */
+#ifndef REPORT_SUMMARY_H
+#define REPORT_SUMMARY_H
+
+#include <string.h>
+
+#include "common/metrics.h"
+#include "report/view/view.h"
+
+#define NO_ROWS_NOTE "no period falls here"
+
+enum line_cell {
+	LINE_METRIC,
+	LINE_TOTAL,
+	LINE_UNIT,
+	LINE_MEAN,
+	LINE_P50,
+	LINE_P99,
+	LINE_PEAK,
+	LINE_PEAK_TIME,
+	LINE_NOTE,
+	NR_LINE_CELLS,
+};
+
+/* One event, or one derived metric. */
+struct line {
+	struct cell cells[NR_LINE_CELLS];
+	bool is_count; /* it has a total, though that may be absent */
+	char note[200];
+};
+
+/* A stretch of the recording, on one CPU or all. */
+struct block {
+	const char *phase; /* NULL for the whole */
+	int cpu;
+	uint64_t start, end;
+	bool no_rows; /* a phase that holds the middle of no row */
+	unsigned int nr_lines;
+	struct line lines[MAX_COUNTS + MAX_METRICS];
+};
+
+struct summary {
+	struct block whole;
+	struct block *cpus; /* with -A */
+	unsigned int nr_cpus;
+	uint64_t samples, missed, lost, gaps; /* summed over CPUs */
+	struct row trigger; /* its flags are 0 if there is none */
+};
+
+/* Worked out once, and kept with the report. NULL after a message. */
+const struct summary *summary_get(struct report *report);
+
+typedef int block_fn(void *context, const struct block *block);
+
+/* Each stretch that starts at a mark, and the one before them. */
+int summary_phases(struct report *report, block_fn fn, void *context);
+
+struct fact {
+	const char *name;
+	struct cell value;
+};
+
+/* What is known of the recording as a whole. free() the result. */
+struct fact *summary_facts(struct report *report, const struct summary *summary,
+			   size_t *nr);
+
+/* The summary as a page of text, and as one JSON object. As view.run(). */
+int summary_write_text(struct report *report, FILE *out);
+int summary_write_json(struct report *report, FILE *out);
+
+/* Whether it belongs with the totals, and not with the facts. */
+static inline bool is_event_total(const struct named_total *total)
+{
+	return !strcmp(total->name, "cycles") ||
+	       !strcmp(total->name, "instructions");
+}
+
+/* Seconds since the report's zero; a trace's own units if it has no time. */
+struct cell time_cell(const struct report *report, uint64_t time);
+/* "s", or a trace's own unit. */
+const char *time_unit(const struct report *report);
+
+#endif /* REPORT_SUMMARY_H */

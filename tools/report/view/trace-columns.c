@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/view/trace-columns.h"
+
+static const char *const stall_names[TRACE_STALLS] = {
+	"stalls_0_6",
+	"stalls_7_29",
+	"stalls_30_449",
+	"stalls_450_up",
+};
+
+static bool has_cycles(const struct report *report)
+{
+	return report->clock == REC_CLOCK_CYCLES;
+}
+
+/* What is counted by address is of all threads, from start to end. */
+static struct cell of_whole(const struct report *report, uint64_t value)
+{
+	return report_is_cut(report) || report->options->threads ?
+		       cell_absent() :
+		       cell_known(value);
+}
+
+void add_code_columns(struct sheet *sheet)
+{
+	bool timed = has_cycles(sheet->report);
+
+	if (!has_trace_tables(sheet->report))
+		return;
+	if (timed)
+		listing_column(&sheet->listing, "cpi", false);
+	listing_column(&sheet->listing, "size", false);
+	listing_column(&sheet->listing, "unused_bytes", false);
+	for (int i = 0; timed && i < TRACE_STALLS; i++)
+		listing_column(&sheet->listing, stall_names[i], false);
+}
+
+static void add(uint64_t *sum, uint64_t value)
+{
+	*sum = *sum == TRACE_ABSENT || value == TRACE_ABSENT ? TRACE_ABSENT :
+							       *sum + value;
+}
+
+static struct rec_trace_function sum_of(const struct trace_tables *tables,
+					const struct tally *tally)
+{
+	struct rec_trace_function sum = {};
+
+	for (size_t i = 0; i < tally->nr_functions; i++) {
+		const struct rec_trace_function *one =
+			map_get(&tables->by_function,
+				(uintptr_t)tally->functions[i], 0);
+
+		add(&sum.size, one ? one->size : TRACE_ABSENT);
+		add(&sum.unused, one ? one->unused : TRACE_ABSENT);
+		for (int j = 0; j < TRACE_STALLS; j++)
+			add(&sum.stalls[j],
+			    one ? one->stalls[j] : TRACE_ABSENT);
+	}
+	return sum;
+}
+
+static struct cell cpi_of(const struct profile *profile, const struct node *sum)
+{
+	int instructions = profile_measure(profile, "instructions");
+	struct cell cell = cell_absent();
+
+	if (instructions >= 0 && sum->self[instructions])
+		cell = cell_double((double)sum->self[0] /
+					   sum->self[instructions],
+				   2);
+	cell.estimate = profile->estimates;
+	return cell;
+}
+
+struct cell *put_code(const struct sheet *sheet, struct cell *cell,
+		      const struct trace_tables *tables,
+		      const struct tally *tally)
+{
+	const struct report *report = sheet->report;
+	struct rec_trace_function sum;
+
+	if (!has_trace_tables(report))
+		return cell;
+	sum = sum_of(tables, tally);
+	if (has_cycles(report))
+		*cell++ = cpi_of(&report->profile, tally->sum);
+	*cell++ = cell_known(sum.size);
+	*cell++ = of_whole(report, sum.unused);
+	for (int i = 0; has_cycles(report) && i < TRACE_STALLS; i++)
+		*cell++ = of_whole(report, sum.stalls[i]);
+	return cell;
+}
+
+void add_section_columns(struct sheet *sheet, const struct trace_tables *tables)
+{
+	if (!tables->nr_sections)
+		return;
+	listing_column(&sheet->listing, "section", true);
+	listing_column(&sheet->listing, "size", false);
+	listing_column(&sheet->listing, "unused_bytes", false);
+}
+
+struct cell *put_section(const struct sheet *sheet, struct cell *cell,
+			 struct trace_tables *tables, unsigned int section)
+{
+	if (!tables->nr_sections)
+		return cell;
+	if (section) {
+		struct traced_section *traced = &tables->sections[section - 1];
+
+		traced->listed = true;
+		cell[0] = cell_text(traced->name);
+		cell[1] = cell_u64(traced->stored.size);
+		cell[2] = of_whole(sheet->report, traced->stored.unused);
+	}
+	return cell + 3;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an instruction trace adds to the functions and modules views. For any
+ * other recording these do nothing. Each put_*() returns the next cell.
+ */
+#ifndef REPORT_TRACE_COLUMNS_H
+#define REPORT_TRACE_COLUMNS_H
+
+#include "report/reader/trace-tables.h"
+#include "report/view/columns.h"
+#include "report/view/tally.h"
+
+static inline struct cell cell_known(uint64_t value)
+{
+	return value == TRACE_ABSENT ? cell_absent() : cell_u64(value);
+}
+
+/* cpi, size, unused_bytes and the stall buckets */
+void add_code_columns(struct sheet *sheet);
+struct cell *put_code(const struct sheet *sheet, struct cell *cell,
+		      const struct trace_tables *tables,
+		      const struct tally *tally);
+
+/* section, size and unused_bytes; @section counts from 1, or is 0 */
+void add_section_columns(struct sheet *sheet,
+			 const struct trace_tables *tables);
+struct cell *put_section(const struct sheet *sheet, struct cell *cell,
+			 struct trace_tables *tables, unsigned int section);
+
+#endif /* REPORT_TRACE_COLUMNS_H */

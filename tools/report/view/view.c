@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <string.h>
+
+#include "report/view/view.h"
+
+const struct view *const views[] = {
+	&view_summary,	 &view_samples,	     &view_regions,
+	&view_functions, &view_modules,	     &view_callers,
+	&view_tree,	 &view_instructions, NULL,
+};
+
+bool view_always(const struct report *)
+{
+	return true;
+}
+
+bool view_filter(const struct report_options *options, const char *name)
+{
+	for (size_t i = 0; i < options->nr_filters; i++)
+		if (strcasestr(name, options->filters[i]) ||
+		    !fnmatch(options->filters[i], name, FNM_CASEFOLD))
+			return true;
+	return !options->nr_filters;
+}
