@@ -26,6 +26,7 @@ On Debian 12, which they set up as they go:
   make test-matrix      the board tests on each of KERNELS="$(KERNELS)"
   make test-slow        the tests that take minutes: packages, a built-in module
   make soak             30 minutes of random use on the debug kernel
+  make fuzz             each parser for FUZZ_SECONDS=600; FUZZ=NAME selects
   make bench            the benchmarks; BENCH=NAME selects
   make lint             style and static analysis; FILES="..." selects
   make static           build/static/*/peemu, for a bare image
@@ -36,7 +37,7 @@ endef
 export HELP
 
 .PHONY: modules kernel-headers tools board-tools demo test test-matrix test-slow \
-	soak bench lint clean help
+	soak fuzz bench lint clean help
 
 modules: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -69,6 +70,9 @@ test-slow:
 
 soak:
 	@tests/stress/soak.sh
+
+fuzz:
+	@tests/fuzz/run $(FUZZ)
 
 bench:
 	@scripts/setup

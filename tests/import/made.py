@@ -80,6 +80,14 @@ def elf(path="made.elf", base=BASE, rename=None):
     return path
 
 
+def code():
+    """The program's bytes, as in a dump of memory."""
+    command = ["aarch64-linux-gnu-objcopy", "-Obinary", "-j.text", elf(), "made.bin"]
+    subprocess.run(command, check=True)
+    with open("made.bin", "rb") as file:
+        return file.read()
+
+
 def system_map():
     lines = [f"{at:08x} T {name}\n" for name, at in START.items()]
     return "".join(lines) + f"{BASE + 4 * len(CODE):08x} T _etext\n"
@@ -106,6 +114,33 @@ def pctrace(run=RUN, thread=0):
         lines.append(f"TNUM={thread}:PCYC={cycle}:PC={address(step):x}\n")
         cycle += step[2]
     return "".join(lines)
+
+
+def hexagon_elf():
+    source = """
+        .type top, @function
+    top: { r0 = #1000; r1 = #2000 }
+        call again
+        jumpr r31
+        .size top, . - top
+        .type again, @function
+    again: { r0 = add(r0, #-100) }
+        if (p0) jump again
+        if (p1) call again
+        jumpr r31
+        nop
+        .size again, . - again
+    """
+    command = ["clang", "--target=hexagon", "-c", write("dsp.s", source), "-o", "dsp.o"]
+    subprocess.run(command, check=True)
+    return "dsp.o"
+
+
+def hexagon_run(base):
+    """A loop back to a function's start, which is no call, and a recursion."""
+    run = [0, 8, 16, 20, 16, 20, 24, 16, 20, 24, 28, 28, 12]
+    lines = [f"TNUM=0:PCYC={3 * n}:PC=0x{base + at:x}\tpacket" for n, at in enumerate(run)]
+    return "\n".join(lines)
 
 
 def etm4_address(header, at):

@@ -201,26 +201,8 @@ def test_pctrace_threads():
 
 
 def test_pctrace_with_hexagon_code():
-    source = """
-        .type top, @function
-    top: { r0 = #1000; r1 = #2000 }
-        call again
-        jumpr r31
-        .size top, . - top
-        .type again, @function
-    again: { r0 = add(r0, #-100) }
-        if (p0) jump again
-        if (p1) call again
-        jumpr r31
-        nop
-        .size again, . - again
-    """
-    command = ["clang", "--target=hexagon", "-c", write("dsp.s", source), "-o", "dsp.o"]
-    subprocess.run(command, check=True)
-    # A loop back to the start is no call, and recursion is one.
-    run = [0, 8, 16, 20, 16, 20, 24, 16, 20, 24, 28, 28, 12]
-    lines = [f"TNUM=0:PCYC={3 * n}:PC=0x{0x5000 + at:x}\tpacket" for n, at in enumerate(run)]
-    convert(write("pc.txt", "\n".join(lines)), "--elf", "dsp.o@0x5000")
+    trace = write("pc.txt", made.hexagon_run(0x5000))
+    convert(trace, "--elf", made.hexagon_elf() + "@0x5000")
     same(
         functions("calls self_cycles unused_bytes"),
         {"top": (0, 6, 0), "again": (2, 30, 4)},
