@@ -6,5 +6,5 @@ TEST_PROGS := healthy.sh no-driver.sh partial.sh no-hardware.sh secure.sh \
 
 include ../common.mk
 
-$(OUTPUT)/verdict_test: $(TOP)/tools/peemu/doctor-cpu.c \
-			$(TOP)/tools/peemu/doctor-ddr.c $(TOOLS)/libcommon.a
+$(OUTPUT)/verdict_test: $(addprefix $(TOP)/tools/peemu/doctor-,cpu.c ddr.c say.c) \
+			$(TOOLS)/libcommon.a

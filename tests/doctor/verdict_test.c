@@ -6,7 +6,6 @@
 #include "peemu/doctor.h"
 
 #include <kselftest_harness.h>
-#include <stdarg.h>
 
 #define MEMORY (32U << 20)
 #define LOADS (MEMORY / WALK_STRIDE)
@@ -31,31 +30,6 @@ static struct peemu_ddr_info emif = { .nr_values = 2,
 static struct pmu_node node = { .path = "/pmu" };
 static char said[4096];
 static const char *doing;
-
-static __printf(2, 0) void say(const char *label, const char *format,
-			       va_list args)
-{
-	strcat(said, label);
-	vsprintf(said + strlen(said), format, args);
-	strcat(said, "\n");
-}
-
-#define DEFINE_SAY(name, label)            \
-	void name(const char *format, ...) \
-	{                                  \
-		va_list args;              \
-                                           \
-		va_start(args, format);    \
-		say(label, format, args);  \
-		va_end(args);              \
-	}
-
-DEFINE_SAY(say_ok, "ok ")
-DEFINE_SAY(say_skip, "skip ")
-DEFINE_SAY(say_note, "note ")
-DEFINE_SAY(say_fail, "FAIL ")
-DEFINE_SAY(say_cause, "cause: ")
-DEFINE_SAY(say_remedy, "remedy: ")
 
 #define DEFINE_WORK(name)      \
 	void work_##name(void) \
@@ -136,41 +110,54 @@ static void expect_said(struct __test_metadata *_metadata, const char *text)
 	EXPECT_STREQ(text, heard(text));
 }
 
-TEST(a_sound_core_passes_through_memory_too)
+FIXTURE(doctor){};
+
+/* Each test has a process of its own, and the harness logs to stderr. */
+FIXTURE_SETUP(doctor)
+{
+	stdout = fmemopen(said, sizeof(said), "w");
+	ASSERT_NE(NULL, stdout);
+}
+
+FIXTURE_TEARDOWN(doctor)
+{
+}
+
+TEST_F(doctor, a_sound_core_passes_through_memory_too)
 {
 	ASSERT_EQ(0, check_counters(&a8));
-	EXPECT_SAID("ok cycles: 5000000 in 5 ms, 1000 MHz");
-	EXPECT_SAID("ok l1d_cache: 524288 for 524288 scattered loads");
-	EXPECT_SAID("ok l2d_cache_refill: 524088 for ");
+	EXPECT_SAID("ok    cycles: 5000000 in 5 ms, 1000 MHz");
+	EXPECT_SAID("ok    l1d_cache: 524288 for 524288 scattered loads");
+	EXPECT_SAID("ok    l2d_cache_refill: 524088 for ");
 	EXPECT_EQ(NULL, strstr(said, "FAIL"));
 }
 
-TEST(a_divided_cycle_counter_fails)
+TEST_F(doctor, a_divided_cycle_counter_fails)
 {
 	board.divider = 64;
 	check_counters(&a8);
-	EXPECT_SAID("FAIL cycles: counted 78125");
+	EXPECT_SAID("FAIL  cycles: counted 78125");
 }
 
-TEST(one_stuck_counter_is_not_the_secure_state)
+TEST_F(doctor, one_stuck_counter_is_not_the_secure_state)
 {
 	board.stuck_counter = 3;
 	check_counters(&a8);
-	EXPECT_SAID("ok 3 of 4 event counters");
-	EXPECT_SAID("FAIL 1 of 4 event counters: counted 0");
+	EXPECT_SAID("ok    3 of 4 event counters");
+	EXPECT_SAID("FAIL  1 of 4 event counters: counted 0");
 	EXPECT_SAID("cause: something else programs the PMU");
 }
 
-TEST(counters_that_all_stand_still_name_the_secure_state)
+TEST_F(doctor, counters_that_all_stand_still_name_the_secure_state)
 {
 	a8.pmu.id.counters = 1;
 	board.stuck_counter = 1;
 	check_counters(&a8);
-	EXPECT_SAID("FAIL 1 of 1 event counters: counted 0");
+	EXPECT_SAID("FAIL  1 of 1 event counters: counted 0");
 	EXPECT_SAID("add secure-reg-access");
 }
 
-TEST(a_property_that_is_there_is_not_asked_for)
+TEST_F(doctor, a_property_that_is_there_is_not_asked_for)
 {
 	a8.pmu.id.counters = 1;
 	board.stuck_counter = 1;
@@ -179,70 +166,70 @@ TEST(a_property_that_is_there_is_not_asked_for)
 	EXPECT_SAID("remedy: /pmu has secure-reg-access already");
 }
 
-TEST(too_few_or_too_many_instructions_fail)
+TEST_F(doctor, too_few_or_too_many_instructions_fail)
 {
 	board.instructions = LOOP_INSTRUCTIONS * 0.95;
 	check_counters(&a8);
-	EXPECT_SAID("FAIL instructions: counted 9500000");
+	EXPECT_SAID("FAIL  instructions: counted 9500000");
 	board.instructions = LOOP_INSTRUCTIONS * 2;
 	check_counters(&a8);
-	EXPECT_SAID("FAIL instructions: counted 20000000");
+	EXPECT_SAID("FAIL  instructions: counted 20000000");
 }
 
-TEST(a_disturbed_try_is_repeated)
+TEST_F(doctor, a_disturbed_try_is_repeated)
 {
 	board.preempted = 2;
 	check_counters(&a8);
-	EXPECT_SAID("ok instructions: 10003000");
+	EXPECT_SAID("ok    instructions: 10003000");
 }
 
-TEST(other_tasks_may_add_instructions)
+TEST_F(doctor, other_tasks_may_add_instructions)
 {
 	board.crowded = true;
 	board.instructions = LOOP_INSTRUCTIONS * 2;
 	check_counters(&a8);
 	EXPECT_SAID(
-		"ok instructions: 20000000 for a loop of 10000000, and other");
+		"ok    instructions: 20000000 for a loop of 10000000, and other");
 }
 
-TEST(too_few_misses_fail)
+TEST_F(doctor, too_few_misses_fail)
 {
 	board.refills = LOADS / 50;
 	check_counters(&a8);
-	EXPECT_SAID("FAIL l1d_cache_refill: counted 10485");
-	EXPECT_SAID("FAIL l2d_cache_refill: counted 10485");
+	EXPECT_SAID("FAIL  l1d_cache_refill: counted 10485");
+	EXPECT_SAID("FAIL  l2d_cache_refill: counted 10485");
 }
 
-TEST(a_board_short_of_memory_skips_the_walk_and_the_stream)
+TEST_F(doctor, a_board_short_of_memory_skips_the_walk_and_the_stream)
 {
 	board.memory = 0;
 	check_counters(&a8);
 	check_ddr(&a8, &emif);
-	EXPECT_SAID("skip l1d_cache: too little memory");
-	EXPECT_SAID("skip too little memory is free for a stream");
+	EXPECT_SAID("skip  l1d_cache: too little memory");
+	EXPECT_SAID("skip  too little memory is free for a stream");
 }
 
-TEST(the_bytes_of_a_count_are_measured_less_the_background)
+TEST_F(doctor, the_bytes_of_a_count_are_measured_less_the_background)
 {
 	board.background = STREAM / 64;
 	ASSERT_EQ(0, check_ddr(&a8, &emif));
 	EXPECT_SAID(
-		"ok ddr_reads: 10485760 for a stream of 134 MB, 16.0 bytes");
-	EXPECT_SAID("ok ddr_writes: 10485760 for a stream of 134 MB, 16.0 ");
+		"ok    ddr_reads: 10485760 for a stream of 134 MB, 16.0 bytes");
+	EXPECT_SAID("ok    ddr_writes: 10485760 for a stream of 134 MB, 16.0 ");
 }
 
-TEST(emifbytes_out_by_two_either_way_fails_with_the_right_value)
+TEST_F(doctor, emifbytes_out_by_two_either_way_fails_with_the_right_value)
 {
 	board.bytes_per_count = 32;
 	check_ddr(&a8, &emif);
-	EXPECT_SAID("FAIL ddr_reads: 4194304 counts make 50% of a stream");
+	EXPECT_SAID("FAIL  ddr_reads: 4194304 counts make 50% of a stream");
 	EXPECT_SAID("if it is right, peemu set emifbytes=32");
 	board.bytes_per_count = 8;
 	check_ddr(&a8, &emif);
 	EXPECT_SAID("remedy: peemu set emifbytes=8");
 }
 
-TEST(background_traffic_does_not_cover_for_a_wrong_emifbytes)
+TEST_F(doctor, background_traffic_does_not_cover_for_a_wrong_emifbytes)
 {
 	board.bytes_per_count = 32;
 	board.background = STREAM / 40;
@@ -250,12 +237,13 @@ TEST(background_traffic_does_not_cover_for_a_wrong_emifbytes)
 	EXPECT_SAID("peemu set emifbytes=32");
 }
 
-TEST(an_unknown_emifbytes_is_measured)
+TEST_F(doctor, an_unknown_emifbytes_is_measured)
 {
 	emif.bytes = 0;
 	board.bytes_per_count = 64;
 	check_ddr(&a8, &emif);
-	EXPECT_SAID("ok ddr_reads: 2097152 for a stream of 134 MB, 64.0 bytes");
+	EXPECT_SAID(
+		"ok    ddr_reads: 2097152 for a stream of 134 MB, 64.0 bytes");
 }
 
 TEST_HARNESS_MAIN

@@ -62,27 +62,6 @@ int msg_usage(const char *format, ...)
 	return EXIT_USAGE;
 }
 
-int next_option(int argc, char **argv, const char *letters,
-		const struct option *options)
-{
-	int before = optind;
-	int c = getopt_long(argc, argv, letters, options, NULL);
-	char letter[3] = { '-', optopt };
-	const char *name = letter;
-
-	if (c != '?' && c != ':')
-		return c;
-	/* musl steps past the end for a value that is missing. */
-	if (optind > before && optind <= argc &&
-	    !strncmp(argv[optind - 1], "--", 2))
-		name = argv[optind - 1];
-	if (c == ':')
-		msg_usage("%s needs a value", name);
-	else
-		msg_usage("unknown option '%s'", name);
-	return '?';
-}
-
 int finish_stdout(int status)
 {
 	if (fflush(stdout))

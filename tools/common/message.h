@@ -6,9 +6,9 @@
 #ifndef COMMON_MESSAGE_H
 #define COMMON_MESSAGE_H
 
-#include <getopt.h>
 #include <stdlib.h>
 
+#include "common/options.h"
 #include "common/util.h"
 
 /* Beside EXIT_SUCCESS and EXIT_FAILURE. */
@@ -23,14 +23,6 @@ __printf(1, 2) void msg_warn(const char *format, ...);
 __printf(1, 2) int msg_error(const char *format, ...);
 /* Points to --help too. Returns EXIT_USAGE. */
 __printf(1, 2) int msg_usage(const char *format, ...);
-
-/*
- * getopt_long() with our messages: on '?', one has been printed, and the
- * caller returns EXIT_USAGE. @letters starts with ":" or, for a command that
- * runs another, "+:".
- */
-int next_option(int argc, char **argv, const char *letters,
-		const struct option *options);
 
 /* Flushes standard output. Returns @status, or EXIT_FAILURE if data is lost. */
 int finish_stdout(int status);

@@ -3,9 +3,7 @@
  * Values as people type them: any letter case, spaces around the number and
  * its unit, a decimal point. Each function returns NULL, or the fault in words:
  *
- *	why = parse_time(optarg, NSEC_PER_MSEC, &ns);
- *	if (why)
- *		return msg_usage("-I '%s': %s", optarg, why);
+ *	return option_refuse("-I", arg, parse_time(arg, NSEC_PER_MSEC, &ns));
  */
 #ifndef COMMON_PARSE_H
 #define COMMON_PARSE_H

@@ -1,7 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <strings.h>
 
 #include "common/table.h"
+
+const struct table_ops *table_format(const char *name)
+{
+	if (!strcasecmp(name, "table"))
+		return &table_text;
+	if (!strcasecmp(name, "csv"))
+		return &table_csv;
+	return strcasecmp(name, "json") ? NULL : &table_json;
+}
 
 static int keep_error(struct table *table, int err)
 {

@@ -79,6 +79,9 @@ extern const struct table_ops table_json;
 /* An object on each line. */
 extern const struct table_ops table_json_lines;
 
+/* "table", "csv" or "json", in any letter case; else NULL. */
+const struct table_ops *table_format(const char *name);
+
 int table_begin(struct table *table);
 int table_row(struct table *table, const struct cell *cells);
 int table_flush(struct table *table);

@@ -4,8 +4,14 @@
 
 #include "common/message.h"
 #include "common/number.h"
+#include "common/options.h"
 #include "peemu/commands.h"
 #include "peemu/save.h"
+
+struct capture_run {
+	struct save save;
+	bool rearm;
+};
 
 static const char usage[] =
 	"Usage: peemu capture -o FILE [--rearm]\n"
@@ -13,13 +19,27 @@ static const char usage[] =
 	"  -o, --output FILE  the recording, or - for a pipe; an old one becomes FILE.old\n"
 	"      --rearm        once it is saved, let evtrigger wait for the next event\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "rearm", no_argument, NULL, 'r' },
 	{ "re-arm", no_argument, NULL, 'r' },
 	{ "help", no_argument, NULL, 'h' },
 	{},
 };
+
+static int take_option(void *context, int option, const char *arg)
+{
+	struct capture_run *run = context;
+
+	if (option == 'o')
+		run->save.path = arg;
+	else
+		run->rearm = true;
+	return 0;
+}
+
+static const struct options options = { usage, ":o:h", long_options,
+					take_option };
 
 static int copy_history(struct save *save, struct device *device)
 {
@@ -60,46 +80,32 @@ static int tell_trigger(struct device *device, bool rearm)
 	return 0;
 }
 
-static int capture(struct device *device, const char *path, bool rearm)
+static int capture(struct capture_run *run, struct device *device)
 {
-	struct save save = { .path = path, .history = true };
+	struct save *save = &run->save;
 	int err;
 
-	if (device_history(device) || save_create(&save))
+	if (device_history(device) || save_create(save))
 		return -1;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	err = copy_history(&save, device);
-	if (save_finish(&save, device) || err)
+	err = copy_history(save, device);
+	if (save_finish(save, device) || err)
 		return -1;
-	return tell_trigger(device, rearm);
+	return tell_trigger(device, run->rearm);
 }
 
 int cmd_capture(int argc, char **argv)
 {
-	const char *path = NULL;
+	struct capture_run run = { .save.history = true };
 	struct device device;
-	bool rearm = false;
-	int option, err;
+	int err;
 
-	while ((option = next_option(argc, argv, ":o:h", options)) != -1) {
-		if (option == 'o') {
-			path = optarg;
-		} else if (option == 'r') {
-			rearm = true;
-		} else if (option == 'h') {
-			fputs(usage, stdout);
-			return 0;
-		} else {
-			return EXIT_USAGE;
-		}
-	}
-	if (optind < argc)
-		return msg_usage("unexpected '%s'; name the recording with -o",
-				 argv[optind]);
-	if (save_check_path(path))
+	if (options_parse(&options, &run, argc, argv) ||
+	    options_no_operand(argc, argv, "name the recording with -o") ||
+	    save_check_path(run.save.path))
 		return EXIT_USAGE;
-	err = device_open(&device) || capture(&device, path, rearm);
+	err = device_open(&device) || capture(&run, &device);
 	device_close(&device);
 	return err ? EXIT_FAILURE : 0;
 }

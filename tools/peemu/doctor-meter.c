@@ -79,12 +79,9 @@ static int drain(struct device *device, struct totals *totals)
 		if (size > 0 && device_feed(rows, device->records, size))
 			size = -1;
 	}
-	if (!size) {
-		rows_finish(rows);
+	if (!size)
 		rows_totals(rows, ROW_ALL_CPUS, totals);
-	}
-	if (rows)
-		rows_free(rows);
+	rows_free(rows);
 	return size;
 }
 

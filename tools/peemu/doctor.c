@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* peemu doctor: its options, its output, and the round of the CPUs. */
-#include <errno.h>
+/* peemu doctor: its options, and the round of the CPUs. */
 #include <sched.h>
-#include <stdarg.h>
-#include <string.h>
+#include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "common/escape.h"
 #include "common/message.h"
-#include "common/number.h"
+#include "common/options.h"
 #include "common/version.h"
 #include "peemu/commands.h"
 #include "peemu/doctor.h"
@@ -22,47 +19,20 @@ static const char usage[] =
 	"It works before the module is loaded. Paste its output into bug reports.\n\n"
 	"  -C, --cpu LIST  only these CPUs, such as 0,2-3\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	{ "cpu", required_argument, NULL, 'C' },
 	{ "help", no_argument, NULL, 'h' },
 	{},
 };
 
-static unsigned int passed, failed, skipped;
-
-/* Each line goes out at once: a board that hangs shows how far it got. */
-static __printf(2, 0) void say(const char *label, const char *format,
-			       va_list args)
+static int take_cpus(void *wanted, int option, const char *arg)
 {
-	char text[512];
-
-	vsnprintf(text, sizeof(text), format, args);
-	fputs(label, stdout);
-	escape_terminal(stdout, text);
-	putchar('\n');
-	fflush(stdout);
+	(void)option;
+	return option_refuse("-C", arg, parse_cpus(arg, wanted));
 }
 
-#define DEFINE_SAY(name, label, tally)     \
-	void name(const char *format, ...) \
-	{                                  \
-		va_list args;              \
-                                           \
-		va_start(args, format);    \
-		say(label, format, args);  \
-		va_end(args);              \
-		(void)(tally);             \
-	}
-
-static __printf(1, 2) void say_heading(const char *format, ...);
-
-DEFINE_SAY(say_heading, "", 0)
-DEFINE_SAY(say_ok, "  ok    ", passed++)
-DEFINE_SAY(say_skip, "  skip  ", skipped++)
-DEFINE_SAY(say_note, "  note  ", 0)
-DEFINE_SAY(say_fail, "  FAIL  ", failed++)
-DEFINE_SAY(say_cause, "        cause: ", 0)
-DEFINE_SAY(say_remedy, "        remedy: ", 0)
+static const struct options options = { usage, ":C:h", long_options,
+					take_cpus };
 
 static void describe_module(const struct cores *cores)
 {
@@ -168,35 +138,19 @@ static int examine(const struct cores *cores, const struct cpu_list *wanted)
 			return EXIT_FAILURE;
 	}
 
-	printf("\nChecks: %u ok, %u failed, %u skipped\n", passed, failed,
-	       skipped);
-	if (!passed && !failed)
-		return msg_error(
-			"nothing could be tested, for the reasons above");
-	return failed ? EXIT_FAILURE : 0;
+	return say_verdict();
 }
 
 int cmd_doctor(int argc, char **argv)
 {
 	struct cpu_list wanted;
 	struct cores cores;
-	const char *why;
-	int option, status;
+	int status;
 
 	parse_cpus("all", &wanted);
-	while ((option = next_option(argc, argv, ":C:h", options)) != -1) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return 0;
-		}
-		if (option != 'C')
-			return EXIT_USAGE;
-		why = parse_cpus(optarg, &wanted);
-		if (why)
-			return msg_usage("-C '%s': %s", optarg, why);
-	}
-	if (optind < argc)
-		return msg_usage("unexpected argument '%s'", argv[optind]);
+	if (options_parse(&options, &wanted, argc, argv) ||
+	    options_no_operand(argc, argv, NULL))
+		return EXIT_USAGE;
 	if (!IS_ARM)
 		return msg_error(
 			"this peemu is not built for ARM; run the board's own on the board");

@@ -15,15 +15,28 @@
 #define IS_ARM 0
 #endif
 
-/* doctor.c: one line of the output each. */
-__printf(1, 2) void say_ok(const char *format, ...);
-/* What could not be tested, and why. */
-__printf(1, 2) void say_skip(const char *format, ...);
-__printf(1, 2) void say_note(const char *format, ...);
-/* A cause and a remedy follow each failure. */
-__printf(1, 2) void say_fail(const char *format, ...);
-__printf(1, 2) void say_cause(const char *format, ...);
-__printf(1, 2) void say_remedy(const char *format, ...);
+/* doctor-say.c */
+enum say_kind {
+	SAY_HEADING,
+	SAY_OK,
+	SAY_SKIP, /* what could not be tested, and why */
+	SAY_NOTE,
+	SAY_FAIL, /* a cause and a remedy follow */
+	SAY_CAUSE,
+	SAY_REMEDY,
+};
+
+/* One line of the output. */
+__printf(2, 3) void say(enum say_kind kind, const char *format, ...);
+#define say_heading(...) say(SAY_HEADING, __VA_ARGS__)
+#define say_ok(...) say(SAY_OK, __VA_ARGS__)
+#define say_skip(...) say(SAY_SKIP, __VA_ARGS__)
+#define say_note(...) say(SAY_NOTE, __VA_ARGS__)
+#define say_fail(...) say(SAY_FAIL, __VA_ARGS__)
+#define say_cause(...) say(SAY_CAUSE, __VA_ARGS__)
+#define say_remedy(...) say(SAY_REMEDY, __VA_ARGS__)
+/* Prints the tally, and returns the exit status. */
+int say_verdict(void);
 
 /* doctor-work.c */
 #define LOOP_TURNS 5000000UL

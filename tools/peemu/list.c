@@ -7,6 +7,7 @@
 #include <peemu/events.h>
 
 #include "common/message.h"
+#include "common/options.h"
 #include "common/table.h"
 #include "peemu/commands.h"
 #include "peemu/cores.h"
@@ -44,7 +45,7 @@ static const char usage[] =
 	"      --core NAME      a core by name, such as a8 or cortex-a53, on any machine\n"
 	"      --format FORMAT  table, csv or json\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	{ "cpu", required_argument, NULL, 'C' },
 	{ "core", required_argument, NULL, OPT_CORE },
 	{ "format", required_argument, NULL, OPT_FORMAT },
@@ -312,31 +313,19 @@ static int choose_core(struct listing *list, const char *text)
 	return msg_usage("--core '%s': the known cores are %s", text, all);
 }
 
-static int take_option(struct listing *list, int option)
+static int take_option(void *context, int option, const char *arg)
 {
-	const char *why;
+	struct listing *list = context;
 
-	switch (option) {
-	case 'C':
-		why = parse_cpus(optarg, &list->wanted);
-		return why ? msg_usage("-C '%s': %s", optarg, why) : 0;
-	case OPT_CORE:
-		return choose_core(list, optarg);
-	case OPT_FORMAT:
-		if (!strcasecmp(optarg, "table"))
-			list->table.ops = &table_text;
-		else if (!strcasecmp(optarg, "csv"))
-			list->table.ops = &table_csv;
-		else if (!strcasecmp(optarg, "json"))
-			list->table.ops = &table_json;
-		else
-			return msg_usage("--format '%s': expected table, csv or json",
-					 optarg);
-		return 0;
-	default:
-		return EXIT_USAGE;
-	}
+	if (option == OPT_CORE)
+		return choose_core(list, arg);
+	if (option == OPT_FORMAT)
+		return option_format(arg, &list->table.ops);
+	return option_refuse("-C", arg, parse_cpus(arg, &list->wanted));
 }
+
+static const struct options options = { usage, ":C:h", long_options,
+					take_option };
 
 static int print_listing(struct listing *list)
 {
@@ -373,17 +362,10 @@ int cmd_list(int argc, char **argv)
 			   .columns = list.columns,
 			   .nr_columns = ARRAY_SIZE(list.columns) },
 	};
-	int option;
 
 	parse_cpus("all", &list.wanted);
-	while ((option = next_option(argc, argv, ":C:h", options)) != -1) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return 0;
-		}
-		if (take_option(&list, option))
-			return EXIT_USAGE;
-	}
+	if (options_parse(&options, &list, argc, argv))
+		return EXIT_USAGE;
 	if (argc - optind > 1)
 		return msg_usage(
 			"one TEXT at most; put quotes around one with spaces");

@@ -8,11 +8,6 @@
 
 #define MAX_DURATION_NS (3650 * 86400 * NSEC_PER_SEC)
 
-static int refuse(const char *option, const char *arg, const char *why)
-{
-	return why ? msg_usage("%s '%s': %s", option, arg, why) : 0;
-}
-
 static const char *set_period(struct peemu_config *config, const char *arg)
 {
 	uint64_t ns;
@@ -67,33 +62,27 @@ int sampler_option(struct sampler_options *options, int option, const char *arg)
 
 	switch (option) {
 	case 'I':
-		return refuse("-I", arg, set_period(config, arg));
+		return option_refuse("-I", arg, set_period(config, arg));
 	case 'e':
-		return refuse("-e", arg, add_to_list(config->events, arg));
+		return option_refuse("-e", arg,
+				     add_to_list(config->events, arg));
 	case 'C':
 		/* As with perf, -C narrows -a. */
 		if (!strcmp(config->cpus, "all"))
 			config->cpus[0] = '\0';
-		return refuse("-C", arg, add_to_list(config->cpus, arg));
+		return option_refuse("-C", arg, add_to_list(config->cpus, arg));
 	case 'a':
 		if (!config->cpus[0])
 			add_to_list(config->cpus, "all");
 		return 0;
 	case OPT_DURATION:
-		return refuse("--duration", arg,
-			      set_duration(&options->duration_ns, arg));
+		return option_refuse("--duration", arg,
+				     set_duration(&options->duration_ns, arg));
 	case OPT_BUFFER:
-		return refuse("--buffer", arg, set_buffer(config, arg));
+		return option_refuse("--buffer", arg, set_buffer(config, arg));
 	default:
 		return EXIT_USAGE;
 	}
-}
-
-int count_option(uint64_t *count, const char *arg)
-{
-	const char *why = parse_count(arg, count);
-
-	return refuse("-n", arg, why || *count ? why : "it must be at least 1");
 }
 
 int command_operand(char ***command, int argc, char **argv)
@@ -104,8 +93,8 @@ int command_operand(char ***command, int argc, char **argv)
 	if (dashes && !*command)
 		return msg_usage("no command follows '--'");
 	/* More likely "-I 10 ms" or "-e a, b" than a command. */
-	if (!dashes && *command)
-		return msg_usage("unexpected '%s'; quote a value that has spaces, and put '--' before a command",
-				 **command);
-	return 0;
+	return dashes ?
+		       0 :
+		       options_no_operand(argc, argv,
+					  "quote a value that has spaces, and put '--' before a command");
 }

@@ -3,9 +3,10 @@
 #ifndef PEEMU_OPTIONS_H
 #define PEEMU_OPTIONS_H
 
-#include <getopt.h>
 #include <stdint.h>
 #include <uapi/peemuperf.h>
+
+#include "common/options.h"
 
 enum {
 	OPT_DURATION = 0x100,
@@ -43,7 +44,6 @@ struct sampler_options {
 /* These return 0, or after a message EXIT_USAGE. */
 int sampler_option(struct sampler_options *options, int option,
 		   const char *arg);
-int count_option(uint64_t *count, const char *arg);
 /* Sets *@command to what follows the options, or to NULL. */
 int command_operand(char ***command, int argc, char **argv);
 

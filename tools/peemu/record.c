@@ -23,7 +23,6 @@ struct record_run {
 	struct trace *trace;
 	char events[PEEMU_TEXT_LEN];
 	const char *trace_option; /* one that was given, or NULL */
-	bool help;
 	uint64_t synced_size, sync_ns, flush_ns;
 };
 
@@ -34,44 +33,39 @@ static const char usage[] =
 	"  -I, --interval PERIOD  50us to 1h; a bare number is ms (10ms)\n" SAMPLER_USAGE
 	"\nWith a COMMAND:\n" TRACE_USAGE;
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	SAMPLER_OPTIONS,
 	TRACE_LONG_OPTIONS,
 	{ "output", required_argument, NULL, 'o' },
 	{},
 };
 
-static int take_option(struct record_run *run, int option)
+static int take_option(void *context, int option, const char *arg)
 {
-	const struct option *known = options;
+	const struct option *known = long_options;
+	struct record_run *run = context;
 
 	if (option >= TRACE_OPT_FUNCTIONS) {
 		while (known->val != option)
 			known++;
 		run->trace_option = known->name;
-		return trace_option(&run->trace_options, option, optarg);
+		return trace_option(&run->trace_options, option, arg);
 	}
-	if (option == 'o')
-		run->save.path = optarg;
-	else if (option == 'h')
-		run->help = true;
-	else
-		return sampler_option(&run->session.options, option, optarg);
+	if (option != 'o')
+		return sampler_option(&run->session.options, option, arg);
+	run->save.path = arg;
 	return 0;
 }
+
+static const struct options options = { usage, "+:o:" SAMPLER_LETTERS,
+					long_options, take_option };
 
 static int parse_arguments(struct record_run *run, int argc, char **argv)
 {
 	struct child *child = &run->session.child;
-	int option;
 
-	while ((option = next_option(argc, argv, "+:o:" SAMPLER_LETTERS,
-				     options)) != -1)
-		if (take_option(run, option))
-			return EXIT_USAGE;
-	if (run->help)
-		return 0;
-	if (command_operand(&child->argv, argc, argv) ||
+	if (options_parse(&options, run, argc, argv) ||
+	    command_operand(&child->argv, argc, argv) ||
 	    save_check_path(run->save.path))
 		return EXIT_USAGE;
 	if (run->trace_option && !child->argv)
@@ -281,12 +275,6 @@ int cmd_record(int argc, char **argv)
 			.extra_fd = -1,
 		},
 	};
-	int status = parse_arguments(&run, argc, argv);
 
-	if (status)
-		return status;
-	if (!run.help)
-		return record(&run);
-	fputs(usage, stdout);
-	return 0;
+	return parse_arguments(&run, argc, argv) ?: record(&run);
 }

@@ -10,6 +10,7 @@
 
 #include "common/escape.h"
 #include "common/message.h"
+#include "common/options.h"
 #include "peemu/commands.h"
 #include "peemu/module.h"
 
@@ -40,6 +41,13 @@ static const char usage[] =
 	"Change the module's parameters: all of those given, or none.\n"
 	"NAME alone shows one, and no argument shows all.\n\n"
 	"  peemu set evdelay=100ms evlist=instructions,l2_miss emifcnt=1\n";
+
+static const struct option long_options[] = {
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static const struct options options = { usage, ":h", long_options, NULL };
 
 static char *trim(char *text)
 {
@@ -269,19 +277,11 @@ static int show(struct parameter *parameter)
 
 int cmd_set(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	};
 	static struct parameters list;
-	int option = next_option(argc, argv, ":h", options), status;
 	unsigned int i;
+	int status;
 
-	if (option == 'h') {
-		fputs(usage, stdout);
-		return 0;
-	}
-	if (option != -1)
+	if (options_parse(&options, NULL, argc, argv))
 		return EXIT_USAGE;
 	status = list_parameters(&list);
 	for (; !status && optind < argc; optind++)

@@ -24,7 +24,7 @@ struct stat_run {
 	struct session session;
 	const char *path;
 	uint64_t count, printed;
-	bool per_cpu, help;
+	bool per_cpu;
 	struct rows *rows;
 	struct row_table cells;
 	struct table table;
@@ -41,7 +41,7 @@ static const char usage[] =
 	"      --rates            events per second, not per period\n"
 	"      --tasks            also the task that each sample found running\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	SAMPLER_OPTIONS,
 	{ "count", required_argument, NULL, 'n' },
 	{ "no-aggr", no_argument, NULL, 'A' },
@@ -52,37 +52,33 @@ static const struct option options[] = {
 	{},
 };
 
+/* A run may be cut short at any time, so JSON is an object a line. */
 static const struct table_ops *find_format(const char *name)
 {
-	if (!strcasecmp(name, "table"))
-		return &table_text;
-	if (!strcasecmp(name, "csv"))
-		return &table_csv;
 	if (!strcasecmp(name, "json") || !strcasecmp(name, "jsonl"))
 		return &table_json_lines;
-	return NULL;
+	return table_format(name);
 }
 
-static int take_option(struct stat_run *run, int option)
+static int take_option(void *context, int option, const char *arg)
 {
+	struct stat_run *run = context;
+
 	switch (option) {
-	case 'h':
-		run->help = true;
-		return 0;
 	case 'n':
-		return count_option(&run->count, optarg);
+		return option_count("-n", arg, &run->count);
 	case 'A':
 		run->per_cpu = true;
 		return 0;
 	case 'o':
-		run->path = strcmp(optarg, "-") ? optarg : NULL;
+		run->path = strcmp(arg, "-") ? arg : NULL;
 		return 0;
 	case OPT_FORMAT:
-		run->table.ops = find_format(optarg);
+		run->table.ops = find_format(arg);
 		if (run->table.ops)
 			return 0;
 		return msg_usage("--format '%s': expected table, csv or json; 'peemu report' makes the others from a recording",
-				 optarg);
+				 arg);
 	case OPT_RATES:
 		run->cells.rates = true;
 		return 0;
@@ -90,20 +86,20 @@ static int take_option(struct stat_run *run, int option)
 		run->cells.tasks = true;
 		return 0;
 	default:
-		return sampler_option(&run->session.options, option, optarg);
+		return sampler_option(&run->session.options, option, arg);
 	}
 }
+
+static const struct options options = { usage, "+:n:Ao:" SAMPLER_LETTERS,
+					long_options, take_option };
 
 static int parse_arguments(struct stat_run *run, int argc, char **argv)
 {
 	struct child *child = &run->session.child;
 	const char *ending;
-	int option;
 
-	while ((option = next_option(argc, argv, "+:n:Ao:" SAMPLER_LETTERS,
-				     options)) != -1)
-		if (take_option(run, option))
-			return EXIT_USAGE;
+	if (options_parse(&options, run, argc, argv))
+		return EXIT_USAGE;
 	ending = run->path ? strrchr(run->path, '.') : NULL;
 	if (!run->table.ops && ending)
 		run->table.ops = find_format(ending + 1);
@@ -229,10 +225,6 @@ int cmd_stat(int argc, char **argv)
 
 	if (status)
 		return status;
-	if (run.help) {
-		fputs(usage, stdout);
-		return 0;
-	}
 	status = session_open(&run.session);
 	if (!status)
 		status = print_to_output(&run);

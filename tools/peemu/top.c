@@ -31,11 +31,23 @@ static const char usage[] =
 	"  -n, --count N          stop after N periods\n" SAMPLER_USAGE
 	"\nKeys: up and down, or k and j, choose what is drawn; Ctrl-L redraws; q quits.\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	SAMPLER_OPTIONS,
 	{ "count", required_argument, NULL, 'n' },
 	{},
 };
+
+static int take_option(void *context, int option, const char *arg)
+{
+	struct top_run *run = context;
+
+	if (option == 'n')
+		return option_count("-n", arg, &run->count);
+	return sampler_option(&run->session.options, option, arg);
+}
+
+static const struct options options = { usage, ":n:" SAMPLER_LETTERS,
+					long_options, take_option };
 
 /* The CPUs' metrics and events, or the DDR's. */
 static void add_items(struct top_model *model, bool ddr)
@@ -237,27 +249,15 @@ int cmd_top(int argc, char **argv)
 {
 	static struct top_run run;
 	struct session *session = &run.session;
-	int option, status = 0;
+	int status;
 
 	session->ops = &top_ops;
 	session->context = &run;
 	session->batch_ns = BATCH_NS;
 	session->options.config.period_ns = DEFAULT_PERIOD_NS;
-	while (!status &&
-	       (option = next_option(argc, argv, ":n:" SAMPLER_LETTERS,
-				     options)) != -1) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return 0;
-		}
-		status = option == 'n' ? count_option(&run.count, optarg) :
-					 sampler_option(&session->options,
-							option, optarg);
-	}
-	if (status)
-		return status;
-	if (optind < argc)
-		return msg_usage("unexpected '%s'", argv[optind]);
+	if (options_parse(&options, &run, argc, argv) ||
+	    options_no_operand(argc, argv, NULL))
+		return EXIT_USAGE;
 	if (!isatty(STDOUT_FILENO))
 		return msg_error(
 			"the output is not a terminal; 'peemu stat' writes to files and pipes");
