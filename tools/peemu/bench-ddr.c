@@ -25,25 +25,6 @@ int ddr_meter_start(struct ddr_meter *meter)
 	return EXIT_FAILURE;
 }
 
-static int read_totals(struct device *device, struct totals *totals)
-{
-	struct rows *rows = device_rows(device, (struct rows_config){});
-	int err = !rows;
-	ssize_t size;
-
-	while (!err && !device->ended) {
-		size = device_read_wait(device);
-		err = size < 0 || device_feed(rows, device->records, size);
-	}
-	if (!err) {
-		rows_finish(rows);
-		rows_totals(rows, ROW_ALL_CPUS, totals);
-	}
-	if (rows)
-		rows_free(rows);
-	return err;
-}
-
 int ddr_meter_stop(struct ddr_meter *meter, struct ddr_counts *counts)
 {
 	struct device *device = &meter->device;
@@ -53,7 +34,7 @@ int ddr_meter_stop(struct ddr_meter *meter, struct ddr_counts *counts)
 
 	if (!meter->info.nr_values)
 		return 0;
-	err = device_stop(device) || read_totals(device, &totals);
+	err = device_finish(device, &totals);
 	first = device->info.nr_values;
 	counts->ns = totals.last_ns - totals.first_ns;
 	counts->absent = totals.counts.absent >> first;

@@ -187,6 +187,22 @@ int device_feed(struct rows *rows, const void *records, size_t size)
 	return failed("use the module's samples");
 }
 
+int device_finish(struct device *device, struct totals *totals)
+{
+	struct rows *rows = device_rows(device, (struct rows_config){});
+	int err = !rows || device_stop(device);
+
+	while (!err && !device->ended) {
+		ssize_t size = device_read_wait(device);
+
+		err = size < 0 || device_feed(rows, device->records, size);
+	}
+	if (!err)
+		rows_totals(rows, ROW_ALL_CPUS, totals);
+	rows_free(rows);
+	return -err;
+}
+
 const char *device_reason(const struct device *device, int cpu, unsigned int i)
 {
 	const struct peemu_cpu_info *info = device->cpus;

@@ -48,6 +48,8 @@ struct rows *device_rows(const struct device *device,
 			 struct rows_config config);
 /* Gives records to rows_add(). Returns 0, -1, or what emit() returned. */
 int device_feed(struct rows *rows, const void *records, size_t size);
+/* Stops a sampler of which nothing has been read, and sums its samples. */
+int device_finish(struct device *device, struct totals *totals);
 
 /* Why value @i reads n/a on @cpu, or on any for ROW_ALL_CPUS; or NULL. */
 const char *device_reason(const struct device *device, int cpu, unsigned int i);

@@ -69,22 +69,6 @@ static void run_on_perf(const struct peemu_pmu *pmu, const unsigned int *codes,
 			close(fds[i]);
 }
 
-static int drain(struct device *device, struct totals *totals)
-{
-	struct rows *rows = device_rows(device, (struct rows_config){});
-	ssize_t size = rows ? 1 : -1;
-
-	while (size > 0) {
-		size = device_read_wait(device);
-		if (size > 0 && device_feed(rows, device->records, size))
-			size = -1;
-	}
-	if (!size)
-		rows_totals(rows, ROW_ALL_CPUS, totals);
-	rows_free(rows);
-	return size;
-}
-
 static int sample_work(struct device *device, unsigned int cpu,
 		       struct peemu_config *config, void (*work)(void),
 		       struct reading *reading)
@@ -98,7 +82,7 @@ static int sample_work(struct device *device, unsigned int cpu,
 	used = thread_ns();
 	work();
 	used = thread_ns() - used;
-	if (device_stop(device) || drain(device, &totals))
+	if (device_finish(device, &totals))
 		return -1;
 
 	reading->ns = totals.last_ns - totals.first_ns;
