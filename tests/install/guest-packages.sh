@@ -2,8 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What deb.sh does inside the emulated Debian.
 set -eux
-export PATH=/usr/sbin:/usr/bin
-cd /debs
 
 dpkg -i ./*.deb
 dkms status | grep 'peemuperf.*installed'
