@@ -6,9 +6,9 @@ obj-$(CONFIG_PEEMUPERF) += peemuperf.o
 # What runs for each sample is built for speed, and the rest for size.
 hot := clock.o sample.o pmu/direct.o pmu/perf.o ddr/mmio.o
 
-parts-y := main.o params.o monitor.o board.o share.o sampler.o clock.o \
-	   sample.o watch.o trigger.o period.o log.o device.o drain.o \
-	   snapshot.o events.o text.o \
+parts-y := main.o params.o monitor.o board.o share.o sampler.o lane.o \
+	   clock.o sample.o watch.o trigger.o period.o log.o device.o drain.o \
+	   snapshot.o setup.o events.o text.o \
 	   proc/proc.o proc/status.o proc/metrics.o proc/history.o \
 	   pmu/pmu.o pmu/node.o pmu/direct.o \
 	   ddr/ddr.o ddr/mmio.o ddr/emif.o ddr/k3.o

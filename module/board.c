@@ -12,6 +12,7 @@
 #include <linux/timekeeping.h>
 
 #include "board.h"
+#include "clock.h"
 #include "share.h"
 
 static void retry_work_fn(struct work_struct *work);
@@ -51,19 +52,20 @@ static bool is_usable(unsigned int cpu)
 /* Its last sample stands for the period that is under way. */
 static void pause_lane(struct peemu_lane *lane)
 {
+	u64 period;
+
 	if (!lane || !lane->running)
 		return;
 	peemu_clock_halt(lane);
 	/* Memory is in use for the rest of that period too. */
 	if (lane->ddr)
-		lane->next.absent = BIT(lane->nr_values) - 1;
-	peemu_clock_stop(lane,
-			 peemu_sampler_period(lane->sampler, ktime_get_ns()) +
-				 1);
+		lane->next.absent = peemu_lane_values(lane);
+	period = peemu_sampler_period(lane->sampler, ktime_get_ns());
+	peemu_clock_stop(lane, period + 1);
 	/* Unlike an offline CPU, one that goes to sleep has work left to do. */
 	if (asleep) {
 		peemu_lane_lock(lane);
-		lane->next.absent = BIT(lane->nr_values) - 1;
+		lane->next.absent = peemu_lane_values(lane);
 		lane->split = lane->done;
 		peemu_lane_unlock(lane);
 	}
@@ -330,23 +332,6 @@ void peemu_board_use_ddr(struct peemu_ddr *source, const struct cpumask *cpus)
 			sampler->ddr->ddr->source = NULL;
 }
 
-static void store_mark(struct peemu_lane *lane, const char *label, u64 now)
-{
-	struct peemu_mark *mark;
-
-	peemu_trigger_follow(lane);
-	if (lane->ring.written >= lane->keep) {
-		lane->lost++;
-		return;
-	}
-	mark = peemu_ring_push(&lane->ring);
-	mark->header.type = PEEMU_RECORD_MARK;
-	mark->header.size = sizeof(*mark);
-	mark->header.lost = peemu_lane_tell_loss(lane);
-	mark->header.time_ns = now;
-	strscpy_pad(mark->label, label, sizeof(mark->label));
-}
-
 void peemu_board_mark(const char *label)
 {
 	struct peemu_sampler *sampler;
@@ -354,7 +339,7 @@ void peemu_board_mark(const char *label)
 
 	list_for_each_entry(sampler, &samplers, node) {
 		peemu_lane_lock(sampler->marks);
-		store_mark(sampler->marks, label, now);
+		peemu_lane_mark(sampler->marks, label, now);
 		peemu_lane_unlock(sampler->marks);
 		peemu_sampler_notify(sampler);
 	}

@@ -10,7 +10,10 @@
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
 
+#include "clock.h"
+#include "sample.h"
 #include "sampler.h"
+#include "watch.h"
 
 /* The longest wait between two reads of the counters. */
 #define HOP_NS (250 * NSEC_PER_MSEC)
@@ -127,9 +130,9 @@ static noinline void expire(struct peemu_lane *lane, u64 now)
 	lane->missed += lane->due - lane->done - 1;
 	peemu_lane_sample(lane, now, late_ns);
 	review(lane, now, late_ns);
-	set_due(lane,
-		(lane->due & lane->pace ? lane->due | lane->pace : lane->due) +
-			1);
+	if (lane->due & lane->pace)
+		lane->due |= lane->pace;
+	set_due(lane, lane->due + 1);
 	plan_quiet(lane);
 }
 
@@ -206,7 +209,7 @@ static void start_here(void *data)
 		lane->next.flags |= PEEMU_SAMPLE_GAP;
 		/* Memory was in use all along. */
 		if (lane->ddr)
-			lane->next.absent = BIT(lane->nr_values) - 1;
+			lane->next.absent = peemu_lane_values(lane);
 		/* Not a period that another lane may have declared done. */
 		period = peemu_sampler_period(lane->sampler,
 					      now + lane->early_ns);

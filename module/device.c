@@ -10,9 +10,11 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "clock.h"
 #include "device.h"
 #include "drain.h"
 #include "monitor.h"
+#include "snapshot.h"
 
 #define DEFAULT_BUFFER (256 << 10)
 #define MAX_TOOLS 16
@@ -60,6 +62,7 @@ static int parse_config(struct peemu_config *config, struct peemu_setup *setup,
 	setup->spare = config->spare;
 	setup->spare_cycles = config->flags & PEEMU_CONFIG_SPARE_CYCLES;
 	setup->ddr = own->ddr;
+	setup->ddr_events = own->ddr_events;
 	setup->values = own->values;
 	cpumask_copy(&setup->cpus, &own->cpus);
 	if (peemu_setup_period(setup, config->period_ns ?: own->period_ns,
@@ -98,9 +101,9 @@ static int start(struct client *client, struct request *request)
 	if (!sampler)
 		return -ENOMEM;
 
-	drain->batch =
-		div64_u64(request->config.batch_ns, sampler->setup.period_ns) ?:
-										1;
+	drain->batch = div64_u64(request->config.batch_ns,
+				 sampler->setup.period_ns);
+	drain->batch = max(drain->batch, 1ULL);
 	for_each_lane(lane, sampler)
 		drain->batch = min_t(u64, drain->batch,
 				     (*lane)->ring.capacity / 2);

@@ -6,6 +6,7 @@
 #ifndef PEEMU_LANE_H
 #define PEEMU_LANE_H
 
+#include <linux/bits.h>
 #include <linux/hrtimer.h>
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
@@ -76,7 +77,7 @@ struct peemu_lane {
 	/* The source: one of the two */
 	struct peemu_pmu *pmu;
 	struct peemu_ddr_tap *ddr;
-	u32 resets;
+	u32 resets; /* of @pmu, when it was last read */
 	u16 inherited; /* values whose totals go on from another sampler's */
 	u64 polled_ns; /* the time of @polled */
 
@@ -127,6 +128,15 @@ void peemu_lane_unlock(struct peemu_lane *lane);
 struct peemu_sample *peemu_lane_recent(const struct peemu_lane *lane,
 				       unsigned int back);
 
+/* The name of one of @lane's values. */
+const char *peemu_value_name(const struct peemu_lane *lane, unsigned int value);
+
+/* A mask with a bit for each of the lane's values. */
+static inline u16 peemu_lane_values(const struct peemu_lane *lane)
+{
+	return BIT(lane->nr_values) - 1;
+}
+
 /* Samples taken, the baseline among them. Needs the lane's lock. */
 static inline u64 peemu_lane_taken(const struct peemu_lane *lane)
 {
@@ -145,26 +155,7 @@ static inline u32 peemu_lane_tell_loss(struct peemu_lane *lane)
 /* Whether @period is done. If not, the sampler is notified when it is. */
 bool peemu_lane_reached(struct peemu_lane *lane, u64 period);
 
-/*
- * sample.c. These need the lane's lock and its CPU. A quick sample is one of
- * the lane's quiet ones; a poll reads only so that no wrap goes unseen.
- */
-void peemu_lane_sample(struct peemu_lane *lane, u64 now, u32 late_ns);
-void peemu_lane_sample_quickly(struct peemu_lane *lane, u64 now, u32 late_ns);
-void peemu_lane_baseline(struct peemu_lane *lane);
-void peemu_lane_poll(struct peemu_lane *lane, u64 now);
-void peemu_lane_rebase(struct peemu_lane *lane, struct peemu_ddr *ddr, u64 now);
-
-/*
- * clock.c. Halt cancels the timer; stop must follow, and takes a last sample
- * as @period unless that is done.
- */
-void peemu_clock_init(struct peemu_lane *lane, bool precise);
-void peemu_clock_start(struct peemu_lane *lane, struct peemu_ddr *ddr,
-		       bool baseline);
-void peemu_clock_halt(struct peemu_lane *lane);
-void peemu_clock_stop(struct peemu_lane *lane, u64 period);
-void peemu_clock_measure(void);
-u32 peemu_clock_resolution(void);
+/* For the marks' lane, whose lock it needs. */
+void peemu_lane_mark(struct peemu_lane *lane, const char *label, u64 now);
 
 #endif /* PEEMU_LANE_H */

@@ -5,6 +5,7 @@
 #include <linux/module.h>
 
 #include "board.h"
+#include "clock.h"
 #include "device.h"
 #include "params.h"
 #include "proc/proc.h"

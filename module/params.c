@@ -122,17 +122,13 @@ static int parse(enum param param)
 	case EVDIRECT:
 		return parse_switch(text, &plan.direct);
 	case EVDELAY:
-		return peemu_setup_period(setup,
-					  peemu_parse_time(text, &number) ?
-						  0 :
-						  number,
-					  &why);
+		if (peemu_parse_time(text, &number))
+			number = 0;
+		return peemu_setup_period(setup, number, &why);
 	case EVBUFFER:
-		return peemu_setup_buffer(setup,
-					  peemu_parse_size(text, &number) ?
-						  0 :
-						  number,
-					  &why);
+		if (peemu_parse_size(text, &number))
+			number = 0;
+		return peemu_setup_buffer(setup, number, &why);
 	case EVKEEP:
 		return parse_keep(text, &setup->keep);
 	case EVCPUS:
@@ -149,7 +145,7 @@ static int parse(enum param param)
 		return peemu_values_parse(&setup->values, text, &setup->cpus, 0,
 					  &why);
 	default:
-		return peemu_trigger_parse(setup, text, &why);
+		return peemu_setup_trigger(setup, text, &why);
 	}
 }
 
@@ -207,6 +203,7 @@ static int apply(enum param changed, enum param *blame)
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 	memset(&plan.setup.ddr, 0, sizeof(plan.setup.ddr));
+	plan.setup.ddr_events = source ? plan.ddr.nr_events : 0;
 	if (source)
 		plan.setup.ddr = *peemu_ddr_info(source);
 	else if (peemu_ddr_present())
@@ -224,7 +221,7 @@ static int apply(enum param changed, enum param *blame)
 	peemu_unlock();
 
 	/* Whichever of the two is not in use. */
-	if (source && source != ddr)
+	if (source != ddr)
 		peemu_ddr_close(source);
 	return err;
 }
@@ -348,7 +345,6 @@ void peemu_params_exit(void)
 	peemu_board_use_ddr(NULL, cpu_possible_mask);
 	peemu_monitor_replace(NULL);
 	peemu_unlock();
-	if (ddr)
-		peemu_ddr_close(ddr);
+	peemu_ddr_close(ddr);
 	kernel_param_unlock(THIS_MODULE);
 }

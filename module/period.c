@@ -31,9 +31,7 @@ static void add(struct peemu_period *period, const struct peemu_lane *lane,
 		/* Whoever subtracts two totals must see that one is short. */
 		period->ddr_absent = notes.absent;
 		for (i = 0; i < PEEMU_DDR_MAX_EVENTS; i++)
-			/* The controller's clock is no entry of emiflist. */
-			if (i < lane->nr_values &&
-			    strcmp(peemu_value_name(lane, i), "ddr_cycles"))
+			if (i < lane->sampler->setup.ddr_events)
 				period->ddr[i] = sample->value[i];
 			else
 				period->ddr_absent |= BIT(i);
@@ -140,7 +138,6 @@ void peemu_period_since(struct peemu_sampler *sampler,
 		if (lane->logged_samples != peemu_lane_taken(lane)) {
 			add(period, lane, lane->latest, lane->logged,
 			    lane->unlogged);
-
 			any |= !lane->ddr;
 		}
 		memcpy(lane->logged, lane->latest->value,

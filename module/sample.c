@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The one sampling routine. It runs with interrupts off, up to 20,000 times a
- * second: it allocates nothing, and divides only when something is wrong.
+ * second: it allocates nothing, and an ordinary sample needs no division.
  */
 
 #include <linux/math64.h>
@@ -9,7 +9,9 @@
 #include <linux/string.h>
 #include <linux/timekeeping.h>
 
+#include "sample.h"
 #include "sampler.h"
+#include "watch.h"
 
 /* Four events a cycle at 3.5 GHz take this long to wrap 32 bits. */
 #define SHORTEST_WRAP_NS (300 * NSEC_PER_MSEC)
@@ -61,11 +63,11 @@ static void check_wraps(struct peemu_lane *lane, u64 now, const u64 *total)
 	lane->next.overflow |= lost;
 }
 
-static noinline void note_reset(struct peemu_lane *lane, u32 resets)
+static noinline void note_reset(struct peemu_lane *lane, u32 *seen, u32 resets)
 {
-	lane->resets = resets;
+	*seen = resets;
 	lane->next.flags |= PEEMU_SAMPLE_RESET;
-	lane->next.absent = BIT(lane->nr_values) - 1;
+	lane->next.absent = peemu_lane_values(lane);
 }
 
 static __always_inline unsigned int read_pmu(struct peemu_lane *lane,
@@ -76,7 +78,7 @@ static __always_inline unsigned int read_pmu(struct peemu_lane *lane,
 
 	idle = pmu->ops->read(pmu, lane->tap, lane->nr_values, total);
 	if (unlikely(pmu->resets != lane->resets))
-		note_reset(lane, pmu->resets);
+		note_reset(lane, &lane->resets, pmu->resets);
 	return idle;
 }
 
@@ -89,7 +91,7 @@ static const struct peemu_ddr_reading *fetch_ddr(struct peemu_lane *lane,
 	if (likely(reading))
 		return reading;
 	lane->ddr->broken = true;
-	lane->next.absent = BIT(lane->nr_values) - 1;
+	lane->next.absent = peemu_lane_values(lane);
 	peemu_sampler_notify(lane->sampler);
 	return &lane->ddr->seen;
 }
@@ -101,9 +103,8 @@ static noinline unsigned int read_ddr(struct peemu_lane *lane, u64 now,
 	unsigned int i, unit, units = lane->sampler->setup.ddr.units;
 	struct peemu_ddr_tap *tap = lane->ddr;
 
-	if (unlikely(reading->resets != lane->resets))
-		note_reset(lane, reading->resets);
-	tap->seen.resets = reading->resets;
+	if (unlikely(reading->resets != tap->seen.resets))
+		note_reset(lane, &tap->seen.resets, reading->resets);
 
 	for (i = 0; i < lane->nr_values; i++) {
 		if (unlikely(reading->overflows[i] != tap->seen.overflows[i])) {
@@ -152,7 +153,6 @@ void peemu_lane_rebase(struct peemu_lane *lane, struct peemu_ddr *ddr, u64 now)
 		memset(&lane->ddr->seen, 0, sizeof(lane->ddr->seen));
 		lane->ddr->seen = *fetch_ddr(lane, now);
 	}
-	lane->resets = lane->ddr->seen.resets;
 }
 
 /* Moves what @notes has gathered into @sample. */

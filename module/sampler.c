@@ -5,7 +5,9 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "clock.h"
 #include "sampler.h"
+#include "watch.h"
 
 #define MIN_MARKS 64U
 
@@ -13,34 +15,6 @@
 #define ARM_VMALLOC_KB (240 << 10)
 
 struct workqueue_struct *peemu_workqueue;
-
-noinline void peemu_lane_lock(struct peemu_lane *lane) __acquires(&lane->lock)
-{
-	raw_spin_lock_irq(&lane->lock);
-}
-
-noinline void peemu_lane_unlock(struct peemu_lane *lane) __releases(&lane->lock)
-{
-	raw_spin_unlock_irq(&lane->lock);
-}
-
-int peemu_setup_period(struct peemu_setup *setup, u64 ns, struct peemu_why *why)
-{
-	if (ns < PEEMU_MIN_PERIOD_NS || ns > PEEMU_MAX_PERIOD_NS)
-		return peemu_refuse(why, -EINVAL,
-				    "give a period from 50us to 3600s; a bare number is ms");
-	setup->period_ns = ns;
-	return 0;
-}
-
-int peemu_setup_buffer(struct peemu_setup *setup, u64 bytes,
-		       struct peemu_why *why)
-{
-	if (bytes < PEEMU_MIN_BUFFER || bytes > PEEMU_MAX_BUFFER)
-		return peemu_refuse(why, -EINVAL, "give a buffer of 4K to 64M");
-	setup->buffer = bytes;
-	return 0;
-}
 
 static void free_lane(struct peemu_lane *lane)
 {
@@ -58,7 +32,7 @@ static void init_samples(struct peemu_lane *lane, u32 size)
 	peemu_ring_init(&lane->spill, lane->spill_data, size, PEEMU_RECENT);
 	/* Until the first sample, a blank that nothing overwrites in time. */
 	lane->latest = lane->spill.end - size;
-	lane->latest->absent = BIT(lane->nr_values) - 1;
+	lane->latest->absent = peemu_lane_values(lane);
 	lane->next.flags = PEEMU_SAMPLE_FIRST;
 	memset(lane->state, PEEMU_STATE_OFFLINE, sizeof(lane->state));
 	lane->period_ns = setup->period_ns;
@@ -228,60 +202,9 @@ struct peemu_lane *peemu_sampler_lane(const struct peemu_sampler *sampler,
 	return NULL;
 }
 
-const char *peemu_value_name(const struct peemu_lane *lane, unsigned int value)
-{
-	const struct peemu_setup *setup = &lane->sampler->setup;
-
-	return lane->ddr ? setup->ddr.name[value] : setup->values.name[value];
-}
-
 u64 peemu_sampler_period(const struct peemu_sampler *sampler, u64 now)
 {
 	return div64_u64(now - sampler->start_ns, sampler->setup.period_ns);
-}
-
-void peemu_lane_tally(struct peemu_lane *lane, struct peemu_tally *tally)
-{
-	peemu_lane_lock(lane);
-	/* The baseline ends no period. */
-	tally->samples = max(peemu_lane_taken(lane), 1ULL) - 1;
-	tally->missed = lane->missed;
-	tally->lost = lane->lost;
-	tally->spent_ns = lane->spent_ns;
-	tally->load = lane->load / ((lane->pace + 1) / 2 ?: 1);
-	tally->running = lane->running;
-	peemu_lane_unlock(lane);
-}
-
-struct peemu_sample *peemu_lane_recent(const struct peemu_lane *lane,
-				       unsigned int back)
-{
-	const struct peemu_ring *ring = &lane->spill;
-	u64 spilt = lane->lost - lane->lost_told;
-
-	if (back >= PEEMU_RECENT)
-		return NULL;
-	if (back >= spilt) {
-		ring = &lane->ring;
-		back -= spilt;
-	}
-	return back < ring->written ?
-		       peemu_ring_at(ring, ring->written - 1 - back) :
-		       NULL;
-}
-
-bool peemu_lane_reached(struct peemu_lane *lane, u64 period)
-{
-	bool reached;
-
-	peemu_lane_lock(lane);
-	reached = lane->done >= period;
-	if (!reached && period < lane->wake_at) {
-		lane->wake_at = period;
-		lane->quiet = 0;
-	}
-	peemu_lane_unlock(lane);
-	return reached;
 }
 
 bool peemu_sampler_reached(struct peemu_sampler *sampler, u64 period)

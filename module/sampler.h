@@ -7,30 +7,11 @@
 #ifndef PEEMU_SAMPLER_H
 #define PEEMU_SAMPLER_H
 
-#include <linux/cpumask.h>
 #include <linux/list.h>
 
-#include "events.h"
 #include "lane.h"
+#include "setup.h"
 #include "trigger.h"
-
-enum peemu_keep {
-	PEEMU_KEEP_UNREAD, /* a tool's: a full ring drops new records */
-	PEEMU_KEEP_LAST,
-	PEEMU_KEEP_FIRST,
-};
-
-struct peemu_setup {
-	u64 period_ns;
-	u32 buffer;
-	enum peemu_keep keep;
-	u32 spare;
-	bool spare_cycles;
-	struct peemu_trigger trigger;
-	struct peemu_ddr_info ddr;
-	struct peemu_values values;
-	struct cpumask cpus;
-};
 
 struct peemu_sampler {
 	struct list_head node;
@@ -53,12 +34,6 @@ struct peemu_sampler {
 
 extern struct workqueue_struct *peemu_workqueue;
 
-/* These two check the value against its limits, and store it. */
-int peemu_setup_period(struct peemu_setup *setup, u64 ns,
-		       struct peemu_why *why);
-int peemu_setup_buffer(struct peemu_setup *setup, u64 bytes,
-		       struct peemu_why *why);
-
 /* Whether new buffers leave memory for a copy of them, and for a successor. */
 int peemu_setup_affordable(const struct peemu_setup *setup,
 			   struct peemu_why *why);
@@ -68,15 +43,9 @@ struct peemu_sampler *peemu_sampler_create(const struct peemu_setup *setup,
 					   struct peemu_why *why);
 void peemu_sampler_destroy(struct peemu_sampler *sampler);
 
-/* snapshot.c: a sampler at rest that holds what @sampler's rings hold now. */
-struct peemu_sampler *peemu_sampler_copy(struct peemu_sampler *sampler);
-
 /* The lane of @cpu, or NULL if it is not sampled. */
 struct peemu_lane *peemu_sampler_lane(const struct peemu_sampler *sampler,
 				      unsigned int cpu);
-
-/* The name of one of @lane's values. */
-const char *peemu_value_name(const struct peemu_lane *lane, unsigned int value);
 
 /* The latest period whose deadline has passed at @now. */
 u64 peemu_sampler_period(const struct peemu_sampler *sampler, u64 now);

@@ -4,7 +4,7 @@
 #include <linux/sched.h>
 #include <linux/string.h>
 
-#include "sampler.h"
+#include "snapshot.h"
 
 /* One record at a time, since the lock keeps interrupts off. */
 static void copy_lane(struct peemu_lane *to, struct peemu_lane *from)

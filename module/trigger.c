@@ -7,68 +7,6 @@
 
 #include "sampler.h"
 
-/* What a sample's late_ns can hold. */
-#define MAX_LATE_NS (4ULL * NSEC_PER_SEC)
-
-static bool find_value(const struct peemu_setup *setup, const char *name,
-		       struct peemu_trigger *trigger)
-{
-	int i = setup->values.off ? -1 :
-				    peemu_values_find(&setup->values, name);
-
-	trigger->type = PEEMU_RECORD_CPU;
-	trigger->value = i;
-	if (i >= 0)
-		return true;
-
-	trigger->type = PEEMU_RECORD_DDR;
-	for (i = 0; i < setup->ddr.nr_values; i++) {
-		trigger->value = i;
-		if (!strcasecmp(setup->ddr.name[i], name))
-			return true;
-	}
-	return false;
-}
-
-int peemu_trigger_parse(struct peemu_setup *setup, const char *text,
-			struct peemu_why *why)
-{
-	struct peemu_trigger *trigger = &setup->trigger;
-	char copy[sizeof(trigger->text)], *name, *limit = copy;
-	bool late;
-
-	memset(trigger, 0, sizeof(*trigger));
-	if (!strcasecmp(text, "none"))
-		return 0;
-	if (strscpy(copy, text, sizeof(copy)) < 0)
-		goto bad_form;
-	name = strim(strsep(&limit, ":"));
-	if (!limit)
-		goto bad_form;
-
-	limit = skip_spaces(limit);
-	late = !strcasecmp(name, "late");
-	if (late ? peemu_parse_time(limit, &trigger->limit) :
-		   peemu_parse_number(limit, &trigger->limit))
-		goto bad_form;
-	if (!trigger->limit || (late && trigger->limit > MAX_LATE_NS))
-		goto bad_form;
-	if (!late && !find_value(setup, name, trigger))
-		return peemu_refuse(why, -EINVAL,
-				    "evtrigger watches %s, which neither evlist nor the DDR counts",
-				    name);
-	if (setup->keep == PEEMU_KEEP_FIRST)
-		return peemu_refuse(why, -EINVAL,
-				    "evtrigger needs evkeep=last");
-
-	strscpy(trigger->text, text, sizeof(trigger->text));
-	return 0;
-
-bad_form:
-	return peemu_refuse(why, -EINVAL,
-			    "give none, late:TIME (up to 4 s) or EVENT:COUNT, above 0");
-}
-
 void peemu_trigger_fire(struct peemu_lane *lane, u64 amount)
 {
 	struct peemu_firing *firing = &lane->sampler->firing;

@@ -8,6 +8,7 @@
 #include <linux/string.h>
 
 #include "sampler.h"
+#include "watch.h"
 
 #define PEAK_WINDOW_NS (60ULL * NSEC_PER_SEC)
 #define PEAK_SLOT_NS (PEAK_WINDOW_NS / (PEEMU_PEAK_SLOTS - 1))

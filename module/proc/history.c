@@ -7,6 +7,7 @@
 #include <linux/string.h>
 
 #include "../monitor.h"
+#include "../snapshot.h"
 #include "proc.h"
 
 /* A lane's tail stays at its first record. A baseline gets no row. */

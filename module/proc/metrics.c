@@ -7,25 +7,13 @@
 #include <linux/string.h>
 #include <linux/timekeeping.h>
 
+#include "../clock.h"
 #include "../monitor.h"
+#include "../watch.h"
 #include "proc.h"
 
 /* A period of fewer clock ticks than this gives rates that are estimates. */
 #define EXACT_TICKS 100
-
-/* A family's name, then its help, for each in the order of enum family. */
-static const char families[] =
-	"up\0Whether the source is counting.\0"
-	"events_total\0PMU events counted.\0"
-	"events_peak_per_second\0The highest rate of a period in the last minute.\0"
-	"ddr_events_total\0DDR controller events counted.\0"
-	"ddr_events_peak_per_second\0The same peak, over all controllers.\0"
-	"ddr_event_bytes\0Bytes per DDR read or write.\0"
-	"samples_total\0Samples taken.\0"
-	"missed_samples_total\0Samples not taken.\0"
-	"period_seconds\0The sampling period.\0"
-	"peak_estimated\0Whether the clock is too coarse for exact peaks.\0"
-	"trigger_fired\0Whether evtrigger has fired.\0";
 
 enum family {
 	UP,
@@ -40,6 +28,26 @@ enum family {
 	ESTIMATED,
 	FIRED,
 	NR_FAMILIES
+};
+
+static const struct {
+	const char *name;
+	const char *help;
+} families[NR_FAMILIES] = {
+	[UP] = { "up", "Whether the source is counting." },
+	[EVENTS] = { "events_total", "PMU events counted." },
+	[PEAK] = { "events_peak_per_second",
+		   "The highest rate of a period in the last minute." },
+	[DDR_EVENTS] = { "ddr_events_total", "DDR controller events counted." },
+	[DDR_PEAK] = { "ddr_events_peak_per_second",
+		       "The same peak, over all controllers." },
+	[DDR_BYTES] = { "ddr_event_bytes", "Bytes per DDR read or write." },
+	[SAMPLES] = { "samples_total", "Samples taken." },
+	[MISSED] = { "missed_samples_total", "Samples not taken." },
+	[PERIOD] = { "period_seconds", "The sampling period." },
+	[ESTIMATED] = { "peak_estimated",
+			"Whether the clock is too coarse for exact peaks." },
+	[FIRED] = { "trigger_fired", "Whether evtrigger has fired." },
 };
 
 /* An event that the core lacks, or that a tool has borrowed, is no fault. */
@@ -122,6 +130,7 @@ static void show_cpus(struct seq_file *m, const char *name, enum family family,
 static void show_family(struct seq_file *m, const char *name,
 			enum family family, struct peemu_sampler *sampler)
 {
+	u64 exact_ns = (u64)EXACT_TICKS * peemu_clock_resolution();
 	const struct peemu_setup *setup = &sampler->setup;
 	unsigned int unit;
 
@@ -152,14 +161,13 @@ static void show_family(struct seq_file *m, const char *name,
 		seq_putc(m, '\n');
 		break;
 	case ESTIMATED:
+		seq_printf(m, "peemu_%s %d\n", name,
+			   setup->period_ns < exact_ns);
+		break;
 	case FIRED:
 		seq_printf(m, "peemu_%s %d\n", name,
-			   family == FIRED ?
-				   peemu_trigger_fired(
-					   &peemu_monitor_history()->firing) :
-				   setup->period_ns <
-					   (u64)EXACT_TICKS *
-						   peemu_clock_resolution());
+			   peemu_trigger_fired(
+				   &peemu_monitor_history()->firing));
 		break;
 	default:
 		show_cpus(m, name, family, sampler);
@@ -168,18 +176,16 @@ static void show_family(struct seq_file *m, const char *name,
 
 void peemu_metrics_show(struct seq_file *m, struct peemu_sampler *sampler)
 {
-	const char *name, *help, *next = families;
 	enum family family;
+	const char *name;
 
 	for (family = 0; family < NR_FAMILIES; family++) {
-		name = next;
-		help = name + strlen(name) + 1;
-		next = help + strlen(help) + 1;
+		name = families[family].name;
 		if (!sampler->ddr && family >= DDR_EVENTS &&
 		    family <= DDR_BYTES)
 			continue;
 		seq_printf(m, "# HELP peemu_%s %s\n# TYPE peemu_%s %s\n", name,
-			   help, name,
+			   families[family].help, name,
 			   strstr(name, "_total") ? "counter" : "gauge");
 		show_family(m, name, family, sampler);
 	}

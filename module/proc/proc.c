@@ -65,6 +65,11 @@ static bool may_see(const struct file *file,
 	       file_ns_capable(file, &init_user_ns, CAP_SYS_ADMIN);
 }
 
+static bool has_news(int notices)
+{
+	return atomic_read(&peemu_monitor_notices) != notices;
+}
+
 static int wait_for_first_period(void)
 {
 	long left = FIRST_PERIOD_WAIT;
@@ -79,9 +84,7 @@ static int wait_for_first_period(void)
 		if (reached)
 			return 0;
 		left = wait_event_interruptible_timeout(peemu_monitor_wait,
-							atomic_read(
-								&peemu_monitor_notices) !=
-								notices,
+							has_news(notices),
 							left);
 	}
 	return left;

@@ -3,6 +3,7 @@
 
 #include <peemu/reasons.h>
 
+#include "../clock.h"
 #include "../monitor.h"
 #include "../params.h"
 #include "proc.h"

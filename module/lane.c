@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What process context asks of one lane. */
+
+#include <linux/string.h>
+
+#include "sampler.h"
+
+noinline void peemu_lane_lock(struct peemu_lane *lane) __acquires(&lane->lock)
+{
+	raw_spin_lock_irq(&lane->lock);
+}
+
+noinline void peemu_lane_unlock(struct peemu_lane *lane) __releases(&lane->lock)
+{
+	raw_spin_unlock_irq(&lane->lock);
+}
+
+const char *peemu_value_name(const struct peemu_lane *lane, unsigned int value)
+{
+	const struct peemu_setup *setup = &lane->sampler->setup;
+
+	return lane->ddr ? setup->ddr.name[value] : setup->values.name[value];
+}
+
+void peemu_lane_tally(struct peemu_lane *lane, struct peemu_tally *tally)
+{
+	peemu_lane_lock(lane);
+	/* The baseline ends no period. */
+	tally->samples = max(peemu_lane_taken(lane), 1ULL) - 1;
+	tally->missed = lane->missed;
+	tally->lost = lane->lost;
+	tally->spent_ns = lane->spent_ns;
+	tally->load = lane->load / ((lane->pace + 1) / 2 ?: 1);
+	tally->running = lane->running;
+	peemu_lane_unlock(lane);
+}
+
+struct peemu_sample *peemu_lane_recent(const struct peemu_lane *lane,
+				       unsigned int back)
+{
+	const struct peemu_ring *ring = &lane->spill;
+	u64 spilt = lane->lost - lane->lost_told;
+
+	if (back >= PEEMU_RECENT)
+		return NULL;
+	if (back >= spilt) {
+		ring = &lane->ring;
+		back -= spilt;
+	}
+	return back < ring->written ?
+		       peemu_ring_at(ring, ring->written - 1 - back) :
+		       NULL;
+}
+
+bool peemu_lane_reached(struct peemu_lane *lane, u64 period)
+{
+	bool reached;
+
+	peemu_lane_lock(lane);
+	reached = lane->done >= period;
+	if (!reached && period < lane->wake_at) {
+		lane->wake_at = period;
+		lane->quiet = 0;
+	}
+	peemu_lane_unlock(lane);
+	return reached;
+}
+
+void peemu_lane_mark(struct peemu_lane *lane, const char *label, u64 now)
+{
+	struct peemu_mark *mark;
+
+	peemu_trigger_follow(lane);
+	if (lane->ring.written >= lane->keep) {
+		lane->lost++;
+		return;
+	}
+	mark = peemu_ring_push(&lane->ring);
+	mark->header.type = PEEMU_RECORD_MARK;
+	mark->header.size = sizeof(*mark);
+	mark->header.lost = peemu_lane_tell_loss(lane);
+	mark->header.time_ns = now;
+	strscpy_pad(mark->label, label, sizeof(mark->label));
+}
