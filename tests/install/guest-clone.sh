@@ -27,10 +27,9 @@ while read -r command; do
 	*'peemu stat '*) patience=20 ;;
 	*) patience= ;;
 	esac
-	# Without --icount, doctor finds that QEMU counts no instructions.
-	types "$command" >>/job/output || [ "${command#*doctor}" != "$command" ]
+	types "$command" >>/job/output
 done </job/commands
-tail -n 100 /job/output
+grep "^Checks: .* 0 failed" /job/output
 grep '^PMU.CCNT= [1-9]' /job/output
 grep -E '^ *time_s .* cycles' /job/output
 types 'test -r run.rec -a -s run.rec'
