@@ -2,183 +2,197 @@
 #include <string.h>
 
 #include "report/format/graph.h"
+#include "report/format/numbering.h"
+#include "report/order.h"
 
-/* A stack's weight, and the caller that the inverted graph has reached. */
-struct stack {
-	const struct node *node;
-	uint64_t weight;
+/*
+ * A node of the call tree, as weighed. A layout is tried several times, and an
+ * array of these is walked much faster than the tree.
+ */
+struct call {
+	const struct function *function;
+	uint64_t self, total;
+	unsigned int depth;
+	unsigned int up; /* its caller is so many places before it */
+	unsigned int nr_below; /* they follow it in the array */
+	/* For the inverted graph, which follows each stack to its callers. */
+	const struct call *reached;
+	struct call *next; /* in its group */
 };
 
 /* Stacks that have reached the same function. */
 struct group {
-	struct stack *stacks;
-	size_t nr;
+	const struct function *function;
+	struct call *stacks;
 	uint64_t weight;
 };
 
-static struct frame *add_frame(struct graph *graph,
-			       const struct function *function,
-			       unsigned int depth, uint64_t start)
+/* Returns the root, which the other calls follow, each before its callees. */
+static struct call *weigh_tree(const struct profile *profile,
+			       const struct weight *weight)
 {
-	struct frame *frame = &graph->frames[graph->nr_frames++];
+	struct call *calls = zalloc(1, sizeof(*calls)), *call;
+	const struct node *node;
+	size_t nr = 1;
 
-	*frame = (struct frame){ function, depth, start, 0 };
-	return frame;
-}
+	for (node = profile->root->child; node; node = node_next(node)) {
+		size_t caller = nr - 1;
 
-/* What rests on a frame is no wider, so a narrow one is the last by now. */
-static void end_frame(struct graph *graph, struct frame *frame, uint64_t end)
-{
-	frame->width = end - frame->start;
-	if (frame->width >= graph->min_width)
-		return;
-	graph->pruned |= frame->width > 0;
-	graph->nr_frames--;
-}
-
-/* Stops early once there are too many frames. */
-static void lay_out_tree(struct graph *graph, const struct node *node)
-{
-	struct frame *open[GRAPH_MAX_DEPTH + 1];
-	uint64_t at = 0;
-
-	while (node &&
-	       graph->nr_frames <= graph->max_frames + GRAPH_MAX_DEPTH) {
-		const struct node *next = node_next(node);
-		unsigned int level = next ? next->depth : 1;
-
-		if (node->depth <= GRAPH_MAX_DEPTH)
-			open[node->depth] = add_frame(graph, node->function,
-						      node->depth, at);
-		/* A function's own weight lies right of what it called. */
-		for (; node->depth >= level; node = node->parent) {
-			at += weight_of(graph->weight, node);
-			if (node->depth <= GRAPH_MAX_DEPTH)
-				end_frame(graph, open[node->depth], at);
-			else if (weight_of(graph->weight, node))
-				graph->pruned = true;
-		}
-		node = next;
+		while (calls[caller].depth >= node->depth)
+			caller -= calls[caller].up;
+		calls = grow(calls, nr, sizeof(*calls));
+		calls[nr] = (struct call){ .function = node->function,
+					   .self = weight_of(weight, node),
+					   .depth = node->depth,
+					   .up = nr - caller };
+		nr++;
 	}
+	for (call = calls + nr - 1; call > calls; call--) {
+		struct call *caller = call - call->up;
+
+		call->total += call->self;
+		caller->total += call->total;
+		caller->nr_below += call->nr_below + 1;
+	}
+	return calls;
 }
 
-static int by_function(const void *left, const void *right)
+/* Returns whether the frame is drawn, and so may have others on it. */
+static bool add_frame(struct graph *graph, struct frame frame)
 {
-	const struct stack *a = left, *b = right;
-	unsigned int x = a->node->function->index, y = b->node->function->index;
+	if (frame.width < graph->min_width || frame.depth > GRAPH_MAX_DEPTH) {
+		graph->pruned |= frame.width > 0;
+		return false;
+	}
+	if (graph->nr_frames == graph->max_frames) {
+		graph->overfull = true;
+		return false;
+	}
+	graph->frames[graph->nr_frames++] = frame;
+	return true;
+}
 
-	return (x > y) - (x < y);
+/* A function's own weight lies right of what it called. */
+static void lay_out_callees(struct graph *graph, const struct call *caller,
+			    uint64_t start)
+{
+	const struct call *call, *last = caller + caller->nr_below;
+
+	for (call = caller + 1; call <= last; call += call->nr_below + 1) {
+		if (add_frame(graph,
+			      (struct frame){ call->function, call->depth,
+					      start, call->total }))
+			lay_out_callees(graph, call, start);
+		start += call->total;
+	}
 }
 
 static int by_weight(const void *left, const void *right)
 {
 	const struct group *a = left, *b = right;
 
-	if (a->weight != b->weight)
-		return a->weight > b->weight ? -1 : 1;
-	return by_function(a->stacks, b->stacks);
+	return compare(b->weight, a->weight) ?:
+		       compare(a->function->index, b->function->index);
 }
 
-/* Returns the groups, heaviest first, and sets *@nr to their number. */
-static struct group *split(const struct group *whole, size_t *nr)
+/*
+ * Groups the @stacks that go on by the function that each has reached, and
+ * moves them to its caller. Sets *@nr to the number of groups.
+ */
+static struct group *split(struct call *stacks, size_t *nr)
 {
-	struct stack *stack, *end = whole->stacks + whole->nr;
-	struct group *groups = zalloc(1, sizeof(*groups));
+	struct group *groups = zalloc(1, sizeof(*groups)), *group;
+	struct numbering functions = {};
+	struct call *stack, *next;
 
-	qsort(whole->stacks, whole->nr, sizeof(*stack), by_function);
 	*nr = 0;
-	for (stack = whole->stacks; stack < end; stack++) {
-		if (!*nr || by_function(stack - 1, stack)) {
+	for (stack = stacks; stack; stack = next) {
+		const struct function *function = stack->reached->function;
+		size_t i;
+
+		next = stack->next;
+		if (!function)
+			continue;
+		i = numbering_of(&functions, function);
+		if (i == *nr) {
 			groups = grow(groups, *nr, sizeof(*groups));
-			groups[(*nr)++] = (struct group){ stack, 0, 0 };
+			groups[(*nr)++] =
+				(struct group){ .function = function };
 		}
-		groups[*nr - 1].nr++;
-		groups[*nr - 1].weight += stack->weight;
+		group = &groups[i];
+		group->weight += stack->self;
+		stack->reached -= stack->reached->up;
+		stack->next = group->stacks;
+		group->stacks = stack;
 	}
-	qsort(groups, *nr, sizeof(*groups), by_weight);
+	numbering_free(&functions);
 	return groups;
 }
 
-static void move_to_callers(struct group *group)
-{
-	size_t kept = 0, i;
-
-	for (i = 0; i < group->nr; i++) {
-		struct stack stack = group->stacks[i];
-
-		stack.node = stack.node->parent;
-		if (stack.node->function)
-			group->stacks[kept++] = stack;
-	}
-	group->nr = kept;
-}
-
-static void lay_out_callers(struct graph *graph, const struct group *whole,
+static void lay_out_callers(struct graph *graph, struct call *stacks,
 			    unsigned int depth, uint64_t start)
 {
-	size_t nr, i;
-	struct group *groups = split(whole, &nr);
+	size_t nr, wide = 0, i;
+	struct group *groups = split(stacks, &nr);
 
-	for (i = 0; i < nr && graph->nr_frames <= graph->max_frames; i++) {
-		struct group *group = &groups[i];
-		struct frame *frame;
-
-		if (group->weight < graph->min_width ||
-		    depth > GRAPH_MAX_DEPTH) {
-			graph->pruned = true;
-			break;
-		}
-		frame = add_frame(graph, group->stacks->node->function, depth,
-				  start);
-		frame->width = group->weight;
-		move_to_callers(group);
-		lay_out_callers(graph, group, depth + 1, start);
-		start += group->weight;
-	}
+	/* Of many groups most are too narrow, and not worth sorting. */
+	for (i = 0; i < nr; i++)
+		if (groups[i].weight >= graph->min_width)
+			groups[wide++] = groups[i];
+	graph->pruned |= wide < nr;
+	qsort(groups, wide, sizeof(*groups), by_weight);
+	for (i = 0; i < wide; start += groups[i++].weight)
+		if (add_frame(graph, (struct frame){ groups[i].function, depth,
+						     start, groups[i].weight }))
+			lay_out_callers(graph, groups[i].stacks, depth + 1,
+					start);
 	free(groups);
 }
 
-static void lay_out_inverted(struct graph *graph, const struct node *node)
+/* Returns a list of the stacks that weigh something. */
+static struct call *list_stacks(struct call *root)
 {
-	struct group all = { .stacks = zalloc(1, sizeof(struct stack)) };
+	struct call *stacks = NULL, *call;
 
-	for (; node; node = node_next(node)) {
-		struct stack stack = { node, weight_of(graph->weight, node) };
-
-		if (!stack.weight)
+	for (call = root + root->nr_below; call > root; call--) {
+		if (!call->self)
 			continue;
-		all.stacks = grow(all.stacks, all.nr, sizeof(stack));
-		all.stacks[all.nr++] = stack;
+		call->reached = call;
+		call->next = stacks;
+		stacks = call;
 	}
-	lay_out_callers(graph, &all, 1, 0);
-	free(all.stacks);
+	return stacks;
+}
+
+static void try_layout(struct graph *graph, struct call *root)
+{
+	graph->frames[0] = (struct frame){ .width = root->total };
+	graph->nr_frames = 1;
+	graph->pruned = false;
+	graph->overfull = false;
+	if (graph->inverted)
+		lay_out_callers(graph, list_stacks(root), 1, 0);
+	else
+		lay_out_callees(graph, root, 0);
 }
 
 void graph_lay_out(struct graph *graph, const struct profile *profile)
 {
-	const struct node *first = profile->root->child, *node;
-	uint64_t total = 0, least;
-
-	for (node = first; node; node = node_next(node))
-		total += weight_of(graph->weight, node);
+	struct call *root = weigh_tree(profile, graph->weight);
 	/* The first width to try, once keeping all has failed. */
-	least = total / graph->max_frames / 4;
-	graph->frames = zalloc(graph->max_frames + GRAPH_MAX_DEPTH + 2,
-			       sizeof(*graph->frames));
+	uint64_t least = root->total / graph->max_frames / 4;
+
+	graph->frames = zalloc(graph->max_frames, sizeof(*graph->frames));
 	graph->min_width = 1;
 	do {
-		graph->nr_frames = 0;
-		graph->pruned = false;
-		add_frame(graph, NULL, 0, 0)->width = total;
-		if (graph->inverted)
-			lay_out_inverted(graph, first);
-		else
-			lay_out_tree(graph, first);
+		try_layout(graph, root);
 		if (graph->min_width < least)
 			graph->min_width = least;
 		else
 			graph->min_width *= 2;
-	} while (graph->nr_frames > graph->max_frames && graph->min_width);
+	} while (graph->overfull && graph->min_width);
+	graph->pruned |= graph->overfull;
+	free(root);
 }
 
 static uint32_t hash_text(const char *text)

@@ -23,7 +23,8 @@ struct frame {
  * @frames: the root, then each frame followed by those that rest on it
  * @nr_frames: how many
  * @pruned: frames were dropped. No other frame's width changes by that.
- * @min_width: of the frames that were kept
+ * @min_width: while it is laid out: of the frames to keep
+ * @overfull: while it is laid out: more than @max_frames are that wide
  */
 struct graph {
 	const struct weight *weight;
@@ -33,7 +34,9 @@ struct graph {
 	struct frame *frames;
 	size_t nr_frames;
 	bool pruned;
+
 	uint64_t min_width;
+	bool overfull;
 };
 
 void graph_lay_out(struct graph *graph, const struct profile *profile);

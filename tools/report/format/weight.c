@@ -29,16 +29,11 @@ unsigned int weights_list(const struct profile *profile,
 
 void weight_check(struct report *report, const struct weight *weight)
 {
-	const struct node *node;
-
-	for (node = report->profile.root->child; node; node = node_next(node)) {
-		if (!weight_is_absent(weight, node))
-			continue;
+	if (weight->measure != WEIGHT_CALLS &&
+	    report->profile.root->total_absent & BIT(weight->measure))
 		report_warn(report, true,
 			    "some functions have no count of %s (n/a in the tree view), and weigh nothing in its graphs",
 			    weight->name);
-		return;
-	}
 }
 
 static int refuse(const char *name, const struct weight *weights,

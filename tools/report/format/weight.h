@@ -22,21 +22,15 @@ int weight_choose(struct report *report, struct weight *weight);
 /* Adds a warning if some functions lack @weight, and so are left out. */
 void weight_check(struct report *report, const struct weight *weight);
 
-static inline bool weight_is_absent(const struct weight *weight,
-				    const struct node *node)
-{
-	return weight->measure != WEIGHT_CALLS &&
-	       node->self_absent & BIT(weight->measure);
-}
-
 /* Of @node itself, without what it called. */
 static inline uint64_t weight_of(const struct weight *weight,
 				 const struct node *node)
 {
-	if (weight_is_absent(weight, node))
+	if (weight->measure == WEIGHT_CALLS)
+		return node->calls;
+	if (node->self_absent & BIT(weight->measure))
 		return 0;
-	return weight->measure == WEIGHT_CALLS ? node->calls :
-						 node->self[weight->measure];
+	return node->self[weight->measure];
 }
 
 #endif /* FORMAT_WEIGHT_H */
