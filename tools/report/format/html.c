@@ -9,18 +9,12 @@
 #include "report/format/format.h"
 #include "report/format/graph.h"
 #include "report/format/html-table.h"
+#include "report/format/numbering.h"
 #include "report/format/text.h"
 #include "report/format/timeline.h"
 
 /* In all of the page's graphs together. */
 #define MAX_FRAMES 60000
-
-/* The functions that the graphs name. Number 0 is the root. */
-struct names {
-	struct map numbers;
-	const struct function **functions;
-	size_t nr;
-};
 
 static int write_table(struct report *report, const struct view *view,
 		       FILE *out)
@@ -54,22 +48,7 @@ static int write_tables(struct report *report, FILE *out)
 	return err;
 }
 
-static size_t name_number(struct names *names, const struct function *function)
-{
-	uintptr_t number;
-
-	if (!function)
-		return 0;
-	number = (uintptr_t)map_get(&names->numbers, function->index, 0);
-	if (number)
-		return number;
-	names->functions = grow(names->functions, names->nr, sizeof(function));
-	names->functions[names->nr++] = function;
-	map_put(&names->numbers, function->index, 0, (void *)names->nr);
-	return names->nr;
-}
-
-static void write_graph(const struct graph *graph, struct names *names,
+static void write_graph(const struct graph *graph, struct numbering *names,
 			FILE *out)
 {
 	size_t i;
@@ -84,25 +63,25 @@ static void write_graph(const struct graph *graph, struct names *names,
 
 		fprintf(out, "%s[%u,%" PRIu64 ",%" PRIu64 ",%zu]", comma(i),
 			frame->depth, frame->start, frame->width,
-			name_number(names, frame->function));
+			numbering_of(names, frame->function));
 	}
 	fputs("]}", out);
 }
 
 static void write_names(const struct profile *profile,
-			const struct names *names, FILE *out)
+			const struct numbering *names, FILE *out)
 {
 	size_t i;
 
-	fprintf(out, "\"names\":[[\"all\",\"\",\"#%06x\"]",
-		graph_colour(profile, NULL));
+	fputs("\"names\":[", out);
 	for (i = 0; i < names->nr; i++) {
-		fputs(",\n[", out);
-		text_json(out, names->functions[i]->name);
+		const struct function *function = names->items[i];
+
+		fprintf(out, "%s\n[", comma(i));
+		text_json(out, function ? function->name : "all");
 		putc(',', out);
-		text_json(out, names->functions[i]->module);
-		fprintf(out, ",\"#%06x\"]",
-			graph_colour(profile, names->functions[i]));
+		text_json(out, function ? function->module : "");
+		fprintf(out, ",\"#%06x\"]", graph_colour(profile, function));
 	}
 	fputs("],\n", out);
 }
@@ -111,7 +90,7 @@ static int write_graphs(struct report *report, FILE *out)
 {
 	struct weight weights[MAX_WEIGHTS], first = { .name = "" };
 	unsigned int nr = weights_list(&report->profile, weights), i;
-	struct names names = { 0 };
+	struct numbering names = {};
 	int err = 0;
 
 	if (nr || report->options->weight)
@@ -134,8 +113,7 @@ static int write_graphs(struct report *report, FILE *out)
 	}
 	fputs("],\n", out);
 	write_names(&report->profile, &names, out);
-	free(names.functions);
-	map_free(&names.numbers);
+	numbering_free(&names);
 	return 0;
 }
 

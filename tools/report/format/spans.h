@@ -18,7 +18,7 @@ struct span {
 	uint64_t start, end;
 	uint64_t count;
 	uint64_t longest; /* of those joined, which gives its name */
-	char *name;
+	const char *name;
 	bool mixed; /* those joined had different names */
 };
 
@@ -28,7 +28,7 @@ struct span_row {
 };
 
 struct span_lane {
-	char *name;
+	const char *name;
 	struct span_row rows[SPANS_MAX_DEPTH];
 };
 
@@ -41,9 +41,12 @@ struct spans {
 	uint64_t left_out; /* for want of a lane, or too deep */
 };
 
-/* Returns the lane's number, which may be past the limit. */
+/*
+ * Names are not copied, and equal names of spans have one address. Returns the
+ * lane's number, which may be past the limit.
+ */
 unsigned int spans_add_lane(struct spans *spans, const char *name);
-/* The spans of one depth of a lane do not overlap. */
+/* The spans of one depth of a lane come in order, and do not overlap. */
 void spans_add(struct spans *spans, unsigned int lane, unsigned int depth,
 	       uint64_t start, uint64_t end, const char *name);
 /* As a SpanSet of page/types.d.ts. */
