@@ -137,6 +137,33 @@ def crowded(path):
     return rec.save(path)
 
 
+def recursive(path, depth):
+    """main() calls down() so many levels deep, and that calls leaf()."""
+    rec = recfile.Recording()
+    program = Program(rec, {"/bin/deep": ["main", "down", "leaf"]})
+    program.thread()
+    stack = [program.address[name] for name in ("main", *["down"] * depth, "leaf")]
+    for i, address in enumerate(stack + stack[::-1]):
+        (program.stream.enter if i < len(stack) else program.stream.exit)(START + i, address)
+    return rec.save(path)
+
+
+def partly_counted(path):
+    """One thread has a counter that the other lacks."""
+    rec = recfile.Recording()
+    program = Program(rec, {"/bin/two": ["counted", "uncounted"]})
+    program.thread(counters=["instructions"])
+    program.call("counted", 1000)
+    program.thread(tid=101)
+    program.call("uncounted", 1000)
+    return rec.save(path)
+
+
+def many_cpus(path):
+    subprocess.run(["./long-recording", "1", "9", path], check=True)
+    return path
+
+
 def samples_only(path):
     rec = recfile.Recording()
     add_samples(rec)

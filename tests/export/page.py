@@ -115,6 +115,14 @@ def test_other_series_and_the_sum_can_be_plotted():
     same(browser.trouble(), [])
 
 
+def test_more_cpus_than_colours_are_summed_at_first():
+    show(recording("many_cpus"))
+    same(browser.texts("#timeline [aria-pressed=true]"), ["All CPUs"])
+    same(len(browser.texts(".key")), len(legend()))
+    browser.labelled("#timeline button", "Per CPU").click()
+    same(len(browser.texts(".key")), 9 * (len(legend()) - 1) + 1)
+
+
 def test_tables_sort_by_number_and_by_text_and_filter():
     show(recording("player"))
     browser.labelled("#functions th button", "self_ns").click()

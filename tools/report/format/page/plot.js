@@ -43,6 +43,26 @@ function summarise(track, series, from, to, column) {
 	return weights > 0 ? [low, sum / weights, high] : null;
 }
 
+/**
+ * Fills each column from its lowest value to its highest. dygraphs' own bands
+ * take time with the square of the number of columns.
+ * @param {PlotterEvent} event
+ */
+function bandPlotter({ drawingContext: pen, plotArea, points, color, seriesCount }) {
+	pen.fillStyle = color;
+	pen.globalAlpha = Math.max(0.1, 0.35 / seriesCount);
+	for (let i = 1; i < points.length; i++) {
+		const { canvasx, y_bottom: top, y_top: bottom } = points[i - 1];
+		// Whole pixels, or the seams between columns would show.
+		const left = Math.round(canvasx);
+
+		if (bottom > top)
+			pen.fillRect(left, plotArea.y + plotArea.h * top,
+				Math.round(points[i].canvasx) - left, plotArea.h * (bottom - top));
+	}
+	pen.globalAlpha = 1;
+}
+
 class Plot {
 	/**
 	 * @param {Timeline} timeline
@@ -100,7 +120,7 @@ class Plot {
 			colors: this.colours,
 			customBars: true,
 			stepPlot: true,
-			fillAlpha: Math.max(0.1, 0.35 / this.lines.length),
+			plotter: [bandPlotter, Dygraph.Plotters.linePlotter],
 			strokeWidth: 1.4,
 			includeZero: true,
 			legend: "never",
@@ -147,7 +167,8 @@ class Plot {
 		this.keys.forEach(key => key.style.width = "");
 		this.read(from, to);
 		// Readings change under the pointer; the plots must not move meanwhile.
-		for (const key of this.keys)
-			key.style.width = `${Math.max(key.offsetWidth + 12, 150)}px`;
+		// All are measured before any is set, which takes one layout.
+		this.keys.map(key => Math.max(key.offsetWidth + 12, 150))
+			.forEach((pixels, i) => this.keys[i].style.width = `${pixels}px`);
 	}
 }

@@ -49,7 +49,9 @@ class Timeline {
 		this.width = 1;
 		/** @type {Plot[]} */
 		this.plots = [];
-		this.kind = "cpu";
+		// More CPUs than colours could not be told apart.
+		this.kind = data.tracks.filter(({ kind }) => kind === "cpu").length >
+			PLOT_COLOURS.length ? "all" : "cpu";
 		this.colours = new Map(data.names.map(([name, , fill]) => [name, fill]));
 		this.shown = firstSeries(data.tracks);
 		this.plotBox = element("div", {});
@@ -82,7 +84,7 @@ class Timeline {
 				i => {
 					this.kind = kinds[i];
 					this.makePlots();
-				}),
+				}, kinds.indexOf(this.kind)),
 			button("\u2212", () => this.scale(2), "Zoom out"),
 			button("+", () => this.scale(0.5), "Zoom in"),
 			button("Reset zoom", () => this.scale(Infinity)))

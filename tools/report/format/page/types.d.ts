@@ -80,12 +80,23 @@ interface PageData {
 	/** That of the graphs which are shown first. */
 	weight: string;
 	graphs: Graph[];
-	/** Function, module and colour. */
+	/** Function, module and colour. The first is the graphs' root. */
 	names: [string, string, string][];
 	tables: TableData[];
 }
 
+/** One line, as dygraphs gives it to be drawn. */
+interface PlotterEvent {
+	drawingContext: CanvasRenderingContext2D;
+	plotArea: { y: number; h: number };
+	/** The band's edges, as shares of the height. y_top is the lower value's. */
+	points: { canvasx: number; y_top: number; y_bottom: number }[];
+	color: string;
+	seriesCount: number;
+}
+
 declare class Dygraph {
+	static Plotters: { linePlotter: (event: PlotterEvent) => void };
 	constructor(parent: HTMLElement, data: unknown[], options: object);
 	updateOptions(options: object): void;
 	resize(): void;
