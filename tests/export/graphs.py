@@ -103,6 +103,25 @@ def test_dropping_frames_changes_no_width():
         assert ("main", "slow")[::step] in frames
 
 
+def test_a_deep_recursion_keeps_its_weights_in_lines_of_bounded_length():
+    done = run(recording("recursive", 1200), "--format", "folded")
+    whole = ("main", *["down"] * 999)
+    stacks = readers.folded(done.stdout)
+    same({stack[1000:]: weight for stack, weight in stacks.items() if stack[:1000] == whole},
+         {(): 2, ("down",): 2, ("[...]", "down"): 400, ("[...]", "leaf"): 1})
+    same(sum(stacks.values()), 2 * 1201 + 1)
+    assert b"past the first 1000" in done.stderr
+    same(run(recording("recursive", 999), "--format", "folded").stderr, b"")
+
+
+def test_functions_that_lack_the_weight_are_left_out_with_a_warning():
+    for format in "flame", "icicle":
+        done = run(recording("partly_counted"), "--format", format, "--weight", "instructions")
+        same(readers.frames(done.stdout), {(): 700, ("counted",): 700})
+        assert b"no count of instructions" in done.stderr
+    assert b"no count" not in run(recording("partly_counted"), "--format", "flame").stderr
+
+
 def test_hostile_names_stay_text():
     shown = [name.replace(";", r"\x3b").replace(" 12", r"\x2012") for name in SHOWN]
     same(folded("hostile"), {(name,): MS for name in shown})

@@ -7,10 +7,14 @@
 #include "report/format/text.h"
 #include "report/format/weight.h"
 
+/* Each line repeats its callers, so a recursion costs its depth squared. */
+#define MAX_CALLERS 1000
+#define LEFT_OUT "[...]"
+
 struct stack {
 	struct obstack text;
-	size_t *ends; /* where the frame at each depth ends */
-	size_t deepest;
+	size_t ends[MAX_CALLERS + 1]; /* of the text of so many frames */
+	bool shortened;
 };
 
 /* Readers split at ';', and take a number after a space for a weight. */
@@ -30,31 +34,35 @@ static void add_name(struct obstack *text, const char *name)
 
 static void enter(struct stack *stack, const struct node *node)
 {
-	size_t above = node->depth - 1;
-	size_t kept = above ? stack->ends[above - 1] : 0;
+	unsigned int callers = node->depth - 1;
+	size_t kept =
+		stack->ends[callers < MAX_CALLERS ? callers : MAX_CALLERS];
 
 	obstack_blank_fast(&stack->text,
 			   (ptrdiff_t)kept - obstack_object_size(&stack->text));
-	if (above)
+	if (callers)
 		obstack_1grow(&stack->text, ';');
+	if (callers > MAX_CALLERS) {
+		obstack_printf(&stack->text, LEFT_OUT ";");
+		stack->shortened = true;
+	}
 	add_name(&stack->text, node->function->name);
-	if (above == stack->deepest)
-		stack->ends = grow(stack->ends, stack->deepest++,
-				   sizeof(*stack->ends));
-	stack->ends[above] = obstack_object_size(&stack->text);
+	if (callers < MAX_CALLERS)
+		stack->ends[node->depth] = obstack_object_size(&stack->text);
 }
 
 static int folded_write(struct report *report, struct output *output)
 {
-	struct stack stack = { .ends = zalloc(1, sizeof(size_t)) };
-	const struct node *node = NULL;
+	const struct node *node;
+	struct stack stack = {};
 	struct weight weight;
 	int err = weight_choose(report, &weight);
 
+	if (err)
+		return err;
 	pool_init(&stack.text);
-	if (!err)
-		node = report->profile.root->child;
-	for (; node && !ferror(output->file); node = node_next(node)) {
+	for (node = report->profile.root->child; node && !ferror(output->file);
+	     node = node_next(node)) {
 		enter(&stack, node);
 		if (!weight_of(&weight, node))
 			continue;
@@ -64,8 +72,12 @@ static int folded_write(struct report *report, struct output *output)
 			weight_of(&weight, node));
 	}
 	pool_free(&stack.text);
-	free(stack.ends);
-	return err;
+	if (stack.shortened)
+		report_warn(report, true,
+			    "callers past the first %u of a stack are written as " LEFT_OUT
+			    "; --view tree has them all",
+			    MAX_CALLERS);
+	return 0;
 }
 
 const struct format format_folded = {
