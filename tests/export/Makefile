@@ -2,7 +2,7 @@
 TEST_PROGS := graphs.py page.py traces.py workbook.py
 TEST_GEN_FILES := long-recording long-sheet
 TEST_FILES := browser.py checks.py fixtures.py readers.py perfetto.proto \
-	      ../report/recfile.py
+	      ../report/recfile.py ../tap.py
 
 include ../common.mk
 

@@ -2,9 +2,11 @@
 """Made-up recordings, small enough that their figures can be worked out."""
 import subprocess
 import sys
+from pathlib import Path
 
 import recfile
 
+HERE = Path(__file__).resolve().parent
 MS = 10**6
 START = 10**9
 PERIODS = 200
@@ -159,11 +161,6 @@ def partly_counted(path):
     return rec.save(path)
 
 
-def many_cpus(path):
-    subprocess.run(["./long-recording", "1", "9", path], check=True)
-    return path
-
-
 def samples_only(path):
     rec = recfile.Recording()
     add_samples(rec)
@@ -180,7 +177,7 @@ def late_ddr(path):
     return rec.save(path)
 
 
-def long(path):
-    """Past what the page holds unthinned, with a DDR burst of one sample."""
-    subprocess.run(["./long-recording", "60", "4", path], check=True)
+def long(path, seconds=60, cpus=4):
+    """By default past what the page holds unthinned. The DDR has a burst of one sample."""
+    subprocess.run([HERE / "long-recording", str(seconds), str(cpus), path], check=True)
     return path

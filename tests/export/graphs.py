@@ -8,8 +8,9 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import readers
-from checks import export, main, near, recording, run, same, scratch, view
+from checks import export, near, recording, run, view
 from fixtures import MS, SHOWN
+from tap import main, same
 
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 WEIGHTS = {"time": "self_ns", "Instructions": "self_instructions", "calls": "calls"}
@@ -140,13 +141,13 @@ def test_a_trace_in_cycles_is_weighed_in_cycles():
 
 def test_the_ending_chooses_the_format():
     for ending, format in (".folded", "folded"), (".SVG", "flame"), (".icicle.svg", "icicle"):
-        run(recording("player"), "-o", scratch("graph" + ending))
-        with open(scratch("graph" + ending), "rb") as file:
+        run(recording("player"), "-o", "graph" + ending)
+        with open("graph" + ending, "rb") as file:
             same(file.read(), export(recording("player"), format))
 
 
 def test_refusals_name_the_remedy_and_leave_no_file():
-    out = scratch("none.svg")
+    out = "none.svg"
     message = run(recording("player"), "--weight", "watts", "-o", out, status=2).stderr
     assert b"watts" in message and b"ns, instructions" in message, message
     message = run(recording("samples_only"), "-o", out, status=1).stderr

@@ -6,9 +6,10 @@ import re
 
 import readers
 from browser import Browser
-from checks import export, main, near, recording, run, same, scratch, view
+from checks import export, near, recording, run, view
 from fixtures import MS, SHOWN, SPIKE, UNCOUNTED
 from selenium.webdriver import ActionChains, Keys
+from tap import main, same
 
 GUTTER = 76
 browser = Browser()
@@ -16,8 +17,8 @@ atexit.register(browser.quit)
 
 
 def show(path, *args, ending=".html"):
-    run(path, *args, "-o", scratch("page" + ending))
-    browser.open(scratch("page" + ending))
+    run(path, *args, "-o", "page" + ending)
+    browser.open("page" + ending)
     same(browser.trouble(), [])
 
 
@@ -116,7 +117,7 @@ def test_other_series_and_the_sum_can_be_plotted():
 
 
 def test_more_cpus_than_colours_are_summed_at_first():
-    show(recording("many_cpus"))
+    show(recording("long", 1, 9))
     same(browser.texts("#timeline [aria-pressed=true]"), ["All CPUs"])
     same(len(browser.texts(".key")), len(legend()))
     browser.labelled("#timeline button", "Per CPU").click()

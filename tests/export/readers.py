@@ -9,6 +9,8 @@ import subprocess
 from collections import Counter, defaultdict
 from xml.etree import ElementTree
 
+from fixtures import HERE
+
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -78,7 +80,7 @@ class Trace:
 
 
 def packets(data):
-    run = subprocess.run(["protoc", "--decode=Trace", "perfetto.proto"],
+    run = subprocess.run(["protoc", "--decode=Trace", "perfetto.proto"], cwd=HERE,
                          input=data, capture_output=True, check=True)
     assert not run.stderr, run.stderr
     found, stack = [], []

@@ -6,8 +6,9 @@ import subprocess
 from collections import Counter
 
 import readers
-from checks import export, main, near, recording, run, same, view
+from checks import export, near, recording, run, view
 from fixtures import MISSED, MS, PERIODS, SHOWN, SPIKE, UNCOUNTED
+from tap import main, same
 
 FORMATS = "perfetto", "chrome"
 

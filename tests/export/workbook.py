@@ -10,8 +10,9 @@ import subprocess
 import zipfile
 
 import openpyxl
-from checks import export, main, recording, run, same, scratch, view
-from fixtures import SHOWN
+from checks import export, recording, run, view
+from fixtures import HERE, SHOWN
+from tap import main, same
 
 VIEWS = ["summary", "samples", "regions", "functions", "modules", "callers", "tree"]
 EXCEL_ROWS = 2**20
@@ -69,8 +70,8 @@ def test_hostile_names_stay_text():
 
 
 def test_rows_past_the_limit_go_on_in_another_sheet():
-    with open(scratch("long.xlsx"), "wb") as out:
-        done = subprocess.run(["./long-sheet", str(EXCEL_ROWS + 1)], stdout=out,
+    with open("long.xlsx", "wb") as out:
+        done = subprocess.run([HERE / "long-sheet", str(EXCEL_ROWS + 1)], stdout=out,
                               stderr=subprocess.PIPE, check=True)
     assert b'go on in "long 2"' in done.stderr, done.stderr
     with zipfile.ZipFile(out.name) as files:
@@ -87,7 +88,7 @@ def test_no_room_for_the_rows_is_a_failure_and_leaves_no_file():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
-    out = scratch("cut.xlsx")
+    out = "cut.xlsx"
     with zipfile.ZipFile(io.BytesIO(export(recording("player"), "xlsx"))) as files:
         largest = max(info.file_size for info in files.infolist())
     # The rows do not fit; then they do, but the finished sheet does not.
