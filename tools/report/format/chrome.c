@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/format/format.h"
+#include "report/format/formats.h"
 #include "report/format/text.h"
 #include "report/format/trace.h"
 

@@ -2,13 +2,12 @@
 #include <string.h>
 #include <strings.h>
 
-#include "report/format/format.h"
+#include "report/format/formats.h"
 #include "report/view/summary.h"
 
-static int write_view(struct report *report, const struct table_ops *ops,
-		      FILE *out)
+int format_write_view(struct report *report, const struct view *view,
+		      const struct table_ops *ops, FILE *out)
 {
-	const struct view *view = report->options->view;
 	struct table table = { .ops = ops, .out = out, .name = view->name };
 
 	return view->run(report, &table);
@@ -18,12 +17,14 @@ static int write_text(struct report *report, struct output *output)
 {
 	if (report->options->view == &view_summary)
 		return summary_write_text(report, output->file);
-	return write_view(report, &table_text, output->file);
+	return format_write_view(report, report->options->view, &table_text,
+				 output->file);
 }
 
 static int write_csv(struct report *report, struct output *output)
 {
-	return write_view(report, &table_csv, output->file);
+	return format_write_view(report, report->options->view, &table_csv,
+				 output->file);
 }
 
 static int write_json(struct report *report, struct output *output)
@@ -32,7 +33,8 @@ static int write_json(struct report *report, struct output *output)
 
 	if (report->options->view == &view_summary)
 		return summary_write_json(report, output->file);
-	ret = write_view(report, &table_json, output->file);
+	ret = format_write_view(report, report->options->view, &table_json,
+				output->file);
 	if (!ret)
 		fputc('\n', output->file);
 	return ret;

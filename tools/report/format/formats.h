@@ -3,6 +3,8 @@
 #ifndef REPORT_FORMATS_H
 #define REPORT_FORMATS_H
 
+#include <string.h>
+
 #include "report/output.h"
 #include "report/view/view.h"
 
@@ -31,5 +33,30 @@ extern const struct format *const formats[];
 
 /* By @name, or else by the ending of @path; either may be NULL. */
 const struct format *format_choose(const char *name, const char *path);
+
+/* The rest is for the formats themselves. See Documentation/formats.rst. */
+extern const struct format format_html, format_xlsx;
+extern const struct format format_folded, format_flame, format_icicle;
+extern const struct format format_perfetto, format_chrome;
+
+/* Returns as view.run() does. */
+int format_write_view(struct report *report, const struct view *view,
+		      const struct table_ops *ops, FILE *out);
+
+/* For a format that holds every view, unless --view names one. */
+static inline bool format_includes(const struct report *report,
+				   const struct view *view)
+{
+	if (report->options->view)
+		return view == report->options->view;
+	return view->applies(report);
+}
+
+/* The recording's name, without the folders that it was in. */
+static inline const char *format_title(const struct report *report)
+{
+	return strcmp(report->path, "-") ? basename(report->path) :
+					   "standard input";
+}
 
 #endif /* REPORT_FORMATS_H */

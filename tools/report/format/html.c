@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "report/format/assets.h"
-#include "report/format/format.h"
+#include "report/format/formats.h"
 #include "report/format/graph.h"
 #include "report/format/html-table.h"
 #include "report/format/numbering.h"
@@ -16,16 +16,6 @@
 /* In all of the page's graphs together. */
 #define MAX_FRAMES 60000
 
-static int write_table(struct report *report, const struct view *view,
-		       FILE *out)
-{
-	struct table table = { .ops = &table_html,
-			       .out = out,
-			       .name = view->name };
-
-	return view->run(report, &table);
-}
-
 static int write_tables(struct report *report, FILE *out)
 {
 	const struct view *const *view;
@@ -33,7 +23,7 @@ static int write_tables(struct report *report, FILE *out)
 	int err;
 
 	fputs("\"facts\":", out);
-	err = write_table(report, &view_facts, out);
+	err = format_write_view(report, &view_facts, &table_html, out);
 	fputs(",\n\"tables\":[", out);
 	for (view = views; *view && !err; view++) {
 		/* The plots stand for the samples, unless those are asked for. */
@@ -42,7 +32,7 @@ static int write_tables(struct report *report, FILE *out)
 		if (*view != &view_summary && !format_includes(report, *view))
 			continue;
 		fputs(comma(written++), out);
-		err = write_table(report, *view, out);
+		err = format_write_view(report, *view, &table_html, out);
 	}
 	fputs("],\n", out);
 	return err;

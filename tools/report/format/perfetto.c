@@ -5,7 +5,7 @@
  */
 #include <math.h>
 
-#include "report/format/format.h"
+#include "report/format/formats.h"
 #include "report/format/protobuf.h"
 #include "report/format/text.h"
 #include "report/format/trace.h"

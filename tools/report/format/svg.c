@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "report/format/assets.h"
-#include "report/format/format.h"
+#include "report/format/formats.h"
 #include "report/format/graph.h"
 #include "report/format/text.h"
 

@@ -229,11 +229,6 @@ static void write_tracks(const struct trace *trace)
 	fputs("],\n", trace->out);
 }
 
-static uint64_t since_zero(const struct report *report, uint64_t time)
-{
-	return time > report->zero ? time - report->zero : 0;
-}
-
 int timeline_write(struct report *report, FILE *out)
 {
 	struct timeline *self = zalloc(1, sizeof(*self));

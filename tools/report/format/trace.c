@@ -39,7 +39,7 @@ uint64_t walk_time(const struct walk *walk, uint64_t time)
 {
 	const struct report *report = walk->report;
 
-	time = time > report->zero ? time - report->zero : 0;
+	time = since_zero(report, time);
 	if (report->clock == REC_CLOCK_NS || !walk->trace->in_ns || !report->hz)
 		return time;
 	return time / report->hz * NSEC_PER_SEC +

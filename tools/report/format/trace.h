@@ -102,6 +102,11 @@ struct trace {
 	unsigned int nr_tracks;
 };
 
+static inline uint64_t since_zero(const struct report *report, uint64_t time)
+{
+	return time > report->zero ? time - report->zero : 0;
+}
+
 /* Returns as a pass of the report does. */
 int trace_walk(struct trace *trace, struct report *report);
 /* After trace_walk(), whatever it returned. */

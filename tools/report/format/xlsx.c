@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A workbook: a sheet for each view, then what is known of the recording. */
-#include "report/format/format.h"
+#include "report/format/formats.h"
 #include "report/format/workbook.h"
 
 static int write_warnings(struct report *report, struct table *table)
