@@ -177,6 +177,18 @@ def late_ddr(path):
     return rec.save(path)
 
 
+def unplugged(path):
+    """The second CPU is offline from 5 ms to 15 ms."""
+    rec = recfile.Recording()
+    rec.sampler(["cycles"], cpus=2, start=START)
+    for period in range(21):
+        rec.sample(0, period, [1000])
+        if not 5 < period < 15:
+            rec.sample(1, period, [2000 * (period != 15)],
+                       flags={5: recfile.LAST, 15: recfile.GAP}.get(period, 0))
+    return rec.save(path)
+
+
 def long(path, seconds=60, cpus=4):
     """By default past what the page holds unthinned. The DDR has a burst of one sample."""
     subprocess.run([HERE / "long-recording", str(seconds), str(cpus), path], check=True)

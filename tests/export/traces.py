@@ -80,6 +80,13 @@ def test_an_absent_value_is_a_gap_and_never_a_zero():
                                           ("samples missed; values are means",))])
 
 
+def test_an_offline_cpu_has_a_gap_and_no_counts_in_it():
+    for trace in both(recording("unplugged")):
+        same(trace.slices["cpu1 gaps"], [(5 * MS, 15 * MS, ("offline or asleep",))])
+        near(trace.total("cpu1 cycles"), 10 * 2000)
+        near(trace.total("all cycles"), 10 * 2000 + 20 * 1000)
+
+
 def test_hostile_names_stay_text():
     for trace in both(recording("hostile")):
         same([label for _, label in trace.marks], SHOWN)
