@@ -6,10 +6,15 @@
 #include "common/message.h"
 #include "report/alloc.h"
 
+void out_of_memory(void)
+{
+	exit(msg_error("out of memory"));
+}
+
 static void *checked(void *memory)
 {
 	if (!memory)
-		exit(msg_error("out of memory"));
+		out_of_memory();
 	return memory;
 }
 

@@ -10,6 +10,7 @@
 
 #define __nonnull_result __attribute__((returns_nonnull))
 
+_Noreturn void out_of_memory(void);
 __nonnull_result void *zalloc(size_t count, size_t size);
 __nonnull_result void *resize(void *array, size_t count, size_t size);
 

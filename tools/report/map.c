@@ -36,13 +36,20 @@ void map_free(struct map *map)
 	*map = (struct map){};
 }
 
-const char *map_intern(struct map *texts, struct obstack *pool,
-		       const char *text)
+uint64_t text_hash(const char *text)
 {
 	uint64_t hash = 0;
 
-	for (const char *c = text; *c; c++)
-		hash = (hash ^ *c) * 0x100000001b3ULL;
+	while (*text)
+		hash = (hash ^ (unsigned char)*text++) * 0x100000001b3ULL;
+	return hash;
+}
+
+const char *map_intern(struct map *texts, struct obstack *pool,
+		       const char *text)
+{
+	uint64_t hash = text_hash(text);
+
 	/* Texts with one hash are told apart by the second number. */
 	for (uint64_t i = 0;; i++) {
 		const char *known = map_get(texts, hash, i);

@@ -43,6 +43,7 @@ void map_put(struct map *map, uint64_t a, uint64_t b, void *value);
 /* Leaves an empty map. */
 void map_free(struct map *map);
 
+uint64_t text_hash(const char *text);
 /*
  * A copy of @text in @pool, the same one for equal texts, so that its address
  * can be a key. @texts is a map for this purpose alone.

@@ -74,7 +74,9 @@ static struct figure *add_figure(struct gathering *g, const char *prefix,
 		*link = pool_zalloc(&g->diff->pool, sizeof(*figure));
 	figure = *link;
 	figure->metric = metric;
-	if (value.type != CELL_ABSENT) {
+	/* A list may name one event twice, and that is still one run. */
+	if (value.type != CELL_ABSENT &&
+	    figure->runs[g->side].n < g->subject->runs[g->side]) {
 		figure->decimals = value.decimals;
 		figure->estimate |= value.estimate;
 		spread_add(&figure->runs[g->side], cell_number(&value));
@@ -88,7 +90,7 @@ static void add_totals(struct gathering *g, const struct block *block)
 
 	start_subject(g, SUBJECT_TOTAL, "all");
 	add_figure(g, "duration_", time_unit(report),
-		   time_cell(report, report->zero + block->end - block->start));
+		   duration_cell(report, block->start, block->end));
 	for (unsigned int i = 0; i < block->nr_lines; i++) {
 		const struct line *line = &block->lines[i];
 		const char *name = line->cells[LINE_METRIC].text;
@@ -214,16 +216,26 @@ static void check_trait(struct gathering *g, struct trait *trait,
 
 static const char *core_names(struct report *report)
 {
+	const struct peemu_cpu_info *cpus = report->cpus;
 	const char *names = "";
 
 	for (unsigned int i = 0; i < report->info.nr_cpus; i++) {
-		const char *core = report->cpus[i].core;
+		unsigned int first = 0;
 
-		if (*core && !memmem(names, strlen(names), core, strlen(core)))
+		while (strcmp(cpus[first].core, cpus[i].core))
+			first++;
+		if (first == i && cpus[i].core[0])
 			names = pool_printf(&report->pool, "%s%s%s", names,
-					    *names ? " and " : "", core);
+					    *names ? " and " : "",
+					    cpus[i].core);
 	}
 	return *names ? names : report_meta(report, REC_META_CORE);
+}
+
+static bool has_counters(const struct profile *profile)
+{
+	return profile->nr_measures >
+	       1 + (profile_measure(profile, MEASURE_OFF) > 0);
 }
 
 static void check_run(struct gathering *g)
@@ -243,7 +255,7 @@ static void check_run(struct gathering *g)
 	check_trait(g, &diff->machine, "machine",
 		    report_meta(report, REC_META_MACHINE));
 	check_trait(g, &diff->clock, "clock", clock_unit(report->clock));
-	if (profile->nr_threads && profile->nr_measures > 2)
+	if (profile->nr_threads && has_counters(profile))
 		check_trait(g, &diff->mode, "kernel's share of the counts",
 			    profile->stream_flags & REC_STREAM_KERNEL ?
 				    "included" :

@@ -40,12 +40,15 @@ char *build_id_text(struct obstack *pool, const uint8_t *id, size_t size)
 	return text;
 }
 
-/* The path may come from a recording, so a device is never opened. */
+/*
+ * The path may come from a recording, so neither a device is opened, nor a file
+ * of /proc, which has no size and may block.
+ */
 static int open_regular(const char *path)
 {
 	struct stat st;
 
-	if (stat(path, &st) || !S_ISREG(st.st_mode))
+	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
 		return -1;
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
@@ -288,12 +291,10 @@ static int by_address(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	if (a->address != b->address)
-		return a->address < b->address ? -1 : 1;
 	/* The lookup takes the last of those at one address. */
-	if (a->rank != b->rank)
-		return a->rank > b->rank ? -1 : 1;
-	return strcmp(b->name, a->name);
+	return by_u64(a, b)			 ?:
+		       compare(b->rank, a->rank) ?:
+						   strcmp(b->name, a->name);
 }
 
 const struct symbol *binary_symbol(struct finder *finder, struct binary *binary,

@@ -5,36 +5,7 @@
  */
 #include <string.h>
 
-#include "report/order.h"
 #include "report/reader/run.h"
-
-void run_add_switch(struct run *run, const struct rec_switch *change)
-{
-	uint64_t entry = change->time_ns << 1 |
-			 (change->kind == REC_SWITCH_OUT);
-
-	if (run->nr_switches == run->switch_capacity) {
-		run->nr_switches -= run->next_switch;
-		if (run->next_switch)
-			memmove(run->switches, run->switches + run->next_switch,
-				run->nr_switches * sizeof(entry));
-		run->next_switch = 0;
-		run->switch_capacity = 2 * run->nr_switches + 16;
-		run->switches = resize(run->switches, run->switch_capacity,
-				       sizeof(entry));
-	}
-	if (run->nr_switches && entry < run->switches[run->nr_switches - 1])
-		run->unsorted = true;
-	run->switches[run->nr_switches++] = entry;
-	run->calm_until = 0;
-}
-
-static uint64_t next_switch(const struct run *run)
-{
-	if (run->next_switch == run->nr_switches)
-		return UINT64_MAX;
-	return run->switches[run->next_switch] >> 1;
-}
 
 /* How much of the time from @start to @end lies inside the cut. */
 static uint64_t inside(const struct run *run, uint64_t start, uint64_t end)
@@ -57,13 +28,9 @@ static uint64_t take_switches(struct run *run, uint64_t now, uint64_t *all)
 	uint64_t time = run->now, off = 0;
 	bool out = false;
 
-	if (run->unsorted)
-		qsort(run->switches + run->next_switch,
-		      run->nr_switches - run->next_switch,
-		      sizeof(*run->switches), by_u64);
-	run->unsorted = false;
 	for (*all = 0;;) {
-		uint64_t next = next_switch(run), end = next < now ? next : now;
+		uint64_t next = switches_next(&run->switches),
+			 end = next < now ? next : now;
 		int balance = 0;
 
 		if (end > time) {
@@ -74,9 +41,8 @@ static uint64_t take_switches(struct run *run, uint64_t now, uint64_t *all)
 		if (next >= now)
 			return off;
 		/* An out and an in within one tick cancel, in either order. */
-		while (next_switch(run) == next)
-			balance += run->switches[run->next_switch++] & 1 ? 1 :
-									   -1;
+		while (switches_next(&run->switches) == next)
+			balance += switches_take(&run->switches) ? 1 : -1;
 		if (balance)
 			out = balance > 0;
 	}
@@ -186,6 +152,7 @@ void run_charge(struct run *run, uint64_t now, const uint64_t *counters)
 	}
 	run->calm_until = 0;
 	if (run->inside && run->began && !run->paused && !run->absent)
-		run->calm_until = earlier(earlier(next_switch(run), report->to),
+		run->calm_until = earlier(earlier(switches_next(&run->switches),
+						  report->to),
 					  run->next_change);
 }

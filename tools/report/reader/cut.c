@@ -49,6 +49,7 @@ static void parse_place(struct report *report, struct place *place)
 	static const char *const prefixes[] = { "time:", "mark:", "function:",
 						"region:" };
 	const char *name = place->text, *hash = strrchr(name, '#');
+	uint64_t nth;
 
 	place->kinds = KIND_ANY;
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
@@ -63,8 +64,10 @@ static void parse_place(struct report *report, struct place *place)
 	for (size_t i = 0; i < report->nr_marks; i++)
 		if (!strcmp(report->marks[i].label, name))
 			return;
-	if (hash && !parse_count(hash + 1, &place->nth) && place->nth)
-		place->name = pool_text(&report->pool, name, hash - name);
+	if (!hash || parse_count(hash + 1, &nth) || !nth)
+		return;
+	place->nth = nth;
+	place->name = pool_text(&report->pool, name, hash - name);
 }
 
 static void try_time(const struct report *report, struct place *place)

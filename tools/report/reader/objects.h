@@ -8,23 +8,27 @@
 #include <stdint.h>
 
 struct object {
-	uint64_t start, end, bias, time;
+	uint64_t time, start, end, bias;
 	struct binary *binary;
 	size_t order; /* in the recording */
-	uint64_t reach; /* the highest end of those that start no later */
 };
 
 /* All zeros to start with. */
 struct objects {
 	struct object *all;
 	size_t nr;
+	struct range *ranges;
+	size_t nr_ranges;
 	uint64_t *changes; /* when an address takes on another meaning */
 	size_t nr_changes;
 };
 
 void objects_add(struct objects *objects, const struct object *object);
-/* After the last is added. They may hide others' if @inherits. */
-void objects_index(struct objects *objects, bool inherits);
+/*
+ * After the last is added. They may hide others' if @inherits. Returns the most
+ * ranges of addresses that objects_find() will look at.
+ */
+size_t objects_index(struct objects *objects, bool inherits);
 void objects_free(struct objects *objects);
 
 /* What was at @address at @time; or else what came there first; or NULL. */

@@ -14,6 +14,12 @@
 #define READ_SIZE (128U << 10)
 /* In a pass that may skip the next part, read little beyond its header. */
 #define PEEK_SIZE (4U << 10)
+/*
+ * In damage any word may pass for the header of a long part. The bytes summed
+ * in vain are kept under this many, and so many more for each byte passed.
+ */
+#define WASTE_AT_FIRST (16 * REC_MAX_PART)
+#define WASTE_PER_BYTE 16
 
 /*
  * Points @data to @size bytes of the file, reading @ahead more if it has to
@@ -65,15 +71,20 @@ static int copy_all(int from, FILE *to)
 	return got < 0 || fflush(to) ? -errno : 0;
 }
 
-/* Views need several passes. /var/tmp, since /tmp is often in memory. */
+/* Not /tmp, which is often in memory. */
+const char *parts_spool_folder(void)
+{
+	return getenv("TMPDIR") ?: "/var/tmp";
+}
+
+/* Views need several passes. */
 static int spool(struct parts *p)
 {
 	char *path;
 	FILE *copy;
 	int fd, ret;
 
-	if (asprintf(&path, "%s/peemu-XXXXXX", getenv("TMPDIR") ?: "/var/tmp") <
-	    0)
+	if (asprintf(&path, "%s/peemu-XXXXXX", parts_spool_folder()) < 0)
 		return -ENOMEM;
 	fd = mkostemp(path, O_CLOEXEC);
 	copy = fd < 0 || unlink(path) ? NULL : fdopen(dup(fd), "w");
@@ -83,8 +94,8 @@ static int spool(struct parts *p)
 	free(path);
 	close(p->fd);
 	p->fd = fd;
-	/* The caller would take this for the recording's own absence. */
-	return ret == -ENOENT ? -ENOTDIR : ret;
+	p->spool_failed = ret;
+	return ret;
 }
 
 static int read_header(struct parts *p)
@@ -177,16 +188,21 @@ static int deliver(uint64_t offset, const struct rec_part *header, char *data,
 static int check_part(struct parts *p, uint64_t offset, struct rec_part *header,
 		      char **data)
 {
-	int ret = fetch_header(p, offset, READ_SIZE, header) ?:
-			  fetch_payload(p, offset, header, data);
+	int ret = fetch_header(p, offset, READ_SIZE, header);
 	uint64_t sum;
 
 	if (ret)
 		return ret;
-	sum = rec_sum_start(p->header.id, offset, header);
-	if (rec_sum(sum, *data, REC_ALIGN(header->size)) != header->sum)
+	if (p->wasted + header->size > WASTE_AT_FIRST + WASTE_PER_BYTE * offset)
 		return -ENODATA;
-	return 0;
+	ret = fetch_payload(p, offset, header, data);
+	if (ret)
+		return ret;
+	sum = rec_sum_start(p->header.id, offset, header);
+	if (rec_sum(sum, *data, REC_ALIGN(header->size)) == header->sum)
+		return 0;
+	p->wasted += header->size;
+	return -ENODATA;
 }
 
 int parts_check(struct parts *p, part_fn *fn, void *context)

@@ -31,11 +31,13 @@ struct damage {
 /**
  * struct parts - a recording's file
  * @fd: the file, which can seek
+ * @spool_failed: it could not, and no copy could be made
  * @header: its first bytes
  * @size: its length when it was opened
  * @end: where its last whole part ends
  * @damage: the stretches between whole parts that are none
  * @nr_damage: how many
+ * @wasted: bytes that were summed, and were no part
  * @buffer: a window on the file
  * @capacity: the size of @buffer
  * @start: the offset in the file of @buffer
@@ -43,10 +45,12 @@ struct damage {
  */
 struct parts {
 	int fd;
+	bool spool_failed;
 	struct rec_file header;
 	uint64_t size, end;
 	struct damage *damage;
 	size_t nr_damage;
+	uint64_t wasted;
 	char *buffer;
 	size_t capacity;
 	uint64_t start;
@@ -62,6 +66,7 @@ struct parts {
 /* Takes @fd over. A pipe is copied to a file that has no name. */
 int parts_open(struct parts *parts, int fd);
 void parts_close(struct parts *parts);
+const char *parts_spool_folder(void);
 
 /* The first pass: checks every part, and finds @end and @damage. */
 int parts_check(struct parts *parts, part_fn *fn, void *context);

@@ -5,11 +5,14 @@
 #include <strings.h>
 
 #include "common/number.h"
+#include "report/order.h"
 #include "report/reader/report.h"
 
 #define ENOUGH_NAMED 0.95
 #define MOST_CLAMPED 0.05
 #define MAX_MISSING_LISTED 20
+/* Most nodes have no more, and to index those would take a third more memory. */
+#define FEW_CHILDREN 8
 
 void profile_init(struct profile *profile)
 {
@@ -57,24 +60,45 @@ void node_add_self(struct node *sum, const struct node *node,
 		sum->self[i] += node->self[i];
 }
 
+static struct node *find_child(const struct profile *profile,
+			       const struct node *parent,
+			       const struct function *function)
+{
+	struct node *node = parent->child;
+
+	if (parent->nr_children > FEW_CHILDREN)
+		return map_get(&profile->children, (uintptr_t)parent,
+			       (uintptr_t)function);
+	while (node && node->function != function)
+		node = node->sibling;
+	return node;
+}
+
+static void index_child(struct profile *profile, struct node *node)
+{
+	map_put(&profile->children, (uintptr_t)node->parent,
+		(uintptr_t)node->function, node);
+}
+
 struct node *profile_child(struct profile *profile, struct node *parent,
 			   const struct function *function,
 			   const struct thread *thread)
 {
-	struct node *node = map_get(&profile->children, (uintptr_t)parent,
-				    (uintptr_t)function);
+	struct node *node = find_child(profile, parent, function);
 
 	if (node)
 		return node;
 	node = node_new(&profile->pool, profile, function, thread);
 	node->parent = parent;
-	if (parent) {
-		node->depth = parent->depth + 1;
-		node->sibling = parent->child;
-		parent->child = node;
-	}
-	map_put(&profile->children, (uintptr_t)parent, (uintptr_t)function,
-		node);
+	node->depth = parent->depth + 1;
+	node->sibling = parent->child;
+	parent->child = node;
+	profile->nr_nodes++;
+	if (parent->nr_children == FEW_CHILDREN)
+		for (struct node *old = node->sibling; old; old = old->sibling)
+			index_child(profile, old);
+	if (++parent->nr_children > FEW_CHILDREN)
+		index_child(profile, node);
 	return node;
 }
 
@@ -133,29 +157,24 @@ static int by_total(const void *left, const void *right, void *rank)
 	unsigned int i = *(unsigned int *)rank;
 
 	if (a->total[i] != b->total[i])
-		return a->total[i] > b->total[i] ? -1 : 1;
+		return compare(b->total[i], a->total[i]);
 	return strcmp(a->function->name, b->function->name) ?:
-		       (int)(a->function->index - b->function->index);
+		       compare(a->function->index, b->function->index);
 }
 
 static void sort_children(struct profile *profile)
 {
-	struct node **list = NULL, *node;
-	size_t capacity = 0;
+	struct node **list = resize(NULL, profile->nr_nodes, sizeof(*list));
+	struct node *node;
 
 	for (node = profile->root; node; node = node_next(node)) {
 		struct node **link = &node->child;
 		size_t nr = 0;
 
-		if (!node->child || !node->child->sibling)
+		if (node->nr_children < 2)
 			continue;
-		for (struct node *c = node->child; c; c = c->sibling) {
-			if (nr == capacity) {
-				capacity = 2 * nr + 16;
-				list = resize(list, capacity, sizeof(*list));
-			}
+		for (struct node *c = node->child; c; c = c->sibling)
 			list[nr++] = c;
-		}
 		qsort_r(list, nr, sizeof(*list), by_total, &profile->rank);
 		for (size_t i = 0; i < nr; link = &list[i++]->sibling)
 			*link = list[i];
@@ -208,7 +227,7 @@ static int by_weight(const void *left, const void *right)
 	const struct missing *a = *(struct missing *const *)left;
 	const struct missing *b = *(struct missing *const *)right;
 
-	return (a->weight < b->weight) - (a->weight > b->weight) ?:
+	return compare(b->weight, a->weight) ?:
 		       strcmp(a->function->module, b->function->module);
 }
 

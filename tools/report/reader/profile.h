@@ -40,6 +40,7 @@ struct thread {
  * @function: NULL at the root
  * @thread: with --threads, whose it is
  * @depth: 0 at the root
+ * @nr_children: how many it has
  * @self_absent: bit N says that self[N] is unknown, whatever it holds
  * @total_absent: the same for @total
  * @calls: entries
@@ -52,7 +53,7 @@ struct node {
 	struct node *parent, *child, *sibling;
 	const struct function *function;
 	const struct thread *thread;
-	unsigned int depth;
+	unsigned int depth, nr_children;
 	uint32_t self_absent, total_absent;
 	uint64_t calls, visits;
 	struct lengths lengths;
@@ -80,6 +81,7 @@ struct region {
  * @rank: the measure by which functions are best ranked
  * @stream_flags: REC_STREAM_* of any stream with functions
  * @root: of the tree; it has no child if no function ran
+ * @nr_nodes: below it
  * @regions: in order of first use
  * @nr_regions: how many
  * @nr_threads: that ran a function or a region
@@ -93,7 +95,7 @@ struct region {
  * @resolution: the longest step of the clock
  * @named: the share, from 0 to 1, of the ranking measure that has a name
  * @pool: the reader's own
- * @children: finds a node by its parent and function, or a region
+ * @children: finds one of many children by its parent and function, or a region
  */
 struct profile {
 	unsigned int nr_measures;
@@ -102,6 +104,7 @@ struct profile {
 	unsigned int rank;
 	uint32_t stream_flags;
 	struct node *root;
+	size_t nr_nodes;
 	struct region **regions;
 	size_t nr_regions;
 	unsigned int nr_threads;
@@ -143,7 +146,7 @@ void node_add_self(struct node *sum, const struct node *node,
 /* For the reader. */
 void profile_init(struct profile *profile);
 void profile_free(struct profile *profile);
-/* These two find it, or add it. A NULL @parent gives the root. */
+/* These two find it, or add it. */
 struct node *profile_child(struct profile *profile, struct node *parent,
 			   const struct function *function,
 			   const struct thread *thread);

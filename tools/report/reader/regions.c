@@ -44,6 +44,12 @@ void region_begin(struct run *run, uint64_t id)
 	struct open_region *open;
 	bool nested = false;
 
+	if (task->nr_regions == MAX_OPEN_REGIONS) {
+		run_refuse(run, MAX_OPEN_REGIONS,
+			   "regions open at once in one thread",
+			   "end each region that is begun");
+		return;
+	}
 	if (!function) {
 		function = symbols_region(run->pass->report->symbols,
 					  run->stream->space, id);

@@ -2,6 +2,7 @@
 /* Replays the call streams, word by word. This is the reader's inner loop. */
 #include <errno.h>
 
+#include "report/order.h"
 #include "report/reader/run.h"
 
 #define ADDRESS_MASK (UINT64_MAX >> REC_ADDRESS_SHIFT)
@@ -66,6 +67,7 @@ __hot_inline void push(struct run *run, uint64_t address, bool call,
 	frame->address = address;
 	frame->time = run->now;
 	frame->whole = call && run->inside;
+	frame->noted = false;
 	if (frame->whole) {
 		const struct costs *cost = &run->call;
 
@@ -88,10 +90,8 @@ static bool unwind_to(struct run *run, uint64_t address)
 {
 	struct profile *profile = run->pass->profile;
 	struct task *task = run->task;
-	size_t depth = task->depth;
+	size_t depth = run_find_frame(run, address);
 
-	while (depth && task->frames[depth].address != address)
-		depth--;
 	if (profile && run->inside) {
 		profile->stray_exits += !depth;
 		profile->unwound += depth ? task->depth - depth : 0;
@@ -292,26 +292,40 @@ static int replay_calls(struct pass *pass, const struct part *part)
 	return ret ?: pass->result;
 }
 
+static void queue_switch(struct pass *pass, const struct rec_switch *change,
+			 uint64_t offset)
+{
+	const struct lives *lives = map_get(&pass->report->streams->tids,
+					    change->tid, 0);
+	size_t nr;
+
+	if (!lives)
+		return;
+	nr = count_up_to(lives->all, lives->nr, sizeof(*lives->all),
+			 change->time_ns);
+	for (size_t i = 1; i <= nr && i <= MAX_STREAMS_SWITCHED; i++) {
+		struct call_stream *stream = lives->all[nr - i].stream;
+		struct run *run;
+
+		if (stream->last_part < offset)
+			continue;
+		run = stream->run ?: run_new(pass, stream);
+		switches_add(&run->switches, change->time_ns,
+			     change->kind == REC_SWITCH_OUT);
+		run->calm_until = 0;
+	}
+}
+
 static void queue_switches(struct pass *pass, const struct part *part)
 {
 	const struct rec_switch *change = part->data;
 	const struct rec_switch *end = change + part->size / sizeof(*change);
 
 	for (; change < end; change++) {
-		struct call_stream *stream;
-
-		if (change->kind == REC_SWITCH_LOST && pass->profile)
+		if (change->kind <= REC_SWITCH_OUT)
+			queue_switch(pass, change, part->offset);
+		else if (change->kind == REC_SWITCH_LOST && pass->profile)
 			pass->profile->lost_switches += change->tid;
-		if (change->kind > REC_SWITCH_OUT)
-			continue;
-		for (stream = map_get(&pass->report->streams->tids, change->tid,
-				      0);
-		     stream; stream = stream->same_tid)
-			if (stream->last_part > part->offset &&
-			    change->time_ns >= stream->start)
-				run_add_switch(stream->run ?:
-						       run_new(pass, stream),
-					       change);
 	}
 }
 
@@ -322,7 +336,7 @@ static int replay_part(void *context, const struct part *part)
 	if (part->type == REC_CALLS)
 		return replay_calls(pass, part);
 	queue_switches(pass, part);
-	return 0;
+	return pass->result;
 }
 
 int replay(struct report *report, slice_fn *fn, void *context)
@@ -334,8 +348,8 @@ int replay(struct report *report, slice_fn *fn, void *context)
 		return 0;
 	if (!fn)
 		pass.profile = &report->profile;
-	pass.result = report_part_range(report, REC_SWITCHES, REC_CALLS,
-					replay_part, &pass);
+	pass.result = report_parts(report, REC_SWITCHES, REC_CALLS, replay_part,
+				   &pass);
 	for (size_t i = 0; i < streams->nr; i++)
 		if (streams->all[i]->run)
 			run_finish(streams->all[i]->run);

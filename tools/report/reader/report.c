@@ -10,12 +10,16 @@
 
 #include "common/message.h"
 #include "common/parse.h"
+#include "common/recording-trace.h"
 #include "report/order.h"
 #include "report/progress.h"
 #include "report/reader/cut.h"
+#include "report/reader/limits.h"
 #include "report/reader/streams.h"
 
 #define MAX_WARNINGS 200
+#define UNKNOWN_PHASE "[unknown]"
+#define HASH_ROOM (sizeof("...0123456789abcdef") - 1)
 
 struct scan {
 	struct report *report;
@@ -23,6 +27,8 @@ struct scan {
 	uint64_t offset; /* of the part in hand */
 	bool closed;
 	uint64_t orphans; /* samples that nothing describes */
+	uint64_t unknown, lost_marks;
+	uint64_t first_period;
 };
 
 const char *clock_unit(enum rec_clock_kind clock)
@@ -34,6 +40,13 @@ const char *clock_unit(enum rec_clock_kind clock)
 
 const char *report_text(struct report *report, const char *text)
 {
+	char cut[MAX_NAME + 1];
+
+	if (strnlen(text, sizeof(cut)) > MAX_NAME) {
+		snprintf(cut, sizeof(cut), "%.*s...%016" PRIx64,
+			 (int)(MAX_NAME - HASH_ROOM), text, text_hash(text));
+		text = cut;
+	}
 	return map_intern(&report->texts, &report->pool, text);
 }
 
@@ -67,6 +80,23 @@ void report_warn(struct report *report, bool calls_only, const char *format,
 	report->warnings[report->nr_warnings++] = warning;
 }
 
+int report_refuse(const struct report *report, unsigned int limit,
+		  const char *what, const char *remedy)
+{
+	progress_clear();
+	msg_error("%s has more than %u %s; %s", report->path, limit, what,
+		  remedy);
+	return -ECANCELED;
+}
+
+static int room_for_fact(const struct report *r)
+{
+	if (r->nr_metas + r->nr_totals < MAX_FACTS)
+		return 0;
+	return report_refuse(r, MAX_FACTS, "META parts and different totals",
+			     "its writer is at fault");
+}
+
 static int add_meta(struct report *r, const struct part *part)
 {
 	const char *key = part->data;
@@ -78,6 +108,8 @@ static int add_meta(struct report *r, const struct part *part)
 		report_warn(r, false, "%s", key + length + 1);
 		return 0;
 	}
+	if (room_for_fact(r))
+		return -ECANCELED;
 	r->metas = grow(r->metas, r->nr_metas, sizeof(*r->metas));
 	r->metas[r->nr_metas++] = (struct meta){
 		report_text(r, key),
@@ -145,6 +177,8 @@ static int add_total(struct report *r, const struct part *part)
 	while (i < r->nr_totals && r->totals[i].name != name)
 		i++;
 	if (i == r->nr_totals) {
+		if (room_for_fact(r))
+			return -ECANCELED;
 		r->totals = grow(r->totals, r->nr_totals++, sizeof(*r->totals));
 		r->totals[i] = (struct named_total){ name, 0 };
 	}
@@ -162,24 +196,29 @@ static void add_time(struct report *r, uint64_t time)
 
 static int scan_record(void *context, const struct peemu_header *record)
 {
+	const struct peemu_sample *sample = (const void *)record;
 	const struct peemu_mark *mark = (const void *)record;
 	struct scan *scan = context;
 	struct report *r = scan->report;
 
 	if (record->type == PEEMU_RECORD_MARK) {
+		if (!r->nr_marks && record->lost)
+			r->first_phase = UNKNOWN_PHASE;
 		r->marks = grow(r->marks, r->nr_marks, sizeof(*r->marks));
 		r->marks[r->nr_marks++] = (struct mark){
 			record->time_ns,
 			report_text(r, mark->label),
 		};
-		r->lost_marks += record->lost;
+		scan->lost_marks += record->lost;
 	} else if (record->type == PEEMU_RECORD_CPU ||
 		   record->type == PEEMU_RECORD_DDR) {
 		scan->orphans += !r->cpus;
 		r->has_samples = r->cpus;
 		add_time(r, record->time_ns);
+		if (sample->period < scan->first_period)
+			scan->first_period = sample->period;
 	} else if (record->type != PEEMU_RECORD_SYNC) {
-		r->nr_unknown++;
+		scan->unknown++;
 	}
 	return 0;
 }
@@ -192,6 +231,7 @@ static int scan_calls(struct report *r, const struct part *part)
 			r->streams->limit = part->offset;
 		return 0;
 	}
+	r->has_trace_tables |= part->type == REC_TRACE_INSTRUCTIONS;
 	if (part->type >= REC_IMPORT_FIRST)
 		return 0;
 	if (part->type >= REC_STREAM)
@@ -206,8 +246,6 @@ static int scan_part(void *context, const struct part *part)
 
 	scan->offset = part->offset;
 	scan->closed = part->type == REC_END;
-	if (part->type < ARRAY_SIZE(r->nr_parts))
-		r->nr_parts[part->type]++;
 	switch (part->type) {
 	case REC_END:
 		return 0;
@@ -222,10 +260,10 @@ static int scan_part(void *context, const struct part *part)
 	case REC_SAMPLES:
 		return unpack_samples(&scan->unpacker, part, scan_record, scan);
 	case REC_SPACE ... REC_CALLS:
-	case REC_IMPORT_FIRST ... REC_IMPORT_FIRST + 3:
+	case REC_TRACE_SECTIONS ... REC_TRACE_INSTRUCTIONS:
 		return scan_calls(r, part);
 	}
-	r->nr_unknown++;
+	scan->unknown++;
 	return 0;
 }
 
@@ -261,14 +299,14 @@ static void warn_of_file(struct report *r, const struct scan *scan)
 			    "%" PRIu64
 			    " samples are left out, since the part that names their events is missing",
 			    scan->orphans);
-	if (r->nr_unknown)
+	if (scan->unknown)
 		report_warn(r, false,
 			    "%" PRIu64
 			    " records of an unknown type were skipped; a newer peemu may show them",
-			    r->nr_unknown);
-	if (r->lost_marks)
+			    scan->unknown);
+	if (scan->lost_marks)
 		report_warn(r, false, "%" PRIu64 " marks were lost",
-			    r->lost_marks);
+			    scan->lost_marks);
 }
 
 static int explain(const struct report *r, int error, uint64_t offset)
@@ -278,7 +316,7 @@ static int explain(const struct report *r, int error, uint64_t offset)
 		msg_error("%s: the part at byte %" PRIu64
 			  " has the right checksum but makes no sense, so its writer is at fault",
 			  r->path, offset);
-	else
+	else if (error != -ECANCELED)
 		msg_error("cannot read %s: %s", r->path, strerror(-error));
 	return -ECANCELED;
 }
@@ -303,8 +341,8 @@ static int later_part(void *context, const struct part *part)
 	return pass->result;
 }
 
-int report_part_range(struct report *r, unsigned int first, unsigned int last,
-		      part_fn *fn, void *context)
+int report_parts(struct report *r, unsigned int first, unsigned int last,
+		 part_fn *fn, void *context)
 {
 	struct later_pass pass = { .report = r, .fn = fn, .context = context };
 	int ret = parts_each(&r->parts, first, last, later_part, &pass);
@@ -314,19 +352,16 @@ int report_part_range(struct report *r, unsigned int first, unsigned int last,
 	return ret;
 }
 
-int report_parts(struct report *r, enum rec_type type, part_fn *fn,
-		 void *context)
-{
-	return report_part_range(r, type, type, fn, context);
-}
-
 static int open_file(struct report *r)
 {
 	int fd = strcmp(r->path, "-") ? open(r->path, O_RDONLY | O_CLOEXEC) :
 					dup(STDIN_FILENO);
 	int ret = fd < 0 ? -errno : parts_open(&r->parts, fd);
 
-	if (ret == PARTS_EMPTY)
+	if (r->parts.spool_failed)
+		msg_error("cannot copy %s to a file in %s: %s; set TMPDIR to a folder with room for it",
+			  r->path, parts_spool_folder(), strerror(-ret));
+	else if (ret == PARTS_EMPTY)
 		msg_error("%s holds no recording: it is empty, or cut off in its header",
 			  r->path);
 	else if (ret == PARTS_FOREIGN)
@@ -348,15 +383,17 @@ static int open_file(struct report *r)
 
 static int scan_file(struct report *r)
 {
-	struct scan scan = { .report = r };
+	struct scan scan = { .report = r, .first_period = UINT64_MAX };
 	int ret = parts_check(&r->parts, scan_part, &scan);
 
 	free(scan.unpacker.streams);
 	if (ret)
 		return explain(r, ret, scan.offset);
 	warn_of_file(r, &scan);
-	symbols_finish(r->symbols);
-	return streams_finish(r);
+	/* A history that has wrapped may have lost the mark that it starts in. */
+	if (r->has_samples && scan.first_period)
+		r->first_phase = UNKNOWN_PHASE;
+	return symbols_finish(r->symbols) ?: streams_finish(r);
 }
 
 static void find_zero(struct report *r)
@@ -393,9 +430,12 @@ static int apply_cut(struct report *r)
 		r->start = r->from;
 	if (r->end > r->to)
 		r->end = r->to;
-	for (size_t i = 0; i < r->nr_marks; i++)
-		if (r->marks[i].time >= r->from && r->marks[i].time <= r->to)
+	for (size_t i = 0; i < r->nr_marks; i++) {
+		if (r->marks[i].time < r->from)
+			r->first_phase = r->marks[i].label;
+		else if (r->marks[i].time <= r->to)
 			r->marks[kept++] = r->marks[i];
+	}
 	r->nr_marks = kept;
 	if (kept && after_samples(r, r->marks[kept - 1].time))
 		report_warn(r, false,
@@ -410,7 +450,7 @@ static int load(struct report *r)
 	if (open_file(r) || scan_file(r))
 		return -ECANCELED;
 	find_zero(r);
-	r->profile.root = profile_child(&r->profile, NULL, NULL, NULL);
+	r->profile.root = node_new(&r->profile.pool, &r->profile, NULL, NULL);
 	if (cut_find(r) || replay(r, NULL, NULL))
 		return -ECANCELED;
 	profile_finish(r);
@@ -427,6 +467,7 @@ struct report *report_open(const char *path,
 	r->parts.fd = -1;
 	r->start = UINT64_MAX;
 	r->to = UINT64_MAX;
+	r->first_phase = "[start]";
 	pool_init(&r->pool);
 	profile_init(&r->profile);
 	r->symbols = symbols_new(r);

@@ -50,7 +50,7 @@ struct report {
 	uint64_t start, end; /* the part of the recording inside the cut */
 	bool complete; /* closed by its writer, and not damaged */
 
-	bool has_samples;
+	bool has_samples, has_trace_tables;
 	struct peemu_info info; /* all zeros without a REC_SAMPLER */
 	struct peemu_cpu_info *cpus; /* info.nr_cpus, as at the start */
 
@@ -58,6 +58,7 @@ struct report {
 	size_t nr_metas;
 	struct mark *marks; /* inside the cut, in order of time */
 	size_t nr_marks;
+	const char *first_phase; /* the name of what comes before them */
 	struct named_total *totals; /* of a whole imported trace */
 	size_t nr_totals;
 	struct warning *warnings;
@@ -73,7 +74,6 @@ struct report {
 	struct streams *streams;
 	struct totals sampled; /* of the whole file, after report_rows() */
 	const struct summary *summary;
-	uint64_t nr_parts[REC_IMPORT_LAST + 1], nr_unknown, lost_marks;
 };
 
 /* NULL after a message. "-" is standard input. @options is kept. */
@@ -81,7 +81,10 @@ struct report *report_open(const char *path,
 			   const struct report_options *options);
 void report_close(struct report *report);
 
-/* A copy that lasts as long as @report. Equal texts give the same pointer. */
+/*
+ * A copy that lasts as long as @report. Equal texts give the same pointer. A
+ * very long one is cut short, and ends in a hash that tells it from others.
+ */
 const char *report_text(struct report *report, const char *text);
 /* The value of a REC_META key, or NULL. */
 const char *report_meta(const struct report *report, const char *key);
@@ -90,6 +93,10 @@ const char *clock_unit(enum rec_clock_kind clock);
 /* Adds to the warnings, unless it is there already. The command prints them. */
 __printf(3, 4) void report_warn(struct report *report, bool calls_only,
 				const char *format, ...);
+
+/* Says that the recording has more than @limit of @what. Returns -ECANCELED. */
+int report_refuse(const struct report *report, unsigned int limit,
+		  const char *what, const char *remedy);
 
 static inline bool report_is_cut(const struct report *report)
 {
@@ -117,11 +124,12 @@ static inline uint64_t row_middle(const struct row *row)
 	return row->time_ns - row->interval_ns / 2;
 }
 
-/* Every part of one type, whatever the cut. -EBADMSG from @fn is explained. */
-int report_parts(struct report *report, enum rec_type type, part_fn *fn,
-		 void *context);
-int report_part_range(struct report *report, unsigned int first,
-		      unsigned int last, part_fn *fn, void *context);
+/*
+ * Every part whose type is from @first to @last, whatever the cut. -EBADMSG
+ * from @fn is explained.
+ */
+int report_parts(struct report *report, unsigned int first, unsigned int last,
+		 part_fn *fn, void *context);
 
 /*
  * The rows whose middle is inside the cut: to @sum summed over CPUs, and to

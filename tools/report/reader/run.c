@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tasks, stacks and paths of a call stream, from its start to its end. */
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 
-#include "common/message.h"
-#include "report/progress.h"
 #include "report/reader/run.h"
+
+#define LESS_DEEP "record it again with --depth"
 
 static void convert_costs(struct costs *costs, const struct rec_cost *rec,
 			  double scale)
@@ -47,14 +45,19 @@ struct run *run_new(struct pass *pass, struct call_stream *stream)
 	return run;
 }
 
-static void refuse(struct run *run, unsigned int limit, const char *what)
+void run_refuse(struct run *run, unsigned int limit, const char *what,
+		const char *remedy)
 {
-	if (run->pass->result)
-		return;
-	progress_clear();
-	msg_error("%s has more than %u %s; record it again with --depth",
-		  run->pass->report->path, limit, what);
-	run->pass->result = -ECANCELED;
+	struct pass *pass = run->pass;
+
+	if (!pass->result)
+		pass->result = report_refuse(pass->report, limit, what, remedy);
+}
+
+static void check_paths(struct run *run, size_t nr)
+{
+	if (nr > MAX_PATHS)
+		run_refuse(run, MAX_PATHS, "different call stacks", LESS_DEEP);
 }
 
 static struct path *add_path(struct run *run, struct task *task)
@@ -67,8 +70,7 @@ static struct path *add_path(struct run *run, struct task *task)
 		task->last->next = path;
 	task->last = path;
 	run->nr_paths++;
-	if (++run->pass->nr_paths > MAX_PATHS)
-		refuse(run, MAX_PATHS, "different call stacks");
+	check_paths(run, ++run->pass->nr_paths);
 	return path;
 }
 
@@ -92,35 +94,84 @@ bool run_grow_stack(struct run *run)
 	struct task *task = run->task;
 
 	if (task->capacity >= MAX_DEPTH) {
-		refuse(run, MAX_DEPTH, "frames on one stack");
+		run_refuse(run, MAX_DEPTH, "frames on one stack", LESS_DEEP);
 		return false;
 	}
-	task->capacity = task->capacity ? 2 * task->capacity : 16;
+	task->capacity = task->capacity ? 2 * task->capacity : 4;
 	task->frames = resize(task->frames, task->capacity,
 			      sizeof(*task->frames));
 	return true;
 }
 
-void run_switch_task(struct run *run, uint64_t id)
+static size_t noted_depth(const struct run *run, uint64_t address, size_t below)
 {
-	struct task *task = map_get(&run->task_ids, id, 0);
+	const struct task *task = run->task;
+	size_t depth = (uintptr_t)map_get(&run->depths, (uintptr_t)task,
+					  address);
 
-	if (run->task)
-		run->task->left = run->now;
-	if (task) {
-		run->task = task;
-		run_charge_absence(run);
-		return;
+	return depth < below && task->frames[depth].address == address ? depth :
+									 0;
+}
+
+/*
+ * A search that succeeds is paid for by the frames that then end. One that
+ * fails is not, so it notes the frames that it passed, and none does so again.
+ */
+size_t run_find_frame(struct run *run, uint64_t address)
+{
+	struct task *task = run->task;
+	struct frame *frames = task->frames;
+	size_t depth = task->depth;
+
+	for (; !frames[depth].noted; depth--)
+		if (frames[depth].address == address)
+			return depth;
+	for (size_t i = depth + 1; i <= task->depth; i++) {
+		if (!noted_depth(run, frames[i].address, i))
+			map_put(&run->depths, (uintptr_t)task,
+				frames[i].address, (void *)i);
+		frames[i].noted = true;
 	}
-	task = pool_zalloc(&run->pool, sizeof(*task));
+	if (!noted_depth(run, address, depth + 1))
+		return 0;
+	while (frames[depth].address != address)
+		depth--;
+	return depth;
+}
+
+static void start_task(struct run *run, uint64_t id)
+{
+	struct task *task = pool_zalloc(&run->pool, sizeof(*task));
+
 	task->thread = streams_task(run->pass->report, run->stream, id);
 	task->root = add_path(run, task);
 	task->next = run->tasks;
 	run->tasks = task;
 	run->task = task;
 	run_grow_stack(run);
-	task->frames[0] = (struct frame){ .path = task->root };
+	task->frames[0] = (struct frame){ .path = task->root, .noted = true };
 	map_put(&run->task_ids, id, 0, task);
+}
+
+static void set_busy(struct run *run)
+{
+	if (run->task->busy)
+		return;
+	run->task->busy = true;
+	run->task->next_busy = run->busy;
+	run->busy = run->task;
+}
+
+void run_switch_task(struct run *run, uint64_t id)
+{
+	if (run->task)
+		run->task->left = run->now;
+	run->task = map_get(&run->task_ids, id, 0);
+	if (run->task)
+		run_charge_absence(run);
+	else
+		start_task(run, id);
+	set_busy(run);
 }
 
 void run_show(struct run *run, struct slice *slice)
@@ -173,29 +224,37 @@ void run_unwind(struct run *run, struct task *task, size_t depth)
 
 void run_lose_track(struct run *run)
 {
-	for (struct task *task = run->tasks; task; task = task->next) {
-		run_unwind(run, task, 0);
-		regions_unwind(run, task);
+	for (; run->busy; run->busy = run->busy->next_busy) {
+		run_unwind(run, run->busy, 0);
+		regions_unwind(run, run->busy);
+		run->busy->busy = false;
 	}
+	set_busy(run);
 	run->blind = true;
 	run->calm_until = 0;
 }
 
 void run_finish(struct run *run)
 {
+	struct pass *pass = run->pass;
+
 	run_lose_track(run);
-	if (run->pass->profile)
-		run_fold(run);
+	/* First, since memory is at its peak while the paths become nodes. */
 	for (struct task *task = run->tasks; task; task = task->next) {
 		free(task->frames);
 		free(task->regions);
 	}
-	run->pass->nr_paths -= run->nr_paths;
-	run->stream->run = NULL;
 	map_free(&run->paths);
+	map_free(&run->depths);
 	map_free(&run->task_ids);
 	map_free(&run->region_ids);
+	switches_free(&run->switches);
+	if (pass->profile && !pass->result) {
+		run_fold(run);
+		check_paths(run, pass->profile->nr_nodes);
+	}
+	pass->nr_paths -= run->nr_paths;
+	run->stream->run = NULL;
 	pool_free(&run->pool);
-	free(run->switches);
 	free(run);
 }

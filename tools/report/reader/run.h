@@ -10,10 +10,9 @@
 #ifndef REPORT_RUN_H
 #define REPORT_RUN_H
 
+#include "report/reader/limits.h"
 #include "report/reader/streams.h"
-
-#define MAX_DEPTH (1U << 22)
-#define MAX_PATHS (1U << 24)
+#include "report/reader/switches.h"
 
 /* A node of one task's own tree. */
 struct path {
@@ -33,6 +32,7 @@ struct frame {
 	uint64_t address, time;
 	uint64_t charged; /* to the task's functions, before it began */
 	bool whole; /* its entry was seen, inside the cut */
+	bool noted; /* in run->depths, and so are those below */
 };
 
 struct open_region {
@@ -47,7 +47,7 @@ struct open_region {
 /* What has a stack: a thread, or a task of a user-level scheduler. */
 struct task {
 	const struct thread *thread;
-	struct task *next;
+	struct task *next, *next_busy;
 	struct path *root, *last;
 	struct frame *frames; /* the first is the root's */
 	size_t depth, capacity;
@@ -57,7 +57,8 @@ struct task {
 	uint64_t spent[MAX_VALUES]; /* inside the cut, less the hooks */
 	uint64_t paused; /* the part of spent[0] that no function has */
 	uint64_t left; /* when another task took over */
-	bool active;
+	bool active; /* it has had a region inside the cut */
+	bool busy;
 };
 
 struct costs {
@@ -93,16 +94,16 @@ struct run {
 	bool began; /* a function has run */
 
 	struct task *task, *tasks;
+	struct task *busy; /* those that have run since all stacks were empty */
 	const struct function *visited;
 	struct map paths; /* parent and address */
+	struct map
+		depths; /* task and address: its lowest frame, if still there */
 	struct map task_ids, region_ids;
 	struct obstack pool;
 	size_t nr_paths;
 	uint64_t hook_cost;
-
-	uint64_t *switches; /* time << 1, plus 1 for out */
-	size_t nr_switches, next_switch, switch_capacity;
-	bool unsorted;
+	struct switches switches;
 };
 
 static inline struct frame *top_frame(const struct task *task)
@@ -116,8 +117,13 @@ struct run *run_new(struct pass *pass, struct call_stream *stream);
 void run_finish(struct run *run);
 struct path *run_new_path(struct run *run, struct path *parent,
 			  uint64_t address);
+/* Ends the pass, with a message. */
+void run_refuse(struct run *run, unsigned int limit, const char *what,
+		const char *remedy);
 void run_switch_task(struct run *run, uint64_t id);
 bool run_grow_stack(struct run *run);
+/* The depth of the highest frame of @address, or 0. */
+size_t run_find_frame(struct run *run, uint64_t address);
 /* Ends the frames above @depth, whose exits were not seen. */
 void run_unwind(struct run *run, struct task *task, size_t depth);
 void run_lose_track(struct run *run);
@@ -131,7 +137,6 @@ void run_show(struct run *run, struct slice *slice);
 void run_fold(struct run *run);
 
 /* charge.c */
-void run_add_switch(struct run *run, const struct rec_switch *change);
 /* Charges all up to @now, with every care that the quick way leaves out. */
 void run_charge(struct run *run, uint64_t now, const uint64_t *counters);
 /* Charges the task with the time since it last ran, as switched out. */

@@ -124,7 +124,8 @@ int report_rows(struct report *report, row_fn sum, row_fn each, void *context)
 	if (!ret)
 		ret = add_consumer(&pass, each, context, true);
 	if (!ret)
-		ret = report_parts(report, REC_SAMPLES, on_part, &pass);
+		ret = report_parts(report, REC_SAMPLES, REC_SAMPLES, on_part,
+				   &pass);
 	for (unsigned int i = 0; i < pass.nr_consumers; i++) {
 		if (!pass.consumers[i].rows)
 			continue;
@@ -138,6 +139,8 @@ int report_rows(struct report *report, row_fn sum, row_fn each, void *context)
 		msg_error("%s: its last samples make no sense, so its writer is at fault",
 			  report->path);
 		ret = -ECANCELED;
+	} else if (ret == -ENOMEM) {
+		out_of_memory();
 	}
 	free(pass.unpacker.streams);
 	free(pass.latest);

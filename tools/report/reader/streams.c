@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/message.h"
 #include "report/order.h"
 #include "report/reader/streams.h"
 
@@ -44,10 +43,6 @@ static struct call_stream *new_stream(struct report *report,
 	stream->space = space;
 	stream->thread.tid = rec->tid;
 	stream->thread.index = streams->nr_threads++;
-	if (stream_is_timed(stream)) {
-		stream->same_tid = map_get(&streams->tids, rec->tid, 0);
-		map_put(&streams->tids, rec->tid, 0, stream);
-	}
 	map_put(&streams->ids, rec->id, 0, stream);
 	streams->all = grow(streams->all, streams->nr, sizeof(stream));
 	streams->all[streams->nr++] = stream;
@@ -142,11 +137,10 @@ static int set_measure(struct report *report, struct call_stream *stream,
 	/* A list may name one event twice; the second tells nothing new. */
 	while (i < profile->nr_measures && profile->measure[i] != name)
 		i++;
-	if (i == MAX_MEASURES) {
-		msg_error("%s counts more than %d different events in its calls; record fewer",
-			  report->path, MAX_MEASURES - 2);
-		return -ECANCELED;
-	}
+	if (i == MAX_MEASURES)
+		return report_refuse(report, MAX_MEASURES - 2,
+				     "different events in its calls",
+				     "record fewer");
 	if (i == profile->nr_measures)
 		profile->measure[profile->nr_measures++] = name;
 	if (!(stream->measures & BIT(i)))
@@ -180,6 +174,38 @@ static int finish_stream(struct report *report, struct call_stream *stream)
 		ret = set_measure(report, stream, 1 + i, name);
 	}
 	return ret;
+}
+
+static int by_life(const void *left, const void *right)
+{
+	const struct life *a = left, *b = right;
+
+	return compare(a->stream->rec.tid, b->stream->rec.tid) ?: by_u64(a, b);
+}
+
+static void find_lives(struct report *report)
+{
+	struct streams *streams = report->streams;
+	struct life *all = pool_zalloc(&report->pool,
+				       streams->nr * sizeof(*all));
+	size_t nr = 0;
+
+	for (size_t i = 0; i < streams->nr; i++)
+		if (stream_is_timed(streams->all[i]))
+			all[nr++] = (struct life){ streams->all[i]->start,
+						   streams->all[i] };
+	qsort(all, nr, sizeof(*all), by_life);
+	for (size_t i = 0; i < nr; i++) {
+		uint32_t tid = all[i].stream->rec.tid;
+		struct lives *lives = map_get(&streams->tids, tid, 0);
+
+		if (!lives) {
+			lives = pool_zalloc(&report->pool, sizeof(*lives));
+			lives->all = &all[i];
+			map_put(&streams->tids, tid, 0, lives);
+		}
+		lives->nr++;
+	}
 }
 
 static void choose_clock(struct report *report)
@@ -218,6 +244,7 @@ int streams_finish(struct report *report)
 					  1 + stream->rec.nr_counters,
 					  MEASURE_OFF);
 	}
+	find_lives(report);
 	return ret;
 }
 

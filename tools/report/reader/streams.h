@@ -18,7 +18,6 @@
  * @last_part: the offset of its last REC_CALLS, or 0
  * @measure: each value's index in the profile, or NO_MEASURE
  * @measures: the same as a mask
- * @same_tid: the next stream that the same switches apply to
  * @run: its state during a pass
  */
 struct call_stream {
@@ -28,7 +27,6 @@ struct call_stream {
 	uint64_t start, last_part;
 	uint8_t measure[MAX_VALUES];
 	uint32_t measures;
-	struct call_stream *same_tid;
 	struct run *run;
 };
 
@@ -37,7 +35,7 @@ struct call_stream {
  * @all: in order of the file
  * @nr: how many
  * @ids: finds one by its ID
- * @tids: finds a thread's first
+ * @tids: finds a thread's struct lives
  * @tasks: finds a task's struct thread, by stream and task
  * @nr_threads: indices that are taken
  * @anchors: the timer against CLOCK_MONOTONIC, rising
@@ -52,6 +50,15 @@ struct streams {
 	struct rec_clock *anchors;
 	size_t nr_anchors;
 	uint64_t limit;
+};
+
+/* The timed streams of one thread ID, in order of their start. */
+struct lives {
+	struct life {
+		uint64_t start;
+		struct call_stream *stream;
+	} * all;
+	size_t nr;
 };
 
 /* Up to @until ticks, time is @time + (ticks - @ticks) * @scale. */

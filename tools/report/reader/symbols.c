@@ -5,10 +5,9 @@
 #include <string.h>
 
 #include "report/reader/binary.h"
+#include "report/reader/demangle.h"
+#include "report/reader/limits.h"
 #include "report/reader/objects.h"
-
-/* Last, since it defines an ARRAY_SIZE of its own. */
-#include <libiberty/demangle.h>
 
 struct space {
 	const struct space *parent;
@@ -16,7 +15,7 @@ struct space {
 	uint32_t pid, flags;
 	uint64_t born;
 	struct objects objects;
-	struct space *next;
+	size_t places; /* the most that finding an address looks at */
 };
 
 struct known_function {
@@ -28,7 +27,9 @@ struct symbols {
 	struct report *report;
 	struct obstack *pool;
 	struct finder finder;
-	struct space *spaces;
+	struct space **spaces; /* parents first */
+	size_t nr_spaces;
+	bool imported;
 	struct binary *binaries, *last_binary;
 	struct map space_ids; /* ID */
 	struct map paths; /* path and build ID: the binary */
@@ -51,8 +52,9 @@ struct symbols *symbols_new(struct report *report)
 
 void symbols_free(struct symbols *s)
 {
-	for (struct space *space = s->spaces; space; space = space->next)
-		objects_free(&space->objects);
+	for (size_t i = 0; i < s->nr_spaces; i++)
+		objects_free(&s->spaces[i]->objects);
+	free(s->spaces);
 	for (struct binary *binary = s->binaries; binary; binary = binary->next)
 		free(binary->symbols);
 	map_free(&s->space_ids);
@@ -91,10 +93,21 @@ uint64_t space_next_change(const struct space *space, uint64_t time)
 	return objects_next_change(&space->objects, time);
 }
 
-void symbols_finish(struct symbols *s)
+int symbols_finish(struct symbols *s)
 {
-	for (struct space *space = s->spaces; space; space = space->next)
-		objects_index(&space->objects, space->parent);
+	s->imported = report_meta(s->report, REC_META_SOURCE);
+	for (size_t i = 0; i < s->nr_spaces; i++) {
+		struct space *space = s->spaces[i];
+
+		space->places = objects_index(&space->objects, space->parent);
+		if (space->parent)
+			space->places += 1 + space->parent->places;
+		if (space->places > MAX_PLACES)
+			return report_refuse(s->report, MAX_PLACES,
+					     "generations of forks and overlapping ranges of code in one process",
+					     "record a shorter run");
+	}
+	return 0;
 }
 
 static int add_space(struct symbols *s, const struct rec_space *rec)
@@ -106,8 +119,8 @@ static int add_space(struct symbols *s, const struct rec_space *rec)
 		space->parent = rec->parent ? symbols_space(s, rec->parent) :
 					      NULL;
 		space->born = UINT64_MAX;
-		space->next = s->spaces;
-		s->spaces = space;
+		s->spaces = grow(s->spaces, s->nr_spaces, sizeof(space));
+		s->spaces[s->nr_spaces++] = space;
 		map_put(&s->space_ids, rec->id, 0, space);
 	}
 	space->name = report_text(s->report, (const char *)(rec + 1));
@@ -255,12 +268,10 @@ static struct known_function *new_function(struct symbols *s,
 static struct known_function *new_named(struct symbols *s, const char *module,
 					const struct symbol *symbol)
 {
-	char *plain = cplus_demangle(symbol->name, DMGL_PARAMS | DMGL_ANSI);
 	struct known_function *known = new_function(s, FUNCTION_NAMED, module,
-						    plain ?: symbol->name);
+						    demangle(symbol->name));
 
 	known->function.size = symbol->size;
-	free(plain);
 	return known;
 }
 
@@ -278,7 +289,7 @@ new_unnamed(struct symbols *s, const struct binary *binary, uint64_t address)
 	known->fault =
 		binary ? binary->fault :
 			 "the recording names no binary at these addresses";
-	if (!binary && report_meta(s->report, REC_META_SOURCE))
+	if (!binary && s->imported)
 		known->fault = "import the trace with --elf or --symbols";
 	return known;
 }

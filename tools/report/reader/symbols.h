@@ -46,8 +46,8 @@ struct symbols *symbols_new(struct report *report);
 void symbols_free(struct symbols *symbols);
 /* Takes a REC_SPACE, REC_OBJECT, REC_SYMBOLS or REC_REGION, or is -EBADMSG. */
 int symbols_add(struct symbols *symbols, const struct part *part);
-/* After the last of them. */
-void symbols_finish(struct symbols *symbols);
+/* After the last of them. Returns 0, or -ECANCELED after a message. */
+int symbols_finish(struct symbols *symbols);
 
 /* NULL if there is no such space. */
 struct space *symbols_space(struct symbols *symbols, uint32_t id);

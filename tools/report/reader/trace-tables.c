@@ -40,7 +40,7 @@ int trace_entries(struct report *report, enum rec_trace_type type, size_t size,
 {
 	struct walk walk = { size, fn, context };
 
-	return report_parts(report, (enum rec_type)type, walk_part, &walk);
+	return report_parts(report, type, type, walk_part, &walk);
 }
 
 static int add_section(void *context, const void *entry, const char *text,
@@ -61,16 +61,13 @@ static int add_section(void *context, const void *entry, const char *text,
 	return 0;
 }
 
-static int add_function(void *context, const void *entry, const char *text,
-			size_t text_size)
+static int add_function(void *context, const void *entry, const char *, size_t)
 {
 	const struct rec_trace_function *stored = entry;
 	struct trace_tables *tables = context;
 	struct symbols *symbols = tables->report->symbols;
 	const struct function *function;
 
-	(void)text;
-	(void)text_size;
 	if (stored->section != TRACE_NO_INDEX &&
 	    stored->section >= tables->nr_sections)
 		return -EBADMSG;
@@ -90,7 +87,7 @@ int trace_tables_load(struct trace_tables *tables, struct report *report)
 	int err;
 
 	*tables = (struct trace_tables){ .report = report };
-	if (!has_trace_tables(report))
+	if (!report->has_trace_tables)
 		return 0;
 	err = trace_entries(report, REC_TRACE_SECTIONS,
 			    sizeof(struct rec_trace_section), add_section,

@@ -26,12 +26,7 @@ struct trace_tables {
 	struct map by_function;
 };
 
-static inline bool has_trace_tables(const struct report *report)
-{
-	return report->nr_parts[REC_TRACE_INSTRUCTIONS];
-}
-
-/* Returns as a pass does. The tables are empty if the recording has none. */
+/* Returns as a pass does. The tables are empty if the recording has none, or on failure. */
 int trace_tables_load(struct trace_tables *tables, struct report *report);
 void trace_tables_free(struct trace_tables *tables);
 

@@ -7,7 +7,7 @@
 #define REPORT_COLUMNS_H
 
 #include "common/metrics.h"
-#include "report/view/view.h"
+#include "report/view/listing.h"
 
 struct sheet {
 	struct report *report;

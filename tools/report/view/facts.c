@@ -193,7 +193,7 @@ static void add_times(struct facts *f)
 		    time_cell(report, report->end));
 	}
 	add(f, pool_printf(f->pool, "duration_%s", unit),
-	    time_cell(report, report->zero + duration));
+	    duration_cell(report, report->start, report->end));
 	if (report->clock != REC_CLOCK_NS)
 		add(f, "duration_s",
 		    report->hz ? cell_double((double)duration / report->hz, 9) :

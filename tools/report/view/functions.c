@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The flat views of the call tree: functions, modules and callers. */
-#include "report/order.h"
 #include "report/view/columns.h"
 #include "report/view/histogram.h"
 #include "report/view/tally.h"
@@ -19,41 +18,46 @@ static bool tally_passes(const struct report *report, const struct tally *tally)
 	return false;
 }
 
-static struct cell *put_function(struct report *report, struct cell *cell,
-				 const struct tally *tally)
+static void add_function_columns(struct sheet *sheet)
+{
+	add_thread_columns(sheet);
+	listing_column(&sheet->listing, "module", true);
+	listing_column(&sheet->listing, "function", true);
+}
+
+static struct cell *start_function_row(struct sheet *sheet,
+				       const struct tally *tally)
 {
 	const struct function *function = tally->sum->function;
+	struct cell *cell = put_thread(sheet, listing_row(&sheet->listing),
+				       tally->sum->thread);
 
 	*cell++ = cell_text(tally->nr_modules > 1 ?
-				    pool_printf(&report->pool, "[%zu modules]",
+				    pool_printf(&sheet->report->pool,
+						"[%zu modules]",
 						tally->nr_modules) :
 				    function->module);
 	*cell++ = cell_text(function->name);
 	return cell;
 }
 
-static int run_functions(struct report *report, struct table *table)
+static int list_functions(struct report *report, struct trace_tables *traced,
+			  struct table *table)
 {
-	struct trace_tables traced;
 	struct tallies tallies;
 	struct sheet sheet;
-	int err;
 
-	if (report->options->histogram)
-		return histogram_write(report, table);
-	err = trace_tables_load(&traced, report);
-	if (err)
-		return err;
 	sheet_init(&sheet, report, report->profile.of_calls);
-	add_thread_columns(&sheet);
-	listing_column(&sheet.listing, "module", true);
-	listing_column(&sheet.listing, "function", true);
+	add_function_columns(&sheet);
 	add_node_columns(&sheet);
 	add_length_columns(&sheet);
 	add_code_columns(&sheet);
 	add_ratio_columns(&sheet, "self_");
+	if (listing_begin(&sheet.listing, report->options, NULL, table))
+		return VIEW_USAGE;
 	tallies_make(&tallies, &report->profile, function_grouping(report),
 		     false);
+	tallies_sort(&tallies, &report->profile, false);
 	for (size_t i = 0; i < tallies.nr; i++) {
 		const struct tally *tally = tallies.all[i];
 		const struct node *sum = tally->sum;
@@ -61,17 +65,27 @@ static int run_functions(struct report *report, struct table *table)
 
 		if (!tally_passes(report, tally))
 			continue;
-		cell = put_thread(&sheet, listing_row(&sheet.listing),
-				  sum->thread);
-		cell = put_function(report, cell, tally);
+		cell = start_function_row(&sheet, tally);
 		cell = put_node(&sheet, cell, sum);
 		cell = put_lengths(&sheet, cell, &sum->lengths);
-		cell = put_code(&sheet, cell, &traced, tally);
+		cell = put_code(&sheet, cell, traced, tally);
 		put_ratios(&sheet, cell, sum->self, sum->self_absent);
 	}
-	trace_tables_free(&traced);
 	tallies_free(&tallies);
-	return listing_write(&sheet.listing, report, NULL, table);
+	return listing_end(&sheet.listing);
+}
+
+static int run_functions(struct report *report, struct table *table)
+{
+	struct trace_tables traced;
+	int err;
+
+	if (report->options->histogram)
+		return histogram_write(report, table);
+	err = trace_tables_load(&traced, report) ?:
+		      list_functions(report, &traced, table);
+	trace_tables_free(&traced);
+	return err;
 }
 
 const struct view view_functions = {
@@ -124,32 +138,41 @@ static void list_other_sections(struct sheet *sheet,
 	}
 }
 
-static int run_modules(struct report *report, struct table *table)
+static int list_modules(struct report *report, struct trace_tables *traced,
+			struct table *table)
 {
-	struct trace_tables traced;
 	struct tallies tallies;
 	struct sheet sheet;
-	int err = trace_tables_load(&traced, report);
 
-	if (err)
-		return err;
 	sheet_init(&sheet, report, report->profile.of_calls);
 	add_thread_columns(&sheet);
 	listing_column(&sheet.listing, "module", true);
-	add_section_columns(&sheet, &traced);
+	add_section_columns(&sheet, traced);
 	listing_column(&sheet.listing, "functions", false);
 	add_node_columns(&sheet);
 	add_ratio_columns(&sheet, "self_");
 	listing_column(&sheet.listing, "path", true);
+	if (listing_begin(&sheet.listing, report->options, NULL, table))
+		return VIEW_USAGE;
 	tallies_make(&tallies, &report->profile, TALLY_SECTION, false);
+	tallies_sort(&tallies, &report->profile, false);
 	for (size_t i = 0; i < tallies.nr; i++)
-		list_module(&sheet, &traced, tallies.all[i]->sum,
+		list_module(&sheet, traced, tallies.all[i]->sum,
 			    tallies.all[i]->nr_functions);
 	if (!report->options->threads && !report_is_cut(report))
-		list_other_sections(&sheet, &traced);
-	trace_tables_free(&traced);
+		list_other_sections(&sheet, traced);
 	tallies_free(&tallies);
-	return listing_write(&sheet.listing, report, NULL, table);
+	return listing_end(&sheet.listing);
+}
+
+static int run_modules(struct report *report, struct table *table)
+{
+	struct trace_tables traced;
+	int err = trace_tables_load(&traced, report) ?:
+			  list_modules(report, &traced, table);
+
+	trace_tables_free(&traced);
+	return err;
 }
 
 const struct view view_modules = {
@@ -162,82 +185,66 @@ const struct view view_modules = {
 };
 
 /* Puts a function's callers together, where the function table has it. */
-struct caller_order {
-	struct map places; /* a function and thread: its entry of tallies.all */
-	enum tally_by by;
-	unsigned int rank;
-};
-
-static struct tally **place_of(const struct caller_order *order,
-			       const struct node *sum)
+static void tally_callers(struct tallies *edges, const struct profile *profile,
+			  enum tally_by by)
 {
-	return map_get(&order->places, tally_key(sum->function, order->by),
-		       (uintptr_t)sum->thread);
-}
+	struct tallies functions;
+	struct map places = {};
 
-static int by_callee(const void *left, const void *right, void *context)
-{
-	const struct node *a = (*(struct tally *const *)left)->sum;
-	const struct node *b = (*(struct tally *const *)right)->sum;
-	const struct caller_order *order = context;
+	tallies_make(&functions, profile, by, false);
+	tallies_sort(&functions, profile, false);
+	for (size_t i = 0; i < functions.nr; i++) {
+		const struct node *sum = functions.all[i]->sum;
 
-	return compare(place_of(order, a), place_of(order, b)) ?:
-		       compare(b->total[order->rank], a->total[order->rank]);
-}
-
-static void list_callers(struct sheet *sheet, const struct tallies *edges,
-			 const struct caller_order *order)
-{
-	for (size_t i = 0; i < edges->nr; i++) {
-		const struct function *caller = edges->all[i]->caller;
-		const struct node *sum = edges->all[i]->sum;
-		struct cell *cell;
-
-		if (!tally_passes(sheet->report, edges->all[i]))
-			continue;
-		cell = put_thread(sheet, listing_row(&sheet->listing),
-				  sum->thread);
-		cell = put_function(sheet->report, cell, edges->all[i]);
-		if (order->by == TALLY_FUNCTION)
-			*cell++ = cell_text(caller ? caller->module : "[none]");
-		*cell++ = cell_text(caller ? caller->name : "[none]");
-		cell = put_node(sheet, cell, sum);
-		put_ratios(sheet, cell, sum->self, sum->self_absent);
+		map_put(&places, tally_key(sum->function, by),
+			(uintptr_t)sum->thread, (void *)(i + 1));
 	}
+	tallies_free(&functions);
+	tallies_make(edges, profile, by, true);
+	for (size_t i = 0; i < edges->nr; i++) {
+		const struct node *sum = edges->all[i]->sum;
+
+		edges->all[i]->place =
+			(uintptr_t)map_get(&places,
+					   tally_key(sum->function, by),
+					   (uintptr_t)sum->thread);
+	}
+	map_free(&places);
+	tallies_sort(edges, profile, true);
 }
 
 static int run_callers(struct report *report, struct table *table)
 {
-	struct caller_order order = { .by = function_grouping(report),
-				      .rank = report->profile.rank };
-	struct tallies functions, edges;
+	enum tally_by by = function_grouping(report);
+	struct tallies edges;
 	struct sheet sheet;
 
 	sheet_init(&sheet, report, report->profile.of_calls);
-	add_thread_columns(&sheet);
-	listing_column(&sheet.listing, "module", true);
-	listing_column(&sheet.listing, "function", true);
-	if (order.by == TALLY_FUNCTION)
+	add_function_columns(&sheet);
+	if (by == TALLY_FUNCTION)
 		listing_column(&sheet.listing, "caller_module", true);
 	listing_column(&sheet.listing, "caller", true);
 	add_node_columns(&sheet);
 	add_ratio_columns(&sheet, "self_");
-	tallies_make(&functions, &report->profile, order.by, false);
-	tallies_make(&edges, &report->profile, order.by, true);
-	for (size_t i = 0; i < functions.nr; i++) {
-		const struct node *sum = functions.all[i]->sum;
+	if (listing_begin(&sheet.listing, report->options, NULL, table))
+		return VIEW_USAGE;
+	tally_callers(&edges, &report->profile, by);
+	for (size_t i = 0; i < edges.nr; i++) {
+		const struct function *caller = edges.all[i]->caller;
+		const struct node *sum = edges.all[i]->sum;
+		struct cell *cell;
 
-		map_put(&order.places, tally_key(sum->function, order.by),
-			(uintptr_t)sum->thread, &functions.all[i]);
+		if (!tally_passes(report, edges.all[i]))
+			continue;
+		cell = start_function_row(&sheet, edges.all[i]);
+		if (by == TALLY_FUNCTION)
+			*cell++ = cell_text(caller ? caller->module : "[none]");
+		*cell++ = cell_text(caller ? caller->name : "[none]");
+		cell = put_node(&sheet, cell, sum);
+		put_ratios(&sheet, cell, sum->self, sum->self_absent);
 	}
-	if (edges.nr)
-		qsort_r(edges.all, edges.nr, sizeof(*edges.all), by_callee,
-			&order);
-	list_callers(&sheet, &edges, &order);
-	map_free(&order.places);
-	tallies_free(&functions);
 	tallies_free(&edges);
-	return listing_write(&sheet.listing, report, NULL, table);
+	return listing_end(&sheet.listing);
 }
 
 const struct view view_callers = {

@@ -71,6 +71,8 @@ static int write_bins(struct report *report, const struct histogram *h,
 	listing_column(&sheet.listing, "calls", false);
 	listing_column(&sheet.listing, "calls_pct", false);
 	listing_column(&sheet.listing, "bar", true);
+	if (listing_begin(&sheet.listing, report->options, NULL, table))
+		return VIEW_USAGE;
 	for (unsigned int i = 0; i < h->nr; i++)
 		most = h->calls[i] > most ? h->calls[i] : most;
 	for (unsigned int i = 0; i < h->nr; i++) {
@@ -84,7 +86,7 @@ static int write_bins(struct report *report, const struct histogram *h,
 		cell[4] = cell_text(bar + full -
 				    (h->calls[i] * full + most - 1) / most);
 	}
-	return listing_write(&sheet.listing, report, NULL, table);
+	return listing_end(&sheet.listing);
 }
 
 static void consider(struct histogram *h, struct lengths *all,

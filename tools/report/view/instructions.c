@@ -100,32 +100,38 @@ static void add_columns(struct instructions *view)
 
 static bool applies(const struct report *report)
 {
-	return has_trace_tables(report) && !report_is_cut(report);
+	return report->has_trace_tables && !report_is_cut(report);
+}
+
+static int list_all(struct instructions *view, struct table *table)
+{
+	const struct report_options *options = view->report->options;
+	const char *order = NULL;
+	int err, end;
+
+	/* The first few by address would be of no use. */
+	if (options->top)
+		order = view->has_cycles ? "cycles" : "executions";
+	add_columns(view);
+	if (listing_begin(&view->listing, options, order, table))
+		return VIEW_USAGE;
+	err = trace_entries(view->report, REC_TRACE_INSTRUCTIONS,
+			    sizeof(struct rec_trace_instruction), add_row,
+			    view);
+	end = listing_end(&view->listing);
+	return err ?: end;
 }
 
 static int run(struct report *report, struct table *table)
 {
 	struct instructions view = { .report = report };
-	const char *order = NULL;
-	int err;
+	int err = trace_tables_load(&view.tables, report);
 
+	if (err)
+		return err;
 	view.has_cycles = report->clock == REC_CLOCK_CYCLES;
-	/* The first few by address would be of no use. */
-	if (report->options->top)
-		order = view.has_cycles ? "cycles" : "executions";
 	pool_init(&view.pool);
-	add_columns(&view);
-	err = trace_tables_load(&view.tables, report);
-	if (!err)
-		err = trace_entries(report, REC_TRACE_INSTRUCTIONS,
-				    sizeof(struct rec_trace_instruction),
-				    add_row, &view);
-	if (!err) {
-		err = listing_write(&view.listing, report, order, table);
-	} else {
-		free(view.listing.columns);
-		free(view.listing.cells);
-	}
+	err = list_all(&view, table);
 	disassembler_close(view.disassembler);
 	trace_tables_free(&view.tables);
 	pool_free(&view.pool);

@@ -4,12 +4,7 @@
 
 #include "common/message.h"
 #include "report/order.h"
-#include "report/view/view.h"
-
-struct sorting {
-	unsigned int column;
-	int sign;
-};
+#include "report/view/listing.h"
 
 void listing_column(struct listing *listing, const char *name, bool text)
 {
@@ -17,22 +12,6 @@ void listing_column(struct listing *listing, const char *name, bool text)
 				sizeof(*listing->columns));
 	listing->columns[listing->nr_columns++] =
 		(struct column){ .name = name, .left = text };
-}
-
-struct cell *listing_row(struct listing *listing)
-{
-	size_t size = listing->nr_columns * sizeof(struct cell);
-
-	listing->cells = grow(listing->cells, listing->nr_rows, size);
-	return memset(listing->cells + listing->nr_rows++ * listing->nr_columns,
-		      0, size);
-}
-
-double cell_number(const struct cell *cell)
-{
-	if (cell->type == CELL_U64)
-		return cell->u64;
-	return (double)cell->fixed / power_of_ten(cell->decimals);
 }
 
 static int compare_cells(const struct cell *a, const struct cell *b)
@@ -49,14 +28,15 @@ static int compare_cells(const struct cell *a, const struct cell *b)
 /* What is absent comes last either way, and equal rows keep their order. */
 static int by_column(const void *left, const void *right, void *context)
 {
-	const struct sorting *sorting = context;
-	const struct cell *a = *(struct cell *const *)left + sorting->column;
-	const struct cell *b = *(struct cell *const *)right + sorting->column;
-	int order = compare(!a->type, !b->type);
+	const struct listing *listing = context;
+	const struct cell *a = *(struct cell *const *)left + listing->sort;
+	const struct cell *b = *(struct cell *const *)right + listing->sort;
+	int order = compare(!a->type, !b->type),
+	    sign = listing->reverse ? -1 : 1;
 
 	if (!order && a->type)
-		order = sorting->sign * compare_cells(a, b);
-	return order ?: sorting->sign * compare(a, b);
+		order = sign * compare_cells(a, b);
+	return order ?: sign * compare(a, b);
 }
 
 static int find_column(const struct listing *listing, const char *name)
@@ -77,7 +57,7 @@ static int find_column(const struct listing *listing, const char *name)
 	return -1;
 }
 
-static int refuse_sort(const struct listing *listing, const char *name)
+static void refuse_sort(const struct listing *listing, const char *name)
 {
 	const char *names = "";
 	struct obstack pool;
@@ -89,55 +69,67 @@ static int refuse_sort(const struct listing *listing, const char *name)
 	msg_usage("--sort '%s' is no column of this view, which has:%s", name,
 		  names);
 	pool_free(&pool);
-	return VIEW_USAGE;
 }
 
-static int write_rows(const struct listing *listing,
-		      const struct report_options *options, int column,
-		      struct table *table)
+int listing_begin(struct listing *listing, const struct report_options *options,
+		  const char *order, struct table *table)
 {
-	struct sorting sorting = { column, options->reverse ? -1 : 1 };
-	struct cell **rows = zalloc(listing->nr_rows, sizeof(*rows));
-	size_t nr = listing->nr_rows;
-
-	for (size_t i = 0; i < nr; i++)
-		rows[column < 0 && options->reverse ? nr - 1 - i : i] =
-			listing->cells + i * listing->nr_columns;
-	if (column >= 0)
-		qsort_r(rows, nr, sizeof(*rows), by_column, &sorting);
-	if (options->top && options->top < nr)
-		nr = options->top;
+	listing->sort = options->sort ? find_column(listing, options->sort) :
+					-1;
+	/* In a file of many views, the column is for those that have it. */
+	if (listing->sort < 0 && options->sort && options->view) {
+		refuse_sort(listing, options->sort);
+		free(listing->columns);
+		return VIEW_USAGE;
+	}
+	if (listing->sort < 0 && order)
+		listing->sort = find_column(listing, order);
+	listing->reverse = options->reverse;
+	listing->top = options->top ?: UINT64_MAX;
+	listing->table = table;
 	table->columns = listing->columns;
 	table->nr_columns = listing->nr_columns;
 	table_begin(table);
-	for (size_t i = 0; i < nr; i++)
-		table_row(table, rows[i]);
-	free(rows);
-	return table_end(table);
+	return 0;
 }
 
-int listing_write(struct listing *listing, const struct report *report,
-		  const char *order, struct table *table)
+static void write_row(struct listing *listing, const struct cell *cells)
 {
-	const struct report_options *options = report->options;
-	int column = options->sort ? find_column(listing, options->sort) : -1;
+	if (!listing->top)
+		return;
+	listing->top--;
+	table_row(listing->table, cells);
+}
+
+struct cell *listing_row(struct listing *listing)
+{
+	size_t size = listing->nr_columns * sizeof(struct cell);
+
+	if (listing->nr_rows && listing->sort < 0 && !listing->reverse) {
+		write_row(listing, listing->cells);
+		return memset(listing->cells, 0, size);
+	}
+	listing->cells = grow(listing->cells, listing->nr_rows, size);
+	return memset(listing->cells + listing->nr_rows++ * listing->nr_columns,
+		      0, size);
+}
+
+int listing_end(struct listing *listing)
+{
+	size_t nr = listing->nr_rows;
+	struct cell **rows = zalloc(nr, sizeof(*rows));
 	int ret;
 
-	/* In a file of many views, the column is for those that have it. */
-	if (column < 0 && options->sort && options->view) {
-		ret = refuse_sort(listing, options->sort);
-	} else {
-		if (column < 0 && order)
-			column = find_column(listing, order);
-		ret = write_rows(listing, options, column, table);
-	}
-	listing_free(listing);
-	return ret;
-}
-
-void listing_free(struct listing *listing)
-{
-	free(listing->columns);
+	for (size_t i = 0; i < nr; i++)
+		rows[listing->reverse ? nr - 1 - i : i] =
+			listing->cells + i * listing->nr_columns;
+	if (listing->sort >= 0)
+		qsort_r(rows, nr, sizeof(*rows), by_column, listing);
+	for (size_t i = 0; i < nr; i++)
+		write_row(listing, rows[i]);
+	ret = table_end(listing->table);
+	free(rows);
 	free(listing->cells);
-	*listing = (struct listing){};
+	free(listing->columns);
+	return ret;
 }

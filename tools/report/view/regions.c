@@ -41,11 +41,13 @@ static int run_regions(struct report *report, struct table *table)
 		if (sheet.measures & BIT(i))
 			add_measure_column(&sheet, "", i);
 	add_ratio_columns(&sheet, "");
+	if (listing_begin(&sheet.listing, report->options, "total", table))
+		return VIEW_USAGE;
 	for (size_t i = 0; i < profile->nr_regions; i++)
 		if (view_filter(report->options,
 				profile->regions[i]->function->name))
 			put_region(&sheet, profile->regions[i]);
-	return listing_write(&sheet.listing, report, "total", table);
+	return listing_end(&sheet.listing);
 }
 
 const struct view view_regions = {

@@ -30,12 +30,6 @@ struct writer {
 	size_t nr_phases;
 };
 
-static struct cell duration_cell(const struct report *report,
-				 const struct block *block)
-{
-	return time_cell(report, report->zero + block->end - block->start);
-}
-
 static int put_flat(void *context, const struct block *block)
 {
 	struct writer *w = context;
@@ -49,7 +43,7 @@ static int put_flat(void *context, const struct block *block)
 	place[1] = cell_text(block->phase ?: "[all]");
 	if (w->report->clock == REC_CLOCK_NS) {
 		place[2] = time_cell(w->report, block->start);
-		place[3] = duration_cell(w->report, block);
+		place[3] = duration_cell(w->report, block->start, block->end);
 	}
 	/* A phase with no samples still has its times. */
 	do {
@@ -131,7 +125,8 @@ static int put_text_block(void *context, const struct block *block)
 		fputs(": from ", w->out);
 		put_number(w->out, time_cell(w->report, block->start));
 		fputs(" for ", w->out);
-		put_number(w->out, duration_cell(w->report, block));
+		put_number(w->out,
+			   duration_cell(w->report, block->start, block->end));
 		fprintf(w->out, " %s\n", time_unit(w->report));
 	} else if (block->cpu != ROW_ALL_CPUS) {
 		fprintf(w->out, "\nCPU %d\n", block->cpu);
@@ -289,7 +284,7 @@ static int put_json_block(void *context, const struct block *block)
 		put_member(w->out, ", ", "start_s",
 			   time_cell(w->report, block->start));
 		put_member(w->out, ", ", "duration_s",
-			   duration_cell(w->report, block));
+			   duration_cell(w->report, block->start, block->end));
 	} else {
 		put_member(w->out, "", "cpu", cell_u64(block->cpu));
 	}

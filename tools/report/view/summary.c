@@ -47,6 +47,12 @@ struct cell time_cell(const struct report *report, uint64_t time)
 			  report->clock == REC_CLOCK_NS ? 9 : 0);
 }
 
+struct cell duration_cell(const struct report *report, uint64_t start,
+			  uint64_t end)
+{
+	return time_cell(report, report->zero + end - start);
+}
+
 const char *time_unit(const struct report *report)
 {
 	return report->clock == REC_CLOCK_NS ? "s" : clock_unit(report->clock);
@@ -391,7 +397,7 @@ static int end_phase(struct summing *s)
 	const struct report *report = s->report;
 	size_t i = s->next_mark++;
 	struct block block = {
-		.phase = i ? report->marks[i - 1].label : "[start]",
+		.phase = i ? report->marks[i - 1].label : report->first_phase,
 		.cpu = ROW_ALL_CPUS,
 		.start = i ? report->marks[i - 1].time : report->start,
 		.end = i < report->nr_marks ? report->marks[i].time :

@@ -78,6 +78,8 @@ static inline bool is_event_total(const struct named_total *total)
 
 /* Seconds since the report's zero; a trace's own units if it has no time. */
 struct cell time_cell(const struct report *report, uint64_t time);
+struct cell duration_cell(const struct report *report, uint64_t start,
+			  uint64_t end);
 /* "s", or a trace's own unit. */
 const char *time_unit(const struct report *report);
 

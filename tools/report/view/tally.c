@@ -43,6 +43,10 @@ static struct tally *find_tally(struct walk *w, const struct node *node)
 	tally->sum = node_new(&tallies->pool, w->profile, node->function,
 			      node->thread);
 	tally->caller = caller;
+	/* Most groups never get a second. */
+	tally->functions = &tally->sum->function;
+	tally->nr_functions = 1;
+	tally->nr_modules = 1;
 	map_put(&w->groups, a, b, tally);
 	tallies->all = grow(tallies->all, tallies->nr, sizeof(tally));
 	tallies->all[tallies->nr++] = tally;
@@ -62,12 +66,15 @@ static void add_member(struct walk *w, struct tally *tally,
 {
 	const struct function *first = tally->sum->function;
 
-	if (tally->nr_functions &&
-	    (function == first || !is_new_member(w, tally, function)))
+	if (function == first || !is_new_member(w, tally, function))
 		return;
-	if (!tally->nr_functions || (function->module != first->module &&
-				     is_new_member(w, tally, function->module)))
+	if (function->module != first->module &&
+	    is_new_member(w, tally, function->module))
 		tally->nr_modules++;
+	if (tally->nr_functions == 1) {
+		tally->functions = resize(NULL, 1, sizeof(function));
+		*tally->functions = first;
+	}
 	tally->functions = grow(tally->functions, tally->nr_functions,
 				sizeof(function));
 	tally->functions[tally->nr_functions++] = function;
@@ -99,19 +106,6 @@ static void leave(struct walk *w, const struct node *node)
 		find_tally(w, node)->active--;
 }
 
-static int by_self(const void *left, const void *right, void *rank)
-{
-	const struct node *a = (*(struct tally *const *)left)->sum;
-	const struct node *b = (*(struct tally *const *)right)->sum;
-	unsigned int i = *(unsigned int *)rank;
-
-	if (a->self[i] != b->self[i])
-		return compare(b->self[i], a->self[i]);
-	if (a->total[i] != b->total[i])
-		return compare(b->total[i], a->total[i]);
-	return strcmp(a->function->name, b->function->name);
-}
-
 void tallies_make(struct tallies *tallies, const struct profile *profile,
 		  enum tally_by by, bool callers)
 {
@@ -119,7 +113,6 @@ void tallies_make(struct tallies *tallies, const struct profile *profile,
 			  .profile = profile,
 			  .by = by,
 			  .callers = callers };
-	unsigned int rank = profile->rank;
 
 	*tallies = (struct tallies){};
 	pool_init(&tallies->pool);
@@ -132,15 +125,50 @@ void tallies_make(struct tallies *tallies, const struct profile *profile,
 	}
 	map_free(&w.groups);
 	map_free(&w.members);
-	if (tallies->nr)
-		qsort_r(tallies->all, tallies->nr, sizeof(*tallies->all),
-			by_self, &rank);
+}
+
+/* The keys lie side by side, since a comparison would miss the cache. */
+struct keyed {
+	uint64_t key[3];
+	struct tally *tally;
+};
+
+static int by_keys(const void *left, const void *right)
+{
+	const struct keyed *a = left, *b = right;
+
+	for (size_t i = 0; i < ARRAY_SIZE(a->key); i++)
+		if (a->key[i] != b->key[i])
+			return compare(a->key[i], b->key[i]);
+	return strcmp(a->tally->sum->function->name,
+		      b->tally->sum->function->name);
+}
+
+void tallies_sort(struct tallies *tallies, const struct profile *profile,
+		  bool places)
+{
+	struct keyed *all = resize(NULL, tallies->nr, sizeof(*all));
+
+	for (size_t i = 0; i < tallies->nr; i++) {
+		struct tally *tally = tallies->all[i];
+		uint64_t self = ~tally->sum->self[profile->rank];
+		uint64_t total = ~tally->sum->total[profile->rank];
+
+		all[i] = (struct keyed){
+			{ places ? tally->place : self, total, self }, tally
+		};
+	}
+	qsort(all, tallies->nr, sizeof(*all), by_keys);
+	for (size_t i = 0; i < tallies->nr; i++)
+		tallies->all[i] = all[i].tally;
+	free(all);
 }
 
 void tallies_free(struct tallies *tallies)
 {
 	for (size_t i = 0; i < tallies->nr; i++)
-		free(tallies->all[i]->functions);
+		if (tallies->all[i]->nr_functions > 1)
+			free(tallies->all[i]->functions);
 	free(tallies->all);
 	pool_free(&tallies->pool);
 }

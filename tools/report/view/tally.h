@@ -22,16 +22,16 @@ enum tally_by {
  * @nr_functions: how many
  * @nr_modules: in which they lie
  * @active: its nodes on the walk's path
+ * @place: the caller's own, for tallies_sort()
  */
 struct tally {
 	struct node *sum;
 	const struct function *caller;
 	const struct function **functions;
 	size_t nr_functions, nr_modules;
-	size_t active;
+	size_t active, place;
 };
 
-/* In order of falling self, by the profile's rank. */
 struct tallies {
 	struct tally **all;
 	size_t nr;
@@ -40,6 +40,9 @@ struct tallies {
 
 void tallies_make(struct tallies *tallies, const struct profile *profile,
 		  enum tally_by by, bool callers);
+/* By falling self of the profile's rank; or with @places, by rising place and then falling total. */
+void tallies_sort(struct tallies *tallies, const struct profile *profile,
+		  bool places);
 void tallies_free(struct tallies *tallies);
 
 /* A number that functions of one group share. */

@@ -25,7 +25,7 @@ void add_code_columns(struct sheet *sheet)
 {
 	bool timed = has_cycles(sheet->report);
 
-	if (!has_trace_tables(sheet->report))
+	if (!sheet->report->has_trace_tables)
 		return;
 	if (timed)
 		listing_column(&sheet->listing, "cpi", false);
@@ -65,7 +65,8 @@ static struct cell cpi_of(const struct profile *profile, const struct node *sum)
 	int instructions = profile_measure(profile, "instructions");
 	struct cell cell = cell_absent();
 
-	if (instructions >= 0 && sum->self[instructions])
+	if (instructions >= 0 && sum->self[instructions] &&
+	    !(sum->self_absent & (BIT(0) | BIT(instructions))))
 		cell = cell_double((double)sum->self[0] /
 					   sum->self[instructions],
 				   2);
@@ -80,7 +81,7 @@ struct cell *put_code(const struct sheet *sheet, struct cell *cell,
 	const struct report *report = sheet->report;
 	struct rec_trace_function sum;
 
-	if (!has_trace_tables(report))
+	if (!report->has_trace_tables)
 		return cell;
 	sum = sum_of(tables, tally);
 	if (has_cycles(report))

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The call tree, parents before children. It is written as it is walked. */
+#include <string.h>
+
+#include "report/reader/limits.h"
 #include "report/view/columns.h"
 
 /* Deeper frames line up with this one; the depth column tells them apart. */
@@ -24,72 +27,70 @@ static void find_matches(const struct report *report, struct map *wanted)
 	}
 }
 
-static int put_row(struct sheet *sheet, const struct node *node,
-		   struct table *table)
+/* @indented holds the name until the next row. */
+static void put_row(struct sheet *sheet, const struct node *node,
+		    char *indented)
 {
-	struct obstack *pool = &sheet->report->pool;
-	struct cell *cell = sheet->listing.cells;
-	unsigned int depth = node->depth - 1, indent = 0;
-	char *name;
-	int ret;
+	struct cell *cell = listing_row(&sheet->listing);
+	const char *name = node->function->name;
+	unsigned int depth = node->depth - 1;
 
-	if (table->ops == &table_text)
-		indent = depth < MAX_INDENT ? depth : MAX_INDENT;
-	name = pool_printf(pool, "%*s%s", 2 * indent, "", node->function->name);
+	if (sheet->listing.table->ops == &table_text) {
+		size_t indent = 2 * (depth < MAX_INDENT ? depth : MAX_INDENT);
+
+		strcpy(memset(indented, ' ', indent) + indent, name);
+		name = indented;
+	}
 	*cell++ = cell_u64(depth);
 	*cell++ = cell_text(node->function->module);
 	*cell++ = cell_text(name);
 	cell = put_node(sheet, cell, node);
 	put_ratios(sheet, cell, node->total, node->total_absent);
-	ret = table_row(table, sheet->listing.cells);
-	obstack_free(pool, name);
-	return ret;
 }
 
-static void put_rows(struct sheet *sheet, struct table *table)
+static void put_rows(struct sheet *sheet, char *indented)
 {
 	const struct report_options *options = sheet->report->options;
 	const struct node *node = sheet->report->profile.root->child;
 	const struct node *match = NULL; /* all below it are shown */
 	struct map wanted = {};
 
-	find_matches(sheet->report, &wanted);
+	if (options->nr_filters)
+		find_matches(sheet->report, &wanted);
+	else
+		match = sheet->report->profile.root;
 	while (node) {
 		if (match && node->depth <= match->depth)
 			match = NULL;
 		if (map_get(&wanted, (uintptr_t)node, true))
 			match = node;
 		if ((!match && !map_get(&wanted, (uintptr_t)node, false)) ||
-		    (options->depth && node->depth > options->depth))
+		    (options->depth && node->depth > options->depth)) {
 			node = node_skip(node);
-		else
-			node = put_row(sheet, node, table) ? NULL :
-							     node_next(node);
+			continue;
+		}
+		put_row(sheet, node, indented);
+		node = node_next(node);
 	}
 	map_free(&wanted);
 }
 
 static int run_tree(struct report *report, struct table *table)
 {
-	struct listing *listing;
+	/* In a file of many views, --sort and --top are for the others. */
+	static const struct report_options as_walked;
+	char indented[2 * MAX_INDENT + MAX_NAME + 1];
 	struct sheet sheet;
-	int ret;
 
 	sheet_init(&sheet, report, report->profile.of_calls);
-	listing = &sheet.listing;
-	listing_column(listing, "depth", false);
-	listing_column(listing, "module", true);
-	listing_column(listing, "function", true);
+	listing_column(&sheet.listing, "depth", false);
+	listing_column(&sheet.listing, "module", true);
+	listing_column(&sheet.listing, "function", true);
 	add_node_columns(&sheet);
 	add_ratio_columns(&sheet, "total_");
-	listing_row(listing);
-	table->columns = listing->columns;
-	table->nr_columns = listing->nr_columns;
-	table_begin(table);
-	put_rows(&sheet, table);
-	ret = table_end(table);
-	listing_free(listing);
-	return ret;
+	listing_begin(&sheet.listing, &as_walked, NULL, table);
+	put_rows(&sheet, indented);
+	return listing_end(&sheet.listing);
 }
 
 const struct view view_tree = {

@@ -10,6 +10,13 @@ const struct view *const views[] = {
 	&view_tree,	 &view_instructions, NULL,
 };
 
+double cell_number(const struct cell *cell)
+{
+	if (cell->type == CELL_U64)
+		return cell->u64;
+	return (double)cell->fixed / power_of_ten(cell->decimals);
+}
+
 bool view_always(const struct report *)
 {
 	return true;

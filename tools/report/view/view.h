@@ -64,27 +64,4 @@ bool view_always(const struct report *report);
 /* Whether --filter lets @name through; all pass if there is none. */
 bool view_filter(const struct report_options *options, const char *name);
 
-/*
- * A table that is held back, so that --sort, --reverse and --top apply to it.
- * All zeros is an empty one. Add all columns before the first row.
- */
-struct listing {
-	struct column *columns;
-	unsigned int nr_columns;
-	struct cell *cells;
-	size_t nr_rows;
-};
-
-/* @name and the text of cells must last until listing_write(). */
-void listing_column(struct listing *listing, const char *name, bool text);
-/* The cells of a new row, all absent, to be filled in before the next call. */
-struct cell *listing_row(struct listing *listing);
-/*
- * Sorts by --sort, or else by the column @order, or else not at all: numbers
- * fall and text rises. Writes as view.run() does, and frees the listing.
- */
-int listing_write(struct listing *listing, const struct report *report,
-		  const char *order, struct table *table);
-void listing_free(struct listing *listing);
-
 #endif /* REPORT_VIEW_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What keeps the time and the memory of a report in proportion to its file.
+ * Documentation/reports.rst states each.
+ */
+#ifndef REPORT_LIMITS_H
+#define REPORT_LIMITS_H
+
+#define MAX_PATHS (1U << 24)
+#define MAX_DEPTH (1U << 22)
+
+/* These are searched one by one. */
+#define MAX_OPEN_REGIONS 4096
+#define MAX_FACTS 4096
+#define MAX_PLACES 4096
+
+/* A name is repeated in every row and stack that has it. */
+#define MAX_NAME 4096
+#define MAX_DEMANGLED (16 * MAX_NAME)
+
+/* Each exec gives a thread a new stream, so two hardly ever run at once. */
+#define MAX_STREAMS_SWITCHED 8
+
+#endif /* REPORT_LIMITS_H */
