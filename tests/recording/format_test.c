@@ -11,7 +11,6 @@
 #include "report/reader/parts.h"
 
 #define NR_STREAMS 4
-#define BLOB REC_IMPORT_LAST
 
 /* What was written or read: the records and the other payloads, end to end. */
 struct log {
@@ -75,15 +74,37 @@ static void advance(struct peemu_sample *s, unsigned int stream)
 static void put_blob(struct rec_writer *w, struct log *log, size_t most)
 {
 	size_t size = random32() % most, head = random32() % 3 * 8;
+	uint16_t type = REC_TOTAL + random32() % (one_in(2) ? 64 : 60000);
 	char *blob;
 
 	size = head + (one_in(2) ? size & ~7 : size);
 	blob = malloc(size + 1);
 	for (size_t i = 0; i < size; i++)
 		blob[i] = random32();
-	rec_write(w, BLOB, blob, head, blob + head, size - head);
+	rec_write(w, type, blob, head, blob + head, size - head);
+	fwrite(&type, sizeof(type), 1, log->file);
 	fwrite(blob, 1, size, log->file);
 	free(blob);
+}
+
+/* A mark, a sync point, or a record of a type that is yet to come. */
+static void put_other(struct rec_writer *w, struct log *log)
+{
+	static const struct peemu_header kinds[] = {
+		{ .type = PEEMU_RECORD_MARK,
+		  .size = sizeof(struct peemu_mark) },
+		{ .type = PEEMU_RECORD_SYNC,
+		  .size = sizeof(struct peemu_sync) },
+		{ .type = 99, .size = sizeof(struct peemu_header) },
+	};
+	struct peemu_mark record = { .header = kinds[random32() % 3] };
+
+	record.header.lost = random32();
+	record.header.time_ns = rise();
+	for (size_t i = random32() % sizeof(record.label); i--;)
+		record.label[i] = random32();
+	rec_records(w, &record, record.header.size);
+	fwrite(&record, 1, record.header.size, log->file);
 }
 
 static void put_random(struct rec_writer *w, struct log *log, unsigned int seed,
@@ -108,6 +129,8 @@ static void put_random(struct rec_writer *w, struct log *log, unsigned int seed,
 		rec_records(w, batch, size);
 		fwrite(batch, 1, size, log->file);
 		memset(batch, 0xff, sizeof(batch));
+		if (one_in(5))
+			put_other(w, log);
 		if (one_in(largest > 1000 ? 1000 : 4))
 			put_blob(w, log, largest);
 		if (one_in(3000))
@@ -132,6 +155,8 @@ static int on_part(void *context, const struct part *part)
 	log->closed = part->type == REC_END;
 	if (part->type == REC_SAMPLES)
 		return unpack_samples(&log->unpacker, part, on_record, log);
+	if (!log->closed)
+		fwrite(&part->type, sizeof(uint16_t), 1, log->file);
 	fwrite(part->data, 1, part->size, log->file);
 	return 0;
 }
@@ -274,7 +299,7 @@ static int parts_despite(int fd, off_t offset, const void *bytes, size_t size)
 TEST(every_flipped_bit_costs_one_part)
 {
 	struct log wrote;
-	int fd = make_file(&wrote, 5, 10, 100);
+	int fd = make_file(&wrote, 5, 12, 100);
 	ssize_t size = pread(fd, original, sizeof(original), 0);
 	int all = parts_despite(fd, 0, original, 0);
 
@@ -335,7 +360,7 @@ TEST(nonsense_is_refused)
 	EXPECT_EQ(-EPROTO, rec_records(w, &header, sizeof(header)));
 	EXPECT_EQ(-EPROTO, rec_close(w));
 	w = rec_create_fd(memfd_create("recording", 0));
-	EXPECT_EQ(-EMSGSIZE, rec_write(w, BLOB, "", 1, "", REC_MAX_PART));
+	EXPECT_EQ(-EMSGSIZE, rec_write(w, REC_META, "", 1, "", REC_MAX_PART));
 	rec_abandon(w);
 }
 

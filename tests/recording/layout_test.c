@@ -4,7 +4,7 @@
 #include <kselftest_harness.h>
 
 #include "common/recording-calls.h"
-#include "common/recording.h"
+#include "common/recording-trace.h"
 
 /* Some of these are the device's, which may not change under a recording. */
 TEST(sizes)
@@ -22,6 +22,12 @@ TEST(sizes)
 	EXPECT_EQ(16, sizeof(struct rec_symbol));
 	EXPECT_EQ(1072, sizeof(struct rec_stream));
 	EXPECT_EQ(16, sizeof(struct rec_switch));
+	EXPECT_EQ(8, sizeof(struct rec_region));
+	EXPECT_EQ(16, sizeof(struct rec_clock));
+	EXPECT_EQ(8, sizeof(struct rec_calls));
+	EXPECT_EQ(32, sizeof(struct rec_trace_section));
+	EXPECT_EQ(64, sizeof(struct rec_trace_function));
+	EXPECT_EQ(40, sizeof(struct rec_trace_instruction));
 }
 
 /* ARM has its own instructions for this, and long blocks their own loop. */

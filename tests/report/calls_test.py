@@ -277,6 +277,17 @@ def test_cuts():
     refused(1, "nothing between", "report", path, "--from=1s")
 
 
+def test_a_name_with_a_hash_and_no_number():
+    r = program()
+    r.region(1, "job#0x1z")
+    s = r.stream()
+    s.op("begin", 1, 10)
+    s.op("end", 1, 30)
+    s.op("begin", 1, 50)
+    s.op("end", 1, 90)
+    same(pick(rows(r.save("r.rec"), "regions", "--to=job#0x1z"), "count"), [(2,)])
+
+
 def test_deep_recursion():
     r = program()
     s = r.stream()

@@ -111,6 +111,22 @@ def test_sampled_totals():
     peemu("diff", old, sampled("new", 500, core="Cortex-A9"), "--fail=cycles:1%", status=3)
 
 
+def test_an_event_listed_twice_is_one_run():
+    r = rec.Recording()
+    r.sampler(["cycles", "cycles"])
+    for n in range(3):
+        r.sample(0, n, [1000, 1000])
+    same(diff(r.save("r.rec"), "r.rec", "--fail=cycles:1%")["total", "all", "cycles"]["old"], 2000)
+
+
+def test_the_kernels_share_matters_with_one_counter_and_no_switches():
+    for path, flags in ("old", 0), ("new", rec.KERNEL):
+        r = program()
+        play(r.stream(counters=["cycles"], flags=rec.NO_SWITCHES | flags), "+a 0 0, -a 9 9")
+        r.save(path)
+    assert "kernel's share" in peemu("diff", "old", "new", "--fail=a.cycles:1%", status=3)[1]
+
+
 def test_folders():
     for folder, base in ("old", 1000), ("new", 2000):
         os.mkdir(folder)

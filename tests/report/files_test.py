@@ -5,10 +5,8 @@
 import json
 import os
 import pty
-import random
 import resource
 import signal
-import struct
 import subprocess
 import time
 from pathlib import Path
@@ -94,9 +92,10 @@ def test_damage_is_left_out_and_no_count_spans_it():
 def test_unknown_records_are_skipped_and_counted():
     r, _ = mixed()
     r.part(999, b"new")
+    r.part(rec.ADDRESSES + 1, b"new")
     r.record(77, 0, bytes(8))
     same(summary(r.save("r.rec"))["totals"]["cycles"], 1100)
-    assert "2 records of an unknown type" in peemu("report", "r.rec")[1]
+    assert "3 records of an unknown type" in peemu("report", "r.rec")[1]
 
 
 def test_files_that_are_no_recording():
@@ -118,26 +117,9 @@ def test_a_pipe_gives_the_same():
              peemu("report", path, *args))
 
 
-def test_nonsense_with_right_checksums_never_crashes():
-    rng, data = random.Random(1), Path(mixed()[0].save("r.rec")).read_bytes()
-    views = ["summary", "samples", "regions", "functions", "callers", "tree"]
-    for _ in range(int(os.environ.get("ROUNDS", "300"))):
-        r, at = rec.Recording(), 16
-        while at < len(data):
-            kind, size = struct.unpack_from("<HI", data, at + 2)
-            payload = bytearray(data[at + 16:at + 16 + size])
-            at += 16 + size + -size % 8
-            while payload and rng.random() < 0.15:
-                where = rng.randrange(min(len(payload), rng.choice((48, 2000))))
-                payload[where] = rng.choice((0, 1, 2, 0x80, 0xFF, rng.randrange(256)))
-            if rng.random() < 0.01:
-                del payload[rng.randrange(size + 1):]
-            r.part(kind, bytes(payload))
-        args = ["--view", rng.choice(views), *rng.choice(([], [], ["--from=a#2"]))]
-        done = subprocess.run(["peemu-report", "report", r.save("r.rec", close=False), *args],
-                              capture_output=True, timeout=60, check=False)
-        assert done.returncode == 0 or (done.returncode == 1 and
-                                        done.stderr.startswith(b"peemu report: ")), done
+def test_a_pipe_with_no_room_for_its_copy():
+    err = peemu("report", "-", status=1, input=b"", env={**os.environ, "TMPDIR": "none"})[1]
+    assert "to a file in none" in err and "set TMPDIR" in err, err
 
 
 def test_bad_usage():

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,20 @@ def peemu(*args, status=0, **more):
 
 def refused(status, words, *args):
     out, err = peemu(*args, status=status)
+    assert words in err and not out, (words, err, out)
+
+
+def capped(*args, seconds=1, megabytes=128, **more):
+    """As peemu(), with that much CPU time and address space."""
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
+
+    return peemu(*args, preexec_fn=cap, **more)
+
+
+def refused_quickly(words, path, **caps):
+    out, err = capped("report", path, status=1, **caps)
     assert words in err and not out, (words, err, out)
 
 

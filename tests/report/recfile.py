@@ -8,8 +8,9 @@ import struct
 
 END, META, SAMPLER, CPU, SAMPLES, TOTAL = range(1, 7)
 SPACE, OBJECT, SYMBOLS, REGION, STREAM, CLOCK, SWITCHES, CALLS = range(16, 24)
+SECTIONS, FUNCTIONS, ADDRESSES = range(64, 67)
 NS, TICKS, CYCLES, INSTRUCTIONS = range(4)
-IDLE, NO_SWITCHES, NO_CALLS, ESTIMATE, KERNEL = (1 << i for i in range(5))
+IDLE, NO_SWITCHES, NO_CALLS, ESTIMATE, KERNEL, SHORT = (1 << i for i in range(6))
 FIRST, LAST, GAP, RESET, TRIGGER = (1 << i for i in range(5))
 OPS = dict(time=1, high=2, lost=3, absent=4, unwind=5, open=6, finish=7, hidden=8)
 OPS.update(begin=32, end=33, task=34, pause=35, resume=36, read=37)
@@ -35,8 +36,19 @@ def checksum(data):
     return total
 
 
+def parts(data):
+    """The offset, type and payload of each."""
+    at = 16
+    while at < len(data):
+        kind, size = struct.unpack_from("<HI", data, at + 2)
+        yield at, kind, bytes(data[at + 16:at + 16 + size])
+        at += 16 + size + -size % 8
+
+
 class Recording:
-    def __init__(self):
+    def __init__(self, packed=False):
+        """If packed, a sample is stored as a difference wherever it can be."""
+        self.packed, self.last = packed, {}
         self.data = bytearray(b"\x89PEEM\r\n\x1a" + struct.pack("<II", 1, FILE_ID))
         self.entries = b""
         self.streams = []
@@ -51,7 +63,7 @@ class Recording:
     def flush(self):
         if self.entries:
             self.part(SAMPLES, self.entries)
-        self.entries = b""
+        self.entries, self.last = b"", {}
         for stream in self.streams:
             stream.flush()
 
@@ -94,14 +106,25 @@ class Recording:
             flags |= FIRST
         totals = [a + b for a, b in zip(self.totals.get(cpu, [0] * len(rises)), rises)]
         self.totals[cpu] = totals
+        time = self.start + period * self.period + late
+        last, self.last[cpu] = self.last.get(cpu), (period, time, absent, comm)
+        if self.packed and last and not flags | lost and absent == last[2] and \
+           period - last[0] < 2**8 and max(time - last[1], *rises) < 2**32:
+            self.entries += struct.pack(f"<2BH{2 + len(rises)}I", 2 if comm == last[3] else 3,
+                                        period - last[0], 0x8000 if cpu == "ddr" else cpu,
+                                        time - last[1], late, *rises)
+            self.entries += b"" if comm == last[3] else struct.pack("<I16s", 7, raw(comm))
+            return
         body = struct.pack("<Q4H2I16s", period, 0 if cpu == "ddr" else cpu, flags, absent,
                            0, late, 7, raw(comm))
         body += struct.pack(f"<{len(totals)}Q", *totals)
-        self.record(2 if cpu == "ddr" else 1, self.start + period * self.period + late,
-                    body, lost)
+        self.record(2 if cpu == "ddr" else 1, time, body, lost)
 
-    def mark(self, time, label):
-        self.record(3, time, raw(label).ljust(112, b"\0"))
+    def sync(self, period):
+        self.record(4, 0, struct.pack("<Q", period))
+
+    def mark(self, time, label, lost=0):
+        self.record(3, time, raw(label).ljust(112, b"\0"), lost)
 
     def space(self, space=1, parent=0, pid=100, name="program", thumb=False):
         self.part(SPACE, struct.pack("<4I", space, parent, pid, thumb) + raw(name) + b"\0")
@@ -128,6 +151,14 @@ class Recording:
             struct.pack("<Q2I", time, tid, ("in", "out", "lost").index(kind))
             for time, tid, kind in switches))
 
+    def table(self, kind, layout, *entries):
+        """Of an imported trace. An entry is its texts, then its members after text_size."""
+        data = b""
+        for texts, *members in entries:
+            text = padded(b"".join(raw(t) + b"\0" for t in texts))
+            data += struct.pack("<I" + layout, len(text), *members) + text
+        self.part(kind, data)
+
     def stream(self, tid=100, space=1, name="main", clock=NS, hz=0, start=0, flags=0,
                counters=(), resolution=1, cost=((), (), ()), region_cost=((), (), ())):
         """A cost is (inner, outer, hidden), each for the clock and the counters."""
@@ -137,13 +168,14 @@ class Recording:
         costs = b"".join(struct.pack(f"<{len(c)}I", *(round(256 * v) for v in c))
                          .ljust(64, b"\0") for c in (*cost, *region_cost))
         self.part(STREAM, head + names([name], 1) + names(counters, 15) + costs)
-        self.streams.append(Stream(self, number, start))
+        self.streams.append(Stream(self, number, start, flags & SHORT))
         return self.streams[-1]
 
 
 class Stream:
-    def __init__(self, recording, number, now):
-        self.recording, self.number, self.now = recording, number, now
+    def __init__(self, recording, number, now, short):
+        self.recording, self.number, self.now, self.short = recording, number, now, short
+        self.counters = None
         self.words = []
 
     def flush(self):
@@ -157,13 +189,20 @@ class Stream:
             self.op("time", time % 2**56)
             self.now = time
         self.words += [arg << 8 | OPS[name] << 2, *counters]
+        self.counters = counters or self.counters
 
     def event(self, kind, time, address, counters):
-        if not 0 <= time - self.now < 2**14:
+        if not 0 <= time - self.now < (2**13 if self.short else 2**14):
             self.op("time", time % 2**56)
             self.now = time
-        self.words += [address << 16 | (time - self.now) << 2 | kind, *counters]
-        self.now = time
+        word, before = address << 16 | (time - self.now) << 2 | kind, self.counters
+        self.now, self.counters = time, counters
+        if self.short and before and all(0 <= a - b < 2**32 for a, b in zip(counters, before)):
+            halves = padded(struct.pack(f"<{len(counters)}I", *(n % 2**32 for n in counters)))
+            counters = struct.unpack(f"<{len(halves) // 8}Q", halves)
+        elif self.short and counters:
+            word |= 2**15
+        self.words += [word, *counters]
         if len(self.words) > 60000:
             self.flush()
 

@@ -117,6 +117,22 @@ def test_marks_older_than_the_samples():
          [("boot", 0, 0.01), ("run", 0.01, 0.09)])
 
 
+def test_the_first_phase_is_start_only_if_it_is():
+    def first(period, lost, *args):
+        r = rec.Recording()
+        r.sampler(["cycles"])
+        for n in range(period, 60):
+            r.sample(0, n, [1])
+        r.mark(START + 45 * MS, "load", lost)
+        r.mark(START + 55 * MS, "run")
+        return summary(r.save("r.rec"), *args)["phases"][0]["phase"]
+
+    same(first(0, 0), "[start]")
+    same(first(0, 0, "--from=50ms"), "load")
+    # The history has wrapped, or the ring of its marks has.
+    same((first(40, 0), first(0, 3)), ("[unknown]", "[unknown]"))
+
+
 def test_marks_later_than_the_samples():
     """A full history with evkeep=first goes on taking marks."""
     path = ramp(marks=[(0, "mount"), (60 * MS, "services"), (260 * MS, "ui"), (300 * MS, "ready")])

@@ -60,7 +60,6 @@ enum rec_type {
 
 	/* recording-trace.h */
 	REC_IMPORT_FIRST = 64,
-	REC_IMPORT_LAST = 95,
 };
 
 /* Keys of REC_META. The summary shows every key, also those not listed. */

@@ -51,6 +51,7 @@ static FILE *open_temporary(struct output *output, mode_t mode)
 {
 	const char *target = output->target;
 	const char *name = target ? basename(target) : NULL;
+	sigset_t all, before;
 	char *path;
 	int fd;
 
@@ -58,10 +59,15 @@ static FILE *open_temporary(struct output *output, mode_t mode)
 			      target) < 0)
 		return NULL;
 	output->temporary = path;
+	/* A signal between these two would leave the file behind. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
 	fd = mkostemp(path, O_CLOEXEC);
+	if (fd >= 0)
+		guard(path);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (fd < 0)
 		return NULL;
-	guard(path);
 	/* FAT has no modes, and that is no reason to fail. */
 	fchmod(fd, mode);
 	return fdopen(fd, "w+");
