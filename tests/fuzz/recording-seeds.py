@@ -1,0 +1,82 @@
+#!/usr/bin/python3 -B
+# SPDX-License-Identifier: GPL-2.0
+"""Recordings of each kind, under requests for each view and each format."""
+
+import os
+import random
+import struct
+import sys
+from pathlib import Path
+
+TESTS = Path(os.environ["TOP"], "tests", "report")
+sys.path.append(str(TESTS))
+
+import randomized
+import recfile as rec
+
+# As struct request in recording.c has them.
+NO_VIEW, VIEWS, FORMATS, SYSROOT = 8, 10, 10, 0x8000
+rng = random.Random(1)
+
+
+def samples():
+    r = rec.Recording(packed=True)
+    randomized.samples(r, rng, 8)
+    r.sample(0, 9999, [1, 2, 3], flags=rec.GAP | rec.TRIGGER, absent=2, lost=3)
+    return r
+
+
+def calls():
+    r = rec.Recording()
+    r.meta("machine", "x86_64")
+    r.meta("warning", "made up")
+    randomized.program(r)
+    r.space(2, parent=1, thumb=True)
+    r.object("_library.so", 0x1000, 0x2000, space=2, time=5, build_id=b"\1\2\3\4")
+    r.object("_missing.so", 0x1800, 0x3000, space=2)
+    r.mark(60, "m0")
+    randomized.calls(r, rng, 20, 1, short=True, ticks=True)
+    s = r.stream(tid=2, space=2, flags=rec.IDLE, cost=((3,), (2,), (1,)),
+                 region_cost=((3,), (2,), ()))
+    for time, address in enumerate((0, 0x1001, 0x2000, 0x4000)):
+        s.enter(10 * time, address)
+    for time, op in enumerate(rec.OPS):
+        s.op(op, 1 if op != "time" else 50, 50 + time)
+        s.jump(50 + time, 16)
+    return r
+
+
+def trace():
+    r = rec.Recording()
+    r.meta("source", "made up")
+    r.total("cycles", 90)
+    randomized.program(r)
+    s = r.stream(clock=rec.CYCLES, hz=1000, counters=["instructions"], flags=rec.NO_CALLS)
+    for n in range(6):
+        s.jump(10 * n, 16 * n, 3 * n)
+    randomized.tables(r, rng)
+    return r
+
+
+def closed(r):
+    r.flush()
+    r.part(rec.END)
+    return bytes(r.data)
+
+
+def request(view, form, options):
+    texts = (("m0", "a", "r1#2", "time:10ns"), ("m1", "b#2", "region:r2", "1s"),
+             ("a", "r1", "*d*", "program/b"), ("calls", "cycles", "time", "total"),
+             ("a.time:1%", "region:r1.cycles:-1%", "ipc:5%", "instructions:0%"))
+    return struct.pack("<2BH2BH", view, form, options, 1, rng.randrange(16), 0) + \
+        b"".join(rng.choice(choices).encode().ljust(24, b"\0") for choices in texts)
+
+
+recordings = [closed(samples()), closed(calls()), closed(trace()),
+              closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes()]
+for n, data in enumerate(recordings):
+    requests = [(view, view % 3, SYSROOT) for view in range(VIEWS)]
+    requests += [(view, view % 3, rng.randrange(2**16)) for view in range(VIEWS)]
+    requests += [(NO_VIEW, form, rng.randrange(2**12)) for form in range(3, FORMATS)]
+    for number, asked in enumerate(requests):
+        Path(f"{n}-{number}").write_bytes(request(*asked) + data)
