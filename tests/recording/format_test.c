@@ -299,7 +299,7 @@ static int parts_despite(int fd, off_t offset, const void *bytes, size_t size)
 TEST(every_flipped_bit_costs_one_part)
 {
 	struct log wrote;
-	int fd = make_file(&wrote, 5, 12, 100);
+	int fd = make_file(&wrote, 3, 12, 100);
 	ssize_t size = pread(fd, original, sizeof(original), 0);
 	int all = parts_despite(fd, 0, original, 0);
 

@@ -2,7 +2,7 @@
 
 TEST_PROGS := $(wildcard *_test.py)
 TEST_GEN_FILES := long-recording
-TEST_FILES := harness.py randomized.py recfile.py data
+TEST_FILES := harness.py randomized.py recfile.py ../tap.py data
 
 include ../common.mk
 

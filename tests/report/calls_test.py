@@ -5,8 +5,8 @@
 import random
 
 import recfile as rec
-from harness import A, B, C, D
-from harness import functions, main, peemu, pick, play, program, refused, rows, same, summary
+from harness import A, B, C, D, functions, peemu, pick, play, program, refused, rows, summary
+from tap import main, same
 
 
 def one_stream(script, **how):

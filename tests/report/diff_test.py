@@ -7,7 +7,8 @@ import os
 from pathlib import Path
 
 import recfile as rec
-from harness import B, C, csv_rows, main, peemu, pick, play, program, refused, same
+from harness import B, C, csv_rows, peemu, pick, play, program, refused
+from tap import main, same
 
 
 def run(path, work, core="Cortex-A53", callee=B, counter="instructions", close=True):

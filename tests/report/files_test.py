@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 import recfile as rec
-from harness import HERE
-from harness import functions, main, peemu, pick, play, program, refused, rows, same, summary
+from harness import HERE, functions, peemu, pick, play, program, refused, rows, summary
+from tap import main, same
 
 
 def mixed():
@@ -87,6 +87,14 @@ def test_damage_is_left_out_and_no_count_spans_it():
          [(100, "")] * 3 + [(None, "lost=4")] + [(100, "")] * 3)
     same(functions(path, "calls"), {"a": (1,)})
     assert f"damaged at byte {starts[1]}" in peemu("report", path)[1]
+
+
+def test_calls_that_end_in_mid_event_spoil_no_samples():
+    r, _ = mixed()
+    r.streams[0].enter(20000, 0x100)
+    s = summary(r.save("r.rec"))
+    same((s["complete"], s["totals"]["cycles"], s["calls"]), (False, 1100, 3))
+    assert "calls of thread 5 are damaged" in s["warnings"][0]
 
 
 def test_unknown_records_are_skipped_and_counted():

@@ -1,15 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs peemu as a user does, and prints TAP for a file's test_* functions."""
+"""Runs peemu as a user does, and makes small recordings for it."""
 
 import csv
 import io
 import json
-import os
 import resource
 import subprocess
-import sys
-import tempfile
-import traceback
 from pathlib import Path
 
 from recfile import Recording
@@ -64,10 +60,6 @@ def functions(path, *columns, args=()):
     return dict(zip((row["function"] for row in table), pick(table, *columns)))
 
 
-def same(got, wanted):
-    assert got == wanted, f"got {got!r}, wanted {wanted!r}"
-
-
 def program():
     """A recording whose space has the functions a, b, c and d."""
     recording = Recording()
@@ -83,20 +75,3 @@ def play(stream, script):
         time, *counters = (int(n, 0) for n in numbers)
         event = {"+": stream.enter, "-": stream.exit, ">": stream.jump}[what[0]]
         event(time, dict(a=A, b=B, c=C, d=D)[what[1]], *counters)
-
-
-def main(names):
-    tests = [test for name, test in names.items() if name.startswith("test_")]
-    failed = False
-    print(f"TAP version 13\n1..{len(tests)}")
-    for number, test in enumerate(tests, 1):
-        with tempfile.TemporaryDirectory() as folder:
-            os.chdir(folder)
-            verdict = "ok"
-            try:
-                test()
-            except Exception:
-                print("# " + traceback.format_exc().rstrip().replace("\n", "\n# "))
-                verdict, failed = "not ok", True
-            print(verdict, number, test.__name__[5:].replace("_", " "), flush=True)
-    sys.exit(failed)

@@ -5,7 +5,8 @@
 import struct
 
 import recfile as rec
-from harness import A, B, main, program, refused_quickly
+from harness import A, B, program, refused_quickly
+from tap import main
 
 
 def test_the_limit_on_frames():

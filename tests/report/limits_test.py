@@ -6,7 +6,8 @@ import json
 import struct
 
 import recfile as rec
-from harness import A, B, capped, main, pick, program, refused_quickly, same
+from harness import A, B, capped, pick, program, refused_quickly
+from tap import main, same
 
 # With any search that goes over all that came before, this many take minutes.
 MANY = 200000
@@ -70,6 +71,18 @@ def test_a_plug_in_that_is_loaded_again_and_again():
     same(facts(r)["totals"]["ns"], 10 * 14999)
 
 
+def test_a_daemon_that_forks_for_ever():
+    r = program()
+    r.object("later", 0, 0x1000, time=50, symbols={})
+    for n in range(1, 20000):
+        r.space(n + 1, n)
+    r.stream(space=2, start=10)
+    s = r.stream(space=20000, start=100)
+    for time in range(100, 50000):
+        s.enter(time, A)
+    same(facts(r)["named_pct"], 100)
+
+
 def named(*names):
     r = rec.Recording()
     r.space()
@@ -118,7 +131,12 @@ def test_the_limit_on_facts():
 
 
 def test_the_limit_on_places_for_an_address():
-    limit(4096, "generations", lambda r, count: [r.space(n + 1, n) for n in range(1, count)])
+    def fork(r, count):
+        for n in range(1, count):
+            r.region(1, "region", space=n)
+            r.space(n + 1, n)
+
+    limit(4096, "generations", fork)
     limit(4096, "generations", lambda r, count: [r.object("lib", 0, 0x9000 + n, symbols={})
                                                  for n in range(1, count)])
 

@@ -10,8 +10,9 @@ from collections import Counter
 from pathlib import Path
 
 import recfile as rec
-from harness import main, peemu, pick, rows, same, summary
+from harness import peemu, pick, rows, summary
 from randomized import everything
+from tap import main, same
 
 # SEED=N tries others.
 FIRST = int(os.environ.get("SEED", "1"))

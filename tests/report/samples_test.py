@@ -7,7 +7,8 @@ import math
 import subprocess
 
 import recfile as rec
-from harness import HERE, csv_rows, main, peemu, pick, rows, same, summary
+from harness import HERE, csv_rows, peemu, pick, rows, summary
+from tap import main, same
 
 MS = 10**6
 START = 10**9

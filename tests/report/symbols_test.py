@@ -7,8 +7,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import functions, main, peemu, pick, rows, same, summary
+from harness import functions, peemu, pick, rows, summary
 from recfile import Recording
+from tap import main, same
 
 SOURCE = """
 static int hidden(int x) { return x + 1; }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/options.h"
 #include "report/commands.h"
 #include "report/diff/diff.h"
 #include "report/format/formats.h"
@@ -60,42 +61,38 @@ struct request {
 	size_t nr_gates;
 	const char *output, *format_name;
 	const struct format *format;
-	bool help;
 };
 
-static int take_option(struct request *r, int option)
+static int take_option(void *context, int option, const char *arg)
 {
+	struct request *r = context;
+
 	switch (option) {
 	case 1:
 		r->paths = grow(r->paths, r->nr_paths, sizeof(*r->paths));
-		r->paths[r->nr_paths++] = optarg;
+		r->paths[r->nr_paths++] = arg;
 		return 0;
 	case OPTION_FAIL:
 		r->gates = grow(r->gates, r->nr_gates, sizeof(*r->gates));
-		return gate_parse(&r->gates[r->nr_gates++], &r->pool, optarg);
+		return gate_parse(&r->gates[r->nr_gates++], &r->pool, arg);
 	case OPTION_FORMAT:
-		r->format_name = optarg;
+		r->format_name = arg;
 		return 0;
 	case 'o':
-		r->output = optarg;
-		return 0;
-	case 'h':
-		r->help = true;
+		r->output = arg;
 		return 0;
 	}
-	return options_take(&r->options, option, optarg);
+	return options_take(&r->options, option, arg);
 }
 
 /* Up to the end, or to a "--". */
 static int take_options(struct request *r, int argc, char **argv)
 {
-	int option, ret = 0;
+	static const struct options options = { usage, "-:o:h", long_options,
+						take_option };
 
 	optind = 0;
-	while (!ret &&
-	       (option = next_option(argc, argv, "-:o:h", long_options)) != -1)
-		ret = take_option(r, option);
-	return ret;
+	return options_parse(&options, r, argc, argv);
 }
 
 static int parse(struct request *r, int argc, char **argv)
@@ -110,7 +107,7 @@ static int parse(struct request *r, int argc, char **argv)
 		if (!ret && last + optind < argc)
 			return msg_usage("there is more than one '--'");
 	}
-	if (ret || r->help)
+	if (ret)
 		return ret;
 	if (!r->nr_old && r->nr_paths == 2)
 		r->nr_old = 1;
@@ -228,13 +225,7 @@ int cmd_diff(int argc, char **argv)
 
 	pool_init(&request.pool);
 	diff_init(&diff, &request.options);
-	status = parse(&request, argc, argv);
-	if (!status && request.help) {
-		fputs(usage, stdout);
-		status = finish_stdout(EXIT_SUCCESS);
-	} else if (!status) {
-		status = run(&request, &diff);
-	}
+	status = parse(&request, argc, argv) ?: run(&request, &diff);
 	diff_free(&diff);
 	options_free(&request.options);
 	pool_free(&request.pool);

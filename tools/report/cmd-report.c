@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/options.h"
 #include "report/commands.h"
 #include "report/format/formats.h"
 
@@ -65,19 +66,27 @@ struct request {
 	struct report_options options;
 	const char *input, *output, *format_name;
 	const struct format *format;
-	bool help;
 };
 
-static void print_help(void)
+/* free() the result. */
+static char *make_usage(void)
 {
-	fputs(usage, stdout);
-	puts("\nViews:");
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		out_of_memory();
+	fprintf(out, "%s\nViews:\n", usage);
 	for (const struct view *const *v = views; *v; v++)
-		printf("  %-14s%s\n", (*v)->name, (*v)->help);
-	puts("\nFormats:");
+		fprintf(out, "  %-14s%s\n", (*v)->name, (*v)->help);
+	fputs("\nFormats:\n", out);
 	for (const struct format *const *f = formats; *f; f++)
-		printf("  %-10s%-13s%s\n", (*f)->name, (*f)->endings[0] ?: "",
-		       (*f)->help);
+		fprintf(out, "  %-10s%-13s%s\n", (*f)->name,
+			(*f)->endings[0] ?: "", (*f)->help);
+	if (fclose(out))
+		out_of_memory();
+	return text;
 }
 
 static void add_name(char *list, size_t size, const char *name)
@@ -110,23 +119,24 @@ static int take_input(struct request *r, const char *path)
 	return 0;
 }
 
-static int take_option(struct request *r, int option)
+static int take_option(void *context, int option, const char *arg)
 {
+	struct request *r = context;
 	struct report_options *o = &r->options;
 
 	switch (option) {
 	case OPTION_VIEW:
-		return take_view(o, optarg);
+		return take_view(o, arg);
 	case OPTION_FORMAT:
-		r->format_name = optarg;
+		r->format_name = arg;
 		break;
 	case 'i':
-		return take_input(r, optarg);
+		return take_input(r, arg);
 	case 'o':
-		r->output = optarg;
+		r->output = arg;
 		break;
 	case 's':
-		o->sort = optarg;
+		o->sort = arg;
 		break;
 	case OPTION_REVERSE:
 		o->reverse = true;
@@ -138,10 +148,10 @@ static int take_option(struct request *r, int option)
 		o->threads = true;
 		break;
 	case OPTION_HISTOGRAM:
-		o->histogram = optarg;
+		o->histogram = arg;
 		break;
 	case OPTION_DEPTH:
-		return options_count("--depth", optarg, &o->depth);
+		return option_count("--depth", arg, &o->depth);
 	case 'A':
 		o->per_cpu = true;
 		break;
@@ -149,13 +159,10 @@ static int take_option(struct request *r, int option)
 		o->rates = true;
 		break;
 	case OPTION_WEIGHT:
-		o->weight = optarg;
-		break;
-	case 'h':
-		r->help = true;
+		o->weight = arg;
 		break;
 	default:
-		return options_take(o, option, optarg);
+		return options_take(o, option, arg);
 	}
 	return 0;
 }
@@ -233,14 +240,15 @@ static int check_options(struct report_options *o, const struct format *format)
 
 static int parse(struct request *r, int argc, char **argv)
 {
-	int option, ret = 0;
+	char *help = make_usage();
+	const struct options options = { help, ":i:o:s:Ah", long_options,
+					 take_option };
+	int ret = options_parse(&options, r, argc, argv);
 
-	while (!ret && (option = next_option(argc, argv, ":i:o:s:Ah",
-					     long_options)) != -1)
-		ret = take_option(r, option);
+	free(help);
 	while (!ret && optind < argc)
 		ret = take_input(r, argv[optind++]);
-	if (ret || r->help)
+	if (ret)
 		return ret;
 	if (!r->input) {
 		msg_usage("name a recording, as written by peemu record");
@@ -298,14 +306,8 @@ static int run(const struct request *r)
 int cmd_report(int argc, char **argv)
 {
 	struct request request = {};
-	int status = parse(&request, argc, argv);
+	int status = parse(&request, argc, argv) ?: run(&request);
 
-	if (!status && request.help) {
-		print_help();
-		status = finish_stdout(EXIT_SUCCESS);
-	} else if (!status) {
-		status = run(&request);
-	}
 	options_free(&request.options);
 	return status;
 }

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "common/message.h"
-#include "common/parse.h"
+#include "common/options.h"
 #include "report/alloc.h"
 #include "report/options.h"
 
@@ -13,16 +13,6 @@ static void append(const char ***list, size_t *nr, const char *text)
 {
 	*list = grow(*list, *nr, sizeof(text));
 	(*list)[(*nr)++] = text;
-}
-
-int options_count(const char *option, const char *text, uint64_t *count)
-{
-	const char *why = parse_count(text, count);
-
-	if (why || !*count)
-		return msg_usage("%s '%s': %s", option, text,
-				 why ?: "it must be at least 1");
-	return 0;
 }
 
 int options_take(struct report_options *options, int option, const char *text)
@@ -37,14 +27,14 @@ int options_take(struct report_options *options, int option, const char *text)
 		options->to = text;
 		return 0;
 	case OPTION_TOP:
-		return options_count("--top", text, &options->top);
+		return option_count("--top", text, &options->top);
 	case OPTION_FILTER:
 		append(&options->filters, &options->nr_filters, text);
 		return 0;
 	case OPTION_SYSROOT:
 		if (stat(text, &st))
-			return msg_usage("--sysroot '%s': %s", text,
-					 strerror(errno));
+			return option_refuse("--sysroot", text,
+					     strerror(errno));
 		append(&options->sysroots, &options->nr_sysroots, text);
 		return 0;
 	}

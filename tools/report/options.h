@@ -36,9 +36,8 @@ enum {
 	OPTION_OWN,
 };
 
-/* These two return 0, or EXIT_USAGE after a message. */
+/* Returns 0, or EXIT_USAGE after a message. */
 int options_take(struct report_options *options, int option, const char *text);
-int options_count(const char *option, const char *text, uint64_t *count);
 void options_free(struct report_options *options);
 
 #endif /* REPORT_OPTIONS_H */

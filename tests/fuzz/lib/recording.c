@@ -14,8 +14,6 @@
 #define MAX_PARTS 1024
 #define UNKNOWN_TYPE 0xffff
 
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
-
 static size_t length_of(const struct rec_part *part)
 {
 	return sizeof(*part) + REC_ALIGN((size_t)part->size);

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* libFuzzer's; its header is C++. */
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+
 /* Where in an input the recording starts. The harness defines it. */
 extern const size_t recording_offset;
 

@@ -210,6 +210,19 @@ static void control(struct run *run, unsigned int op, uint64_t arg)
 	}
 }
 
+/* The words come unchecked from memory that the traced program can overwrite. */
+static int cut_event(struct run *run)
+{
+	struct report *report = run->pass->report;
+
+	report->complete = false;
+	report_warn(report, true,
+		    "the calls of thread %u are damaged, and its figures cannot be trusted; the program may have overwritten its trace buffer",
+		    run->stream->rec.tid);
+	run_lose_track(run);
+	return run->pass->result;
+}
+
 /* The totals that have the low halves at @at. */
 __hot_inline const uint64_t *widen(const struct run *run, const uint64_t *at,
 				   uint64_t *wide)
@@ -237,7 +250,7 @@ __hot_inline int replay_words(struct run *run, const uint64_t *at,
 
 			if (op >= REC_OP_COUNTED) {
 				if ((size_t)(end - at) < nr - 1)
-					return -EBADMSG;
+					return cut_event(run);
 				charge(run, at, nr);
 				at += nr - 1;
 			}
@@ -246,12 +259,12 @@ __hot_inline int replay_words(struct run *run, const uint64_t *at,
 		}
 		if (is_short && !(word & REC_WIDE)) {
 			if ((size_t)(end - at) < nr / 2)
-				return -EBADMSG;
+				return cut_event(run);
 			totals = widen(run, at, wide);
 			at += nr / 2;
 		} else {
 			if ((size_t)(end - at) < nr - 1)
-				return -EBADMSG;
+				return cut_event(run);
 			totals = at;
 			at += nr - 1;
 		}

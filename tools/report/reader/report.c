@@ -393,7 +393,7 @@ static int scan_file(struct report *r)
 	/* A history that has wrapped may have lost the mark that it starts in. */
 	if (r->has_samples && scan.first_period)
 		r->first_phase = UNKNOWN_PHASE;
-	return symbols_finish(r->symbols) ?: streams_finish(r);
+	return streams_finish(r) ?: symbols_finish(r->symbols);
 }
 
 static void find_zero(struct report *r)

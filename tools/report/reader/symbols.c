@@ -14,6 +14,7 @@ struct space {
 	const char *name;
 	uint32_t pid, flags;
 	uint64_t born;
+	bool has_regions;
 	struct objects objects;
 	size_t places; /* the most that finding an address looks at */
 };
@@ -93,12 +94,24 @@ uint64_t space_next_change(const struct space *space, uint64_t time)
 	return objects_next_change(&space->objects, time);
 }
 
+/* A daemon may fork for ever, and a parent with nothing of its own costs nothing. */
+static void skip_bare_parent(struct space *space)
+{
+	const struct space *parent = space->parent;
+
+	if (!parent || parent->objects.nr || parent->has_regions)
+		return;
+	space_ran_at(space, parent->born);
+	space->parent = parent->parent;
+}
+
 int symbols_finish(struct symbols *s)
 {
 	s->imported = report_meta(s->report, REC_META_SOURCE);
 	for (size_t i = 0; i < s->nr_spaces; i++) {
 		struct space *space = s->spaces[i];
 
+		skip_bare_parent(space);
 		space->places = objects_index(&space->objects, space->parent);
 		if (space->parent)
 			space->places += 1 + space->parent->places;
@@ -211,10 +224,11 @@ static int add_symbols(struct symbols *s, const char *at, size_t left)
 
 static int add_region(struct symbols *s, const struct rec_region *rec)
 {
-	const struct space *space = symbols_space(s, rec->space);
+	struct space *space = symbols_space(s, rec->space);
 
 	if (!space)
 		return -EBADMSG;
+	space->has_regions = true;
 	map_put(&s->regions, (uintptr_t)space, rec->id,
 		(void *)report_text(s->report, (const char *)(rec + 1)));
 	return 0;

@@ -46,7 +46,7 @@ struct symbols *symbols_new(struct report *report);
 void symbols_free(struct symbols *symbols);
 /* Takes a REC_SPACE, REC_OBJECT, REC_SYMBOLS or REC_REGION, or is -EBADMSG. */
 int symbols_add(struct symbols *symbols, const struct part *part);
-/* After the last of them. Returns 0, or -ECANCELED after a message. */
+/* After those and space_ran_at(). Returns 0, or -ECANCELED after a message. */
 int symbols_finish(struct symbols *symbols);
 
 /* NULL if there is no such space. */

@@ -40,7 +40,7 @@ struct tallies {
 
 void tallies_make(struct tallies *tallies, const struct profile *profile,
 		  enum tally_by by, bool callers);
-/* By falling self of the profile's rank; or with @places, by rising place and then falling total. */
+/* By falling self; or with @places, by rising place and then falling total. */
 void tallies_sort(struct tallies *tallies, const struct profile *profile,
 		  bool places);
 void tallies_free(struct tallies *tallies);
