@@ -21,44 +21,43 @@ struct text {
 	size_t position; /* on the screen's line */
 	unsigned int lines; /* since the heading began */
 	unsigned int row_lines;
+	char *line, *end; /* what has not gone to stdio yet */
 	size_t width[];
 };
 
-static const char *cell_string(const struct cell *cell, char *number)
+/* Widens column @i for @len characters, and returns the room that is left. */
+static size_t fit(struct text *text, unsigned int i, size_t len)
 {
-	if (cell->type == CELL_ABSENT)
-		return "n/a";
-	if (cell->type == CELL_TEXT)
-		return cell->text;
-	number[0] = '~';
-	*put_cell(number + cell->estimate, cell) = '\0';
-	return number;
-}
-
-/* Widens column @i for @string, and returns the room that is left in it. */
-static size_t fit(struct text *text, unsigned int i, const char *string)
-{
-	size_t len = escape_terminal(NULL, string);
-
 	if (len > text->width[i] && len <= MAX_WIDTH)
 		text->width[i] = len;
 	return len < text->width[i] ? text->width[i] - len : 0;
+}
+
+static void write_line(struct table *table)
+{
+	struct text *text = table->state;
+
+	fwrite_unlocked(text->line, 1, text->end - text->line, table->out);
+	text->end = text->line;
 }
 
 static void end_line(struct table *table, size_t indent)
 {
 	struct text *text = table->state;
 
-	putc_unlocked('\n', table->out);
+	*text->end++ = '\n';
+	write_line(table);
 	text->spaces = indent;
 	text->position = indent;
 	text->lines++;
 }
 
-static void print_cell(struct table *table, const char *string)
+/* A @plain string is one of ours, of @len bytes that need no escape. */
+static void print_cell(struct table *table, const char *string, size_t len,
+		       bool plain)
 {
 	struct text *text = table->state;
-	size_t room = fit(text, text->column, string);
+	size_t room = fit(text, text->column, len);
 	bool left = table->columns[text->column].left;
 
 	/* A cell's place depends on the widths alone, so the rows fold alike. */
@@ -67,9 +66,15 @@ static void print_cell(struct table *table, const char *string)
 		end_line(table, FOLD_INDENT);
 	text->position += text->width[text->column] + GAP;
 	text->spaces += left ? 0 : room;
-	if (*string) {
-		for (; text->spaces; text->spaces--)
-			putc_unlocked(' ', table->out);
+	if (len) {
+		memset(text->end, ' ', text->spaces);
+		text->end += text->spaces;
+		text->spaces = 0;
+	}
+	if (plain) {
+		text->end = mempcpy(text->end, string, len);
+	} else if (len) {
+		write_line(table);
 		escape_terminal(table->out, string);
 	}
 	text->spaces += GAP + (left ? room : 0);
@@ -79,16 +84,35 @@ static void print_cell(struct table *table, const char *string)
 	}
 }
 
-static void add_cell(struct table *table, unsigned int i, const char *string)
+static void add_text(struct table *table, unsigned int i, const char *string)
 {
+	size_t len = escape_terminal(NULL, string);
 	struct text *text = table->state;
 
 	if (text->hold) {
-		fit(text, i, string);
+		fit(text, i, len);
 		fwrite(string, 1, strlen(string) + 1, text->hold);
 	} else {
-		print_cell(table, string);
+		print_cell(table, string, len, false);
 	}
+}
+
+static void add_number(struct table *table, unsigned int i,
+		       const struct cell *cell)
+{
+	struct text *text = table->state;
+	char number[NUMBER_LEN], *end;
+
+	number[0] = '~';
+	if (cell->type == CELL_ABSENT)
+		end = stpcpy(number, "n/a");
+	else
+		end = put_cell(number + cell->estimate, cell);
+	*end = '\0';
+	if (text->hold)
+		add_text(table, i, number);
+	else
+		print_cell(table, number, end - number, true);
 }
 
 static int release_rows(struct table *table)
@@ -103,7 +127,7 @@ static int release_rows(struct table *table)
 	failed |= fclose(text->hold) != 0;
 	text->hold = NULL;
 	for (at = 0; !failed && at < text->held_size;) {
-		print_cell(table, text->held + at);
+		add_text(table, text->column, text->held + at);
 		at += strlen(text->held + at) + 1;
 	}
 	free(text->held);
@@ -117,19 +141,25 @@ static void add_heading(struct table *table)
 
 	text->lines = 0;
 	for (i = 0; i < table->nr_columns; i++)
-		add_cell(table, i, table->columns[i].name);
+		add_text(table, i, table->columns[i].name);
 	text->row_lines = text->lines;
 }
 
 static int text_begin(struct table *table)
 {
+	size_t longest = FOLD_INDENT + 1;
 	struct text *text;
 	unsigned int i;
 
-	text = calloc(1, sizeof(*text) + table->nr_columns * sizeof(size_t));
+	for (i = 0; i < table->nr_columns; i++)
+		longest += table->columns[i].width + MAX_WIDTH + GAP;
+	text = calloc(1, sizeof(*text) + table->nr_columns * sizeof(size_t) +
+				 longest);
 	if (!text)
 		return -ENOMEM;
 	table->state = text;
+	text->line = (char *)(text->width + table->nr_columns);
+	text->end = text->line;
 	if (!table->live) {
 		text->hold = open_memstream(&text->held, &text->held_size);
 		if (!text->hold)
@@ -144,14 +174,17 @@ static int text_begin(struct table *table)
 static int text_row(struct table *table, const struct cell *cells)
 {
 	struct text *text = table->state;
-	char number[NUMBER_LEN];
 	unsigned int i;
 
 	if (table->screen_rows && text->lines > text->row_lines &&
 	    text->lines + text->row_lines >= table->screen_rows)
 		add_heading(table);
-	for (i = 0; i < table->nr_columns; i++)
-		add_cell(table, i, cell_string(&cells[i], number));
+	for (i = 0; i < table->nr_columns; i++) {
+		if (cells[i].type == CELL_TEXT)
+			add_text(table, i, cells[i].text);
+		else
+			add_number(table, i, &cells[i]);
+	}
 	return table->nr_rows + 1 == HELD_ROWS ? release_rows(table) : 0;
 }
 
