@@ -91,18 +91,23 @@ void screen_put(struct screen *screen, unsigned int row, unsigned int column,
 		screen->next[row][column] = c >= ' ' && c <= '~' ? c : '?';
 }
 
+void screen_text(struct screen *screen, unsigned int row, unsigned int column,
+		 const char *text)
+{
+	while (*text)
+		screen_put(screen, row, column++, *text++);
+}
+
 void screen_print(struct screen *screen, unsigned int row, unsigned int column,
 		  const char *format, ...)
 {
 	char text[SCREEN_MAX_COLUMNS];
-	const char *p;
 	va_list ap;
 
 	va_start(ap, format);
 	vsnprintf(text, sizeof(text), format, ap);
 	va_end(ap);
-	for (p = text; *p; p++)
-		screen_put(screen, row, column++, *p);
+	screen_text(screen, row, column, text);
 }
 
 static void show_row(struct screen *screen, unsigned int row)
@@ -111,6 +116,8 @@ static void show_row(struct screen *screen, unsigned int row)
 	char *shown = screen->shown[row];
 	unsigned int from, to, at;
 
+	if (!memcmp(next, shown, screen->columns))
+		return;
 	for (from = 0; from < screen->columns; from = to) {
 		to = from + 1;
 		if (next[from] == shown[from])

@@ -40,11 +40,13 @@ void screen_leave(struct screen *screen);
 /* Takes the terminal's size anew, and wipes it. */
 void screen_reset(struct screen *screen);
 
-/* A frame: screen_begin(), screen_put() and screen_print(), screen_show(). */
+/* A frame: screen_begin(), then any of the next three, then screen_show(). */
 void screen_begin(struct screen *screen);
-/* Both leave out what falls off the screen. */
+/* They leave out what falls off the screen. */
 void screen_put(struct screen *screen, unsigned int row, unsigned int column,
 		char c);
+void screen_text(struct screen *screen, unsigned int row, unsigned int column,
+		 const char *text);
 __printf(4, 5) void screen_print(struct screen *screen, unsigned int row,
 				 unsigned int column, const char *format, ...);
 /* Returns -1 if the terminal is gone. */

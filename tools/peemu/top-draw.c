@@ -16,23 +16,40 @@ struct frame {
 	const struct top_model *model;
 	unsigned int row; /* the next free one */
 	unsigned int name_width;
+	unsigned int nr_values, newest; /* of each series */
 };
+
+static unsigned int less(unsigned int a, unsigned int b)
+{
+	return a > b ? a - b : 0;
+}
 
 static double value_at(const struct frame *f, const struct top_series *series,
 		       unsigned int age)
 {
-	if (age >= f->model->nr_rows)
+	if (age >= f->nr_values)
 		return NAN;
-	return series->value[(f->model->nr_rows - 1 - age) % TOP_HISTORY];
+	return series->value[(f->newest + TOP_HISTORY - age) % TOP_HISTORY];
 }
 
+static float highest(const float *value, unsigned int count, float peak)
+{
+	while (count--)
+		if (value[count] > peak)
+			peak = value[count];
+	return peak;
+}
+
+/* Of @peak and the last @ages values, which may wrap round the series' end. */
 static double peak_of(const struct frame *f, const struct top_series *series,
 		      unsigned int ages, double peak)
 {
-	while (ages--)
-		if (value_at(f, series, ages) > peak)
-			peak = value_at(f, series, ages);
-	return peak;
+	unsigned int count = ages < f->nr_values ? ages : f->nr_values;
+	unsigned int wrapped = less(count, f->newest + 1);
+
+	peak = highest(series->value + TOP_HISTORY - wrapped, wrapped, peak);
+	count -= wrapped;
+	return highest(series->value + f->newest + 1 - count, count, peak);
 }
 
 static void draw_value(const struct frame *f, unsigned int row,
@@ -53,7 +70,8 @@ static void draw_value(const struct frame *f, unsigned int row,
 	} else {
 		human_count(number, value);
 	}
-	screen_print(f->screen, row, column, "%*s", VALUE_WIDTH, text);
+	screen_text(f->screen, row, column + less(VALUE_WIDTH, strlen(text)),
+		    text);
 }
 
 /* Which of @steps a value reaches. Anything above 0 reaches the first. */
@@ -69,9 +87,7 @@ static unsigned int level(double value, double full, unsigned int steps)
 /* The room beside a name and a value is shared by a bar and its history. */
 static unsigned int graph_width(const struct frame *f)
 {
-	unsigned int used = f->name_width + VALUE_WIDTH + 4;
-
-	return f->screen->columns > used ? (f->screen->columns - used) / 2 : 0;
+	return less(f->screen->columns, f->name_width + VALUE_WIDTH + 4) / 2;
 }
 
 static void draw_bar(struct frame *f, const char *name, unsigned int source,
@@ -83,10 +99,11 @@ static void draw_bar(struct frame *f, const char *name, unsigned int source,
 	unsigned int at = f->name_width + VALUE_WIDTH + 1;
 	unsigned int filled = level(value_at(f, series, 0), full, width);
 
-	screen_print(f->screen, f->row, 0, "%s", name);
+	screen_text(f->screen, f->row, 0, name);
 	draw_value(f, f->row, f->name_width, &f->model->item[item],
 		   value_at(f, series, 0));
-	screen_print(f->screen, f->row, at, "[%*s]", width, "");
+	screen_put(f->screen, f->row, at, '[');
+	screen_put(f->screen, f->row, at + 1 + width, ']');
 	for (i = 0; i < width; i++) {
 		double value = value_at(f, series, width - 1 - i);
 
@@ -122,12 +139,12 @@ static void draw_scale(struct frame *f, const char *title, unsigned int item,
 	unsigned int width = graph_width(f);
 	unsigned int at = f->name_width + VALUE_WIDTH + 1;
 
-	screen_print(f->screen, f->row, 0, "%s", title);
+	screen_text(f->screen, f->row, 0, title);
 	if (width > VALUE_WIDTH) {
 		draw_value(f, f->row, at + width + 2 - VALUE_WIDTH,
 			   &f->model->item[item], full);
 		screen_put(f->screen, f->row, at, '0');
-		screen_print(f->screen, f->row, at + width + 3, "history");
+		screen_text(f->screen, f->row, at + width + 3, "history");
 	}
 	f->row++;
 }
@@ -207,8 +224,9 @@ static void draw_item(const struct frame *f, unsigned int item,
 	const struct top_series *all = top_series(model, model->nr_cpus, item);
 	unsigned int at = f->name_width, i;
 
-	screen_print(f->screen, f->row, 0, "%c %s",
-		     item == model->chosen ? '>' : ' ', it->name);
+	if (item == model->chosen)
+		screen_put(f->screen, f->row, 0, '>');
+	screen_text(f->screen, f->row, 2, it->name);
 	draw_value(f, f->row, at, it, value_at(f, all, 0));
 	draw_value(f, f->row, at + VALUE_WIDTH, it,
 		   peak_of(f, all, TOP_HISTORY, -INFINITY));
@@ -248,7 +266,7 @@ static void draw_chart(struct frame *f, unsigned int height)
 	const struct top_series *series = top_series(model, model->nr_cpus,
 						     model->chosen);
 	unsigned int left = VALUE_WIDTH + 2, right = f->screen->columns, age, y;
-	unsigned int width = right > left ? right - left : 0;
+	unsigned int width = less(right, left);
 	unsigned int bottom = f->row + height;
 	double full = peak_of(f, series, width, 0);
 	char span[NUMBER_LEN];
@@ -307,16 +325,14 @@ static const char *hint(const struct top_model *model)
 	return device->info.borrowed ? "counters borrowed from /proc" : "";
 }
 
-static unsigned int less(unsigned int a, unsigned int b)
-{
-	return a > b ? a - b : 0;
-}
-
 void top_draw(struct screen *screen, const struct top_model *model)
 {
 	struct frame f = { .screen = screen, .model = model, .name_width = 10 };
 	unsigned int ddr = ddr_rows(model), item, room;
 
+	f.nr_values = model->nr_rows < TOP_HISTORY ? model->nr_rows :
+						     TOP_HISTORY;
+	f.newest = (model->nr_rows + TOP_HISTORY - 1) % TOP_HISTORY;
 	for (item = 0; item < model->nr_items; item++)
 		if (strlen(model->item[item].name) + 2 > f.name_width)
 			f.name_width = strlen(model->item[item].name) + 2;
