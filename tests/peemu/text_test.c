@@ -162,8 +162,11 @@ TEST_F(output, terminal)
 	EXPECT_EQ(56, escape_terminal(self->out, NASTY));
 	EXPECT_STREQ("\\x1b[2J\\xc2\\x9b\\xe2\\x80\\xae\\xc0\\xaf\\xed\\xa0\\x80\xc3\xa9\\xe2\\x82",
 		     written(self));
-	escape_terminal_copy(cut, sizeof(cut), "abcdef\xc3\xa9");
+	EXPECT_FALSE(escape_terminal_copy(cut, sizeof(cut), "abcdef\xc3\xa9"));
 	EXPECT_STREQ("abcdef", cut);
+	EXPECT_FALSE(escape_terminal_copy(cut, sizeof(cut), "a\nbcd"));
+	EXPECT_TRUE(escape_terminal_copy(cut, sizeof(cut), "a\nbc"));
+	EXPECT_STREQ("a\\x0abc", cut);
 }
 
 TEST_F(output, json_string)

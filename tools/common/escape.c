@@ -39,14 +39,14 @@ bool is_control(uint32_t c)
 	       c == 0xfffe || c == 0xffff;
 }
 
-/* The length of the printable ASCII that @text starts with. */
-static size_t plain_length(const char *text)
+/* The length of the printable ASCII that @text starts with, up to @most. */
+static size_t plain_length(const char *text, size_t most)
 {
-	const char *p = text;
+	size_t len = 0;
 
-	while (*p >= ' ' && *p <= '~')
-		p++;
-	return p - text;
+	while (len < most && text[len] >= ' ' && text[len] <= '~')
+		len++;
+	return len;
 }
 
 /* Puts the next character in @shown as a terminal may see it. */
@@ -72,7 +72,7 @@ static size_t show_next(char shown[MAX_SHOWN], const char **text)
 
 size_t escape_terminal(FILE *out, const char *text)
 {
-	size_t width = plain_length(text);
+	size_t width = plain_length(text, SIZE_MAX);
 	char shown[MAX_SHOWN];
 
 	if (out)
@@ -87,19 +87,25 @@ size_t escape_terminal(FILE *out, const char *text)
 	return width;
 }
 
-void escape_terminal_copy(char *to, size_t size, const char *text)
+bool escape_terminal_copy(char *to, size_t size, const char *text)
 {
 	char shown[MAX_SHOWN];
 
-	while (*text) {
-		size_t len = show_next(shown, &text);
+	for (;;) {
+		size_t len = plain_length(text, size - 1);
 
+		to = mempcpy(to, text, len);
+		*to = '\0';
+		text += len;
+		size -= len;
+		if (!*text)
+			return true;
+		len = show_next(shown, &text);
 		if (len >= size)
-			break;
+			return false;
 		to = mempcpy(to, shown, len);
 		size -= len;
 	}
-	*to = '\0';
 }
 
 void escape_csv(FILE *out, const char *text)
@@ -138,8 +144,12 @@ void escape_json(FILE *out, const char *text)
 		run = text;
 		if (c == UTF8_INVALID)
 			fputs(UTF8_REPLACEMENT, out);
-		else if (c == '"' || c == '\\')
-			fprintf(out, "\\%c", (int)c);
+		else if (c == '"')
+			fputs("\\\"", out);
+		else if (c == '\\')
+			fputs("\\\\", out);
+		else if (c == '<') /* C++ names are full of them */
+			fputs("\\u003c", out);
 		else
 			fprintf(out, "\\u%04x", (unsigned int)c);
 	}

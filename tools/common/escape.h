@@ -24,8 +24,11 @@ bool is_control(uint32_t c);
  * characters; with a NULL @out it only counts them.
  */
 size_t escape_terminal(FILE *out, const char *text);
-/* The same into @to, cut at a whole character. @size is at least 1. */
-void escape_terminal_copy(char *to, size_t size, const char *text);
+/*
+ * The same into @to, whose @size is at least 1. Returns false if the text had
+ * to be cut, which is done at a whole character.
+ */
+bool escape_terminal_copy(char *to, size_t size, const char *text);
 
 /*
  * One CSV cell, quoted where needed. Text that a spreadsheet would run as a
