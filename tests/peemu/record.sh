@@ -169,6 +169,23 @@ has_fired()
 	grep -q '^peemu_trigger_fired 1' /proc/driver/peemuperf/metrics
 }
 
+a_capture_says_what_a_full_history_lacks()
+{
+	# 4K hold 64 samples of cycles alone.
+	load_module evdelay=20 evlist=none evbuffer=4K
+	sleep 1
+	run peemu capture -o "$tmp/f"
+	assert_no_match "$err" full
+	sleep 2
+	run peemu capture -o "$tmp/f"
+	assert_match "$err" 'has the last 1\.2[0-9] s, and lacks the 1\.[7-9][0-9]* s before'
+	peemu set evkeep=first
+	sleep 3
+	run peemu capture -o "$tmp/f"
+	assert_status 0
+	assert_match "$err" 'full after 1\.2[0-9] s, and lacks the 1\.[7-9][0-9]* s since'
+}
+
 rearms_only_once_the_file_is_safe()
 {
 	load_module evdelay=1 emifcnt=1 evbuffer=16K evtrigger=ddr_reads:50000
@@ -200,5 +217,6 @@ check_each outlives_the_console_under_nohup a_signal_reaches_the_command \
 	several_tools_leave_proc_alone an_old_file_is_kept \
 	short_memory_shrinks_only_the_default_buffer \
 	a_full_disk_spares_the_command writes_past_4_gb syncs_every_few_seconds \
-	rearms_only_once_the_file_is_safe
+	rearms_only_once_the_file_is_safe \
+	a_capture_says_what_a_full_history_lacks
 finish

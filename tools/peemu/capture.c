@@ -8,6 +8,9 @@
 #include "peemu/commands.h"
 #include "peemu/save.h"
 
+/* A sampler may start, or take a sample, this much behind its time. */
+#define LATE_NS (100 * NSEC_PER_MSEC)
+
 struct capture_run {
 	struct save save;
 	bool rearm;
@@ -54,6 +57,34 @@ static int copy_history(struct save *save, struct device *device)
 	return 0;
 }
 
+static bool is_sampling(const struct device *device)
+{
+	return device->info.ddr.nr_values || device_nr_running(device);
+}
+
+/* Samples that are missing at either end found no room. */
+static void tell_if_full(const struct device *device,
+			 const struct totals *totals, uint64_t now_ns)
+{
+	const struct peemu_info *info = &device->info;
+	uint64_t slack = 2 * info->period_ns + LATE_NS;
+	char held[NUMBER_LEN], rest[NUMBER_LEN];
+
+	if (!totals->samples || info->trigger_ns || !is_sampling(device))
+		return;
+	human_time(held, totals->last_ns - totals->first_ns);
+	if (totals->last_ns + slack < now_ns)
+		msg_warn("the history was full after %s, and lacks the %s since; a larger evbuffer or evdelay holds more",
+			 held, human_time(rest, now_ns - totals->last_ns));
+	/* While it waits for evtrigger, a history is meant to go round. */
+	else if (!info->trigger[0] &&
+		 totals->first_ns >
+			 info->start_ns + info->period_ns / 2 + LATE_NS)
+		msg_note("the history is full: it has the last %s, and lacks the %s before; a larger evbuffer or evdelay holds more",
+			 held,
+			 human_time(rest, totals->first_ns - info->start_ns));
+}
+
 static int tell_trigger(struct device *device, bool rearm)
 {
 	const struct peemu_info *info = &device->info;
@@ -82,6 +113,7 @@ static int tell_trigger(struct device *device, bool rearm)
 
 static int capture(struct capture_run *run, struct device *device)
 {
+	uint64_t now_ns = monotonic_ns();
 	struct save *save = &run->save;
 	int err;
 
@@ -92,6 +124,7 @@ static int capture(struct capture_run *run, struct device *device)
 	err = copy_history(save, device);
 	if (save_finish(save, device) || err)
 		return -1;
+	tell_if_full(device, &save->totals, now_ns);
 	return tell_trigger(device, run->rearm);
 }
 

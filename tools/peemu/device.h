@@ -51,6 +51,8 @@ int device_feed(struct rows *rows, const void *records, size_t size);
 /* Stops a sampler of which nothing has been read, and sums its samples. */
 int device_finish(struct device *device, struct totals *totals);
 
+/* How many of the sampled CPUs are online. */
+unsigned int device_nr_running(const struct device *device);
 /* Why value @i reads n/a on @cpu, or on any for ROW_ALL_CPUS; or NULL. */
 const char *device_reason(const struct device *device, int cpu, unsigned int i);
 /* Tells the user what is not counted, borrowed or estimated, and why. */

@@ -197,12 +197,9 @@ static void announce(const struct record_run *run)
 	const struct device *device = &session->device;
 	const struct peemu_info *info = &device->info;
 	char period[NUMBER_LEN], size[NUMBER_LEN];
-	unsigned int cpu, cpus = 0;
-	uint64_t bytes;
+	unsigned int cpus = device_nr_running(device);
+	uint64_t bytes = save_bytes_per_hour(info, cpus);
 
-	for (cpu = 0; cpu < info->nr_cpus; cpu++)
-		cpus += cpu_is_running(&device->cpus[cpu]);
-	bytes = save_bytes_per_hour(info, cpus);
 	msg_note("sampling %u CPU%s%s every %s: up to %s an hour%s", cpus,
 		 cpus == 1 ? "" : "s",
 		 info->ddr.nr_values ? " and the DDR" : "",

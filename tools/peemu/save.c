@@ -120,6 +120,7 @@ int save_finish(struct save *save, const struct device *device)
 
 	if (!save_result(save, rec_close(save->writer))) {
 		if (save->rows) {
+			rows_totals(save->rows, ROW_ALL_CPUS, &save->totals);
 			totals_print(stderr, device, save->rows, false);
 			totals_warn(save->rows, save->history);
 		}

@@ -14,6 +14,7 @@ struct save {
 	struct rec_writer *writer;
 	struct rows *rows; /* their totals, once there is a device */
 	struct peemu_cpu_info *cpus; /* as the file has them */
+	struct totals totals; /* after save_finish() */
 	bool history; /* the samples are the module's own */
 	bool failed;
 };
@@ -31,10 +32,7 @@ int save_records(struct save *save, const void *records, size_t size);
 void save_changes(struct save *save, const struct device *device);
 /* Passes on the result of one of the writer's functions. */
 int save_result(struct save *save, int err);
-/*
- * Closes the file, prints the totals and frees all. On success
- * the file is on the disk.
- */
+/* Syncs and closes the file, prints the totals and frees all. */
 int save_finish(struct save *save, const struct device *device);
 
 #endif /* PEEMU_SAVE_H */
