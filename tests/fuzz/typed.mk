@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+TYPED_LIB := $(O)/obj/lib/pmu.o $(O)/obj/lib/internal.o
+
+$(O)/typed: $(patsubst %,$(O)/obj/peemu/%.o,options list cores device) \
+	$(TYPED_LIB) $(O)/libcommon.a
+$(O)/typed: LDLIBS += -lm
+# The library's own flags are gcc's.
+$(TYPED_LIB): override CFLAGS := $(filter-out -fno-instrument-functions,$(CFLAGS))
