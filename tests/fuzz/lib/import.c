@@ -7,6 +7,7 @@
 
 #include "common/message.h"
 #include "report/commands.h"
+#include "report/view/view.h"
 #include "import.h"
 
 #define MAX_WORDS 40
@@ -74,16 +75,15 @@ bool give_symbols(struct bytes content)
 	return true;
 }
 
-static int run(int (*command)(int argc, char **argv))
+static int import(void)
 {
-	char *argv[MAX_WORDS] = { "fuzz" };
+	char *argv[MAX_WORDS] = { "import" };
 	int argc = 1, status;
 
 	for (char *at = strtok(arguments, " "); at; at = strtok(NULL, " "))
 		argv[argc++] = at;
 	optind = 0;
-	status = command(argc, argv);
-	assert(status != EXIT_USAGE);
+	status = cmd_import(argc, argv);
 	arguments[0] = '\0';
 	return status;
 }
@@ -96,17 +96,54 @@ static int import_into(const char *name)
 
 	assert(dup2(fd, STDOUT_FILENO) >= 0);
 	give("-o -");
-	status = run(cmd_import);
+	status = import();
+	assert(status != EXIT_USAGE);
 	dup2(saved, STDOUT_FILENO);
 	close(saved);
 	close(fd);
 	return status;
 }
 
+static void check_view(struct report *report, const struct view *view)
+{
+	struct table table = { .ops = &table_csv, .out = stdout };
+
+	assert(view->applies(report));
+	assert(!view->run(report, &table));
+}
+
+/* The importer's own sums must be what the reader makes of its events. */
+static void check_totals(const struct report *report, bool exact)
+{
+	const struct profile *profile = &report->profile;
+
+	for (size_t i = 0; i < report->nr_totals; i++) {
+		const struct named_total *total = &report->totals[i];
+		int measure = profile_measure(profile, total->name);
+
+		if (measure < 0)
+			continue;
+		assert(profile->root->total[measure] <= total->value);
+		assert(profile->root->total[measure] == total->value || !exact);
+	}
+}
+
 void run_import(void)
 {
+	struct report_options options = {};
+	struct report *report;
+	bool elemlog;
+
 	if (import_into("out.rec"))
 		return;
-	give("out.rec --view functions --format csv -o /dev/null");
-	assert(!run(cmd_report));
+	report = report_open("out.rec", &options);
+	assert(report && report->complete);
+	/* Its hooks' cost is taken off, and its exits are as the log has them. */
+	elemlog = strstr(report_meta(report, REC_META_SOURCE), "elemlog");
+	check_totals(report, !elemlog);
+	assert(elemlog || !report->profile.stray_exits);
+	check_view(report, &view_functions);
+	if (!elemlog)
+		check_view(report, &view_instructions);
+	report_close(report);
 }
