@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ini.h>
+/* inih would refuse a line of 200 bytes, as a list of 20 buffers is. */
 #include <string.h>
 
 #include "settings.h"
@@ -9,13 +9,12 @@
 /* A key may go on, as in "ETMCR(id:0x0)=1", whose colon would end it. */
 static void cut_brackets(char *line)
 {
-	char *open = line + strcspn(line, "(=["), *close = strchr(open, ')');
+	char *open = line + strcspn(line, "(="), *close = strchr(open, ')');
 
 	if (*open == '(' && close)
 		memset(open, ' ', close + 1 - open);
 }
 
-/* inih knows no '#' after a value, and refuses a long comment. */
 static void cut_comment(char *line)
 {
 	for (char *at = line; (at = strpbrk(at, ";#")); at++) {
@@ -26,60 +25,63 @@ static void cut_comment(char *line)
 	}
 }
 
-/* With indents kept, inih would join a line to the value before it. */
-static char *read_line(char *to, int size, void *stream)
+static char *unquote(char *value)
 {
-	struct ini *ini = stream;
-	char *line = input_line(ini->in);
+	size_t length = strlen(value);
 
-	if (!line)
-		return NULL;
-	line = trim(line);
-	cut_comment(line);
-	cut_brackets(line);
-	if (snprintf(to, size, "%s", line) < size)
-		return to;
-	input_fail(ini->in, "the line is over %d bytes long", size - 1);
-	return NULL;
+	if (length < 2 || *value != '"' || value[length - 1] != '"')
+		return value;
+	value[length - 1] = '\0';
+	return value + 1;
 }
 
-static int add_setting(void *user, const char *section, const char *key,
-		       const char *value)
+static struct setting *read_setting(struct input *in, const char *section,
+				    char *line)
 {
-	struct ini *ini = user;
-	struct import *im = ini->import;
+	struct import *im = in->import;
 	struct setting *setting = import_keep(im, sizeof(*setting));
-	size_t length = strlen(value);
-	int quoted = length > 1 && *value == '"' && value[length - 1] == '"';
+	char *key;
 
-	if (++ini->nr_settings > MAX_SETTINGS)
-		input_fail(ini->in, "over %d settings", MAX_SETTINGS);
-	setting->key = import_text(im, key);
-	setting->section = import_text(im, section);
-	setting->value = pool_printf(&im->pool, "%.*s",
-				     (int)length - 2 * quoted, value + quoted);
-	setting->line = ini->in->line;
-	*ini->tail = setting;
-	ini->tail = &setting->next;
-	return !im->failed;
+	cut_brackets(line);
+	key = strsep(&line, "=:");
+	if (!line) {
+		input_fail(in, "expected '[section]' or 'key=value'");
+		return setting;
+	}
+	setting->section = section;
+	setting->key = import_text(im, trim(key));
+	setting->value = import_text(im, unquote(trim(line)));
+	setting->line = in->line;
+	return setting;
 }
 
 struct ini *settings_read(struct input *in)
 {
-	struct ini *ini = import_keep(in->import, sizeof(*ini));
-	int line;
+	struct import *im = in->import;
+	struct ini *ini = import_keep(im, sizeof(*ini));
+	struct setting **tail = &ini->settings;
+	const char *section = "";
+	unsigned int count = 0;
+	char *line;
 
-	*ini = (struct ini){ .import = in->import,
-			     .path = in->path,
-			     .in = in,
-			     .tail = &ini->settings };
-	line = ini_parse_stream(read_line, ini, add_setting, ini);
-	ini->in = NULL;
-	if (line)
-		import_fail(in->import,
-			    "%s: line %d: expected '[section]' or 'key=value'",
-			    in->path, line);
-	return in->import->failed ? NULL : ini;
+	*ini = (struct ini){ .import = im, .path = in->path };
+	while ((line = input_line(in))) {
+		cut_comment(line);
+		line = skip_blanks(line);
+		if (!*line)
+			continue;
+		if (*line == '[' && strchr(line, ']')) {
+			*strchr(line, ']') = '\0';
+			section = import_text(im, trim(line + 1));
+		} else if (++count > MAX_SETTINGS) {
+			input_fail(in, "over %d settings; is this a snapshot's?",
+				   MAX_SETTINGS);
+		} else {
+			*tail = read_setting(in, section, line);
+			tail = &(*tail)->next;
+		}
+	}
+	return im->failed ? NULL : ini;
 }
 
 struct ini *settings_open(const struct ini *parent, const char *name)
@@ -97,12 +99,19 @@ struct ini *settings_open(const struct ini *parent, const char *name)
 static const struct setting *find(const struct ini *ini, const char *section,
 				  const char *key)
 {
+	const struct setting *found = NULL;
+
 	for (struct setting *at = ini->settings; at; at = at->next) {
-		if (!strcasecmp(at->key, key) &&
-		    !strcasecmp(at->section, section))
-			return at;
+		if (strcasecmp(at->key, key) || strcasecmp(at->section, section))
+			continue;
+		if (found && strcasecmp(found->value, at->value))
+			import_fail(ini->import,
+				    "%s: lines %" PRIu64 " and %" PRIu64
+				    " differ on %s of [%s]; drop one, or rename its section",
+				    ini->path, found->line, at->line, key, section);
+		found = found ?: at;
 	}
-	return NULL;
+	return found;
 }
 
 const char *settings_get(const struct ini *ini, const char *section,

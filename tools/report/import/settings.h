@@ -12,12 +12,9 @@ struct setting {
 };
 
 struct ini {
-	struct ini *next;
 	struct import *import;
 	const char *path;
-	struct input *in; /* while it is being read */
-	struct setting *settings, **tail;
-	unsigned int nr_settings;
+	struct setting *settings;
 };
 
 /* These return NULL once they fail the import. */
@@ -25,7 +22,10 @@ struct ini *settings_read(struct input *in);
 /* @name is in @parent's folder. */
 struct ini *settings_open(const struct ini *parent, const char *name);
 
-/* What is not set is "" or 0, and fails the import where it is needed. */
+/*
+ * What is not set is "" or 0, and fails the import where it is needed. So does
+ * what is set to two values.
+ */
 const char *settings_get(const struct ini *ini, const char *section,
 			 const char *key);
 const char *settings_need(const struct ini *ini, const char *section,

@@ -12,9 +12,15 @@
 #define TRCCONFIGR_CCI BIT(4)
 #define TRACE_ID_MASK 0x7f
 
+struct device {
+	struct device *next;
+	const char *name;
+	const struct ini *ini;
+};
+
 struct snapshot {
 	struct import *import;
-	struct ini *devices;
+	struct device *devices;
 	struct ini *trace;
 	struct source *sources;
 };
@@ -32,9 +38,9 @@ static uint32_t reg(const struct ini *ini, const char *name)
 static const struct ini *find_device(const struct snapshot *snapshot,
 				     const char *name)
 {
-	for (const struct ini *at = snapshot->devices; at; at = at->next) {
-		if (!strcasecmp(settings_get(at, "device", "name"), name))
-			return at;
+	for (const struct device *at = snapshot->devices; at; at = at->next) {
+		if (!strcasecmp(at->name, name))
+			return at->ini;
 	}
 	return NULL;
 }
@@ -238,6 +244,13 @@ static const struct setting *next_dump(const struct setting *at)
 	return at;
 }
 
+static bool same_folder(const char *one, const char *other)
+{
+	ptrdiff_t length = basename(one) - one;
+
+	return basename(other) - other == length && !memcmp(one, other, length);
+}
+
 static bool same_dumps(const struct ini *one, const struct ini *other)
 {
 	const struct setting *a = next_dump(one->settings);
@@ -248,7 +261,7 @@ static bool same_dumps(const struct ini *one, const struct ini *other)
 		a = next_dump(a->next);
 		b = next_dump(b->next);
 	}
-	return !a && !b;
+	return !a && !b && same_folder(one->path, other->path);
 }
 
 static const struct image *read_dumps(const struct snapshot *snapshot,
@@ -257,7 +270,7 @@ static const struct image *read_dumps(const struct snapshot *snapshot,
 	struct image *images = snapshot->import->layout.images;
 
 	for (struct source *at = snapshot->sources; at; at = at->next) {
-		if (same_dumps(core, find_device(snapshot, at->core)))
+		if (same_dumps(core, at->core_ini))
 			return at->images;
 	}
 	for (const struct setting *at = next_dump(core->settings); at;
@@ -269,49 +282,78 @@ static const struct image *read_dumps(const struct snapshot *snapshot,
 	return images;
 }
 
+/* Its trace would count twice. */
+static void check_unused(const struct snapshot *snapshot,
+			 const struct setting *pair)
+{
+	for (struct source *at = snapshot->sources; at; at = at->next) {
+		if (!strcasecmp(at->name, pair->value))
+			import_fail(snapshot->import,
+				    "%s: line %" PRIu64 ": %s traces %s already; keep one line for it",
+				    snapshot->trace->path, pair->line, at->name, at->core);
+	}
+}
+
 /* A board's list may name cores and sources that this capture left out. */
 static struct source *read_source(const struct snapshot *snapshot,
 				  const struct setting *pair)
 {
 	const struct ini *core = find_device(snapshot, pair->key);
 	const struct ini *device = find_device(snapshot, pair->value);
-	const char *buffer = settings_get(snapshot->trace, "source_buffers",
-					  pair->value);
 	struct source *source;
+	const char *buffer;
 
-	if (!core || !device || !*buffer)
+	if (!core || !device)
+		return NULL;
+	buffer = settings_get(snapshot->trace, "source_buffers", pair->value);
+	if (!*buffer)
 		return NULL;
 	source = import_keep(snapshot->import, sizeof(*source));
 	if (!read_protocol(source, device, core))
 		return NULL;
+	check_unused(snapshot, pair);
 	source->name = pair->value;
 	source->path = device->path;
 	source->core = pair->key;
+	source->core_ini = core;
 	read_buffer(source, snapshot->trace, buffer);
 	source->images = read_dumps(snapshot, core);
 	return source;
 }
 
+static void add_device(struct snapshot *snapshot, const struct ini *ini)
+{
+	struct device *device = import_keep(ini->import, sizeof(*device));
+	const char *name = settings_need(ini, "device", "name");
+	const struct ini *other = find_device(snapshot, name);
+
+	if (other)
+		import_fail(ini->import,
+			    "%s and %s both describe %s; list one, or rename it",
+			    other->path, ini->path, name);
+	*device = (struct device){ snapshot->devices, name, ini };
+	snapshot->devices = device;
+}
+
 static int read_devices(struct snapshot *snapshot, const struct ini *index)
 {
+	struct import *im = snapshot->import;
 	unsigned int count = 0;
 
-	for (struct setting *at = index->settings; at; at = at->next) {
-		struct ini *device;
+	for (struct setting *at = index->settings; at && !im->failed; at = at->next) {
+		const struct ini *ini;
 
 		if (strcasecmp(at->section, "device_list"))
 			continue;
 		if (++count > MAX_DEVICES)
-			return import_fail(snapshot->import,
-					   "%s: over %d devices", index->path,
-					   MAX_DEVICES);
-		device = settings_open(index, at->value);
-		if (!device || !*settings_need(device, "device", "name"))
-			return -1;
-		device->next = snapshot->devices;
-		snapshot->devices = device;
+			return import_fail(im,
+					   "%s: over %d devices; list only the cores and their sources",
+					   index->path, MAX_DEVICES);
+		ini = settings_open(index, at->value);
+		if (ini)
+			add_device(snapshot, ini);
 	}
-	return 0;
+	return im->failed ? -1 : 0;
 }
 
 int snapshot_read(struct input *in, struct source **sources)

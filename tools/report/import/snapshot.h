@@ -21,6 +21,7 @@ struct source {
 	const char *name;
 	const char *path; /* of its ini file */
 	const char *core;
+	const struct ini *core_ini;
 	uint8_t id;
 	ocsd_trace_protocol_t protocol;
 	const char *decoder; /* OpenCSD's name for it */
