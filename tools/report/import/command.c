@@ -170,18 +170,8 @@ static int parse_option(struct request *request, int option)
 	}
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int check_request(struct request *request, int argc, char **argv)
 {
-	bool clash;
-
 	if (optind == argc)
 		return msg_usage("give the trace to import");
 	if (optind + 1 < argc)
@@ -192,12 +182,6 @@ static int check_request(struct request *request, int argc, char **argv)
 		return msg_usage("give the recording to write, with -o FILE");
 	if (!strcmp(request->output, "-") && isatty(STDOUT_FILENO))
 		return msg_usage("a recording is binary; give -o FILE");
-	clash = is_same_file(request->output, request->input);
-	for (size_t i = 0; i < request->nr_symbols; i++)
-		clash |= is_same_file(request->output, request->symbols[i]);
-	if (clash)
-		return msg_usage("-o '%s' would overwrite an input",
-				 request->output);
 	return 0;
 }
 
@@ -342,8 +326,12 @@ static int run(struct request *request, int argc, char **argv)
 			 output_open(&output, request->output);
 	if (status)
 		return status;
+	if (output.target)
+		stat(output.target, &request->import.replaced);
 	status = output_close(&output,
 			      convert(request, dup(fileno(output.file))));
+	if (request->import.misused)
+		return EXIT_USAGE;
 	if (!status)
 		msg_note("%s", request->import.outcome);
 	return status;

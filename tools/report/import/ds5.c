@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "mnemonic.h"
 #include "trace.h"
 
 #define MAX_CELLS 32
@@ -28,6 +29,7 @@ struct ds5 {
 	int column[FIELDS]; /* -1 if there is none */
 	int least_cells; /* of a whole instruction row */
 	const char *name; /* from the last Function row */
+	uint64_t cycles; /* of all rows */
 	uint64_t plain, plain_timed; /* rows that do not branch */
 	bool late_cycles;
 };
@@ -145,60 +147,6 @@ bool is_ds5(char *head)
 	return ds5.separator;
 }
 
-/* "BL", "BLEQ" and "BL.W" all are "BL"; "BLE" is a "B". */
-static bool is_mnemonic(const char *text, const char *name)
-{
-	static const char conditions[] =
-		"eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le al";
-	size_t length = strlen(name);
-	char suffix[3] = {};
-
-	if (strncasecmp(text, name, length))
-		return false;
-	if (strcspn(text + length, " .") != 2)
-		return !strcspn(text + length, " .");
-	memcpy(suffix, text + length, 2);
-	return strcasestr(conditions, suffix);
-}
-
-static bool starts_with_register(const char *operands, const char *name)
-{
-	return starts_with(operands, name) && strchr(", ", operands[2]);
-}
-
-/* The report does not say which instruction set an opcode is of. */
-static enum transfer transfer_of(const char *text)
-{
-	const char *operands = skip_blanks(text + strcspn(text, " "));
-	bool to_pc = starts_with_register(operands, "pc");
-	bool list = starts_with(text, "pop") || starts_with(text, "ldm");
-
-	if (is_mnemonic(text, "bl") || is_mnemonic(text, "blx") ||
-	    starts_with(text, "blr"))
-		return FLOW_CALL;
-	if (is_mnemonic(text, "b") || starts_with(text, "cb") ||
-	    starts_with(text, "tbz") || starts_with(text, "tbnz"))
-		return FLOW_JUMP;
-	if (starts_with(text, "ret"))
-		return FLOW_RETURN;
-	if (list && strcasestr(operands, "pc}"))
-		return *operands == '{' || starts_with(operands, "sp") ?
-			       FLOW_RETURN :
-			       FLOW_INDIRECT;
-	if (is_mnemonic(text, "bx"))
-		return starts_with_register(operands, "lr") ? FLOW_RETURN :
-							      FLOW_INDIRECT;
-	if (to_pc &&
-	    (starts_with(operands, "pc,[sp]") ||
-	     (is_mnemonic(text, "mov") && starts_with(operands, "pc,lr"))))
-		return FLOW_RETURN;
-	if (to_pc || starts_with(text, "br ") || starts_with(text, "bra") ||
-	    is_mnemonic(text, "tbb") || is_mnemonic(text, "tbh") ||
-	    starts_with(text, "eret") || starts_with(text, "rfe"))
-		return FLOW_INDIRECT;
-	return FLOW_ON;
-}
-
 /* "memcpy + 0x1c" is in memcpy; "<Unknown>" is no name. */
 static const char *function_name(char *cell)
 {
@@ -235,7 +183,7 @@ static void fill_block(struct ds5 *ds5, struct block *block, char **row,
 	if (*row[DETAIL]) {
 		block->text = keep_detail(im, row[DETAIL]);
 		if (block->opcode_size)
-			block->transfer = transfer_of(block->text);
+			block->transfer = mnemonic_transfer(block->text);
 	}
 	block->symbol = layout_find(&im->layout, block->address, &limit);
 	if (!block->symbol && name)
@@ -256,10 +204,13 @@ static void open_flow(struct ds5 *ds5, char **row)
 static int read_cycles(struct ds5 *ds5, const char *cell, uint64_t *cycles)
 {
 	*cycles = 0;
-	if (*cell && (!is_whole(scan_decimal(cell, cycles)) ||
-		      *cycles > MAX_STEP_CYCLES))
+	if (*cell && !is_whole(scan_decimal(cell, cycles)))
 		return input_fail(ds5->in, "'%.40s' is not a count of cycles",
 				  cell);
+	if (*cycles > MAX_TEXT_CYCLES - ds5->cycles)
+		return input_fail(ds5->in,
+				  "the cycles add up to over 2^48; is this column a time stamp?");
+	ds5->cycles += *cycles;
 	return 0;
 }
 

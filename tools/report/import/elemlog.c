@@ -154,18 +154,27 @@ static void take(struct elemlog *log, const struct elemlog_record *record)
 	}
 }
 
-/* Returns 1 for a valid record, 0 at the end of the dump, or -1. */
-static int next_record(struct elemlog *log, struct elemlog_record *record)
+/* As elemlog_read(), but it ends at --records. */
+static int read_record(struct elemlog *log, struct elemlog_record *record)
 {
-	struct elemlog_dump *dump = &log->dump;
 	uint64_t most = log->import->options.records;
 	int got;
 
-	if (most && dump->nr_records == most)
+	if (most && log->dump.nr_records == most)
 		return 0;
-	got = elemlog_read(dump, record);
-	if (got <= 0)
-		return got;
+	got = elemlog_read(&log->dump, record);
+	if (!got && most)
+		import_warn(log->import,
+			    "%s ends after %" PRIu64 " of the %" PRIu64
+			    " records, so later calls are missing",
+			    log->dump.in->path, log->dump.nr_records, most);
+	return got;
+}
+
+/* Returns 1 or -1. */
+static int check_record(const struct elemlog_dump *dump,
+			const struct elemlog_record *record)
+{
 	if (record->kind > ELEMLOG_SWITCH)
 		return elemlog_fail(dump,
 				    "record %" PRIu64
@@ -184,6 +193,14 @@ static int next_record(struct elemlog *log, struct elemlog_record *record)
 				    "a hook cannot cost %u cycles; was the counter running?",
 				    record->stamp);
 	return 1;
+}
+
+/* Returns 1 for a valid record, 0 at the end of the dump, or -1. */
+static int next_record(struct elemlog *log, struct elemlog_record *record)
+{
+	int got = read_record(log, record);
+
+	return got > 0 ? check_record(&log->dump, record) : got;
 }
 
 /*
@@ -289,8 +306,11 @@ static int read_log(struct elemlog *log)
 		got = read_core(log, &record);
 		if (log->code != CORE_DSP)
 			break;
+		/* The rest of a core's share may hold anything. */
 		while (got > 0 && !starts_core(log, &record))
-			got = elemlog_read(&log->dump, &record);
+			got = read_record(log, &record);
+		if (got > 0)
+			got = check_record(&log->dump, &record);
 	}
 	if (got < 0 || im->failed)
 		return -1;

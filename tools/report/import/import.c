@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/message.h"
@@ -58,6 +57,18 @@ void import_total(struct import *im, const char *name, uint64_t value)
 	rec_write_text(im->writer, REC_TOTAL, &value, sizeof(value), name);
 }
 
+void import_protect(struct import *im, const char *path, const struct stat *st)
+{
+	if (im->failed || !S_ISREG(im->replaced.st_mode) ||
+	    st->st_dev != im->replaced.st_dev ||
+	    st->st_ino != im->replaced.st_ino)
+		return;
+	import_fail(im,
+		    "-o would overwrite %s, which is an input; give another name",
+		    path);
+	im->misused = true;
+}
+
 void *import_keep(struct import *im, size_t size)
 {
 	return pool_zalloc(&im->pool, size);
@@ -68,6 +79,11 @@ char *import_text(struct import *im, const char *text)
 	return pool_text(&im->pool, text, strlen(text));
 }
 
+char *import_name(struct import *im, const char *name)
+{
+	return pool_text(&im->pool, name, IMPORT_MAX_TEXT - 1);
+}
+
 char *import_path(struct import *im, const char *beside, const char *name)
 {
 	const char *slash = strrchr(beside, '/');
@@ -76,35 +92,36 @@ char *import_path(struct import *im, const char *beside, const char *name)
 	return pool_printf(&im->pool, "%.*s%s", folder, beside, name);
 }
 
-static void *map_file(int fd, uint64_t *size)
+static void *map_file(int fd, struct stat *st)
 {
-	struct stat st;
-
-	if (fstat(fd, &st))
+	if (fstat(fd, st))
 		return MAP_FAILED;
-	if (!S_ISREG(st.st_mode) || !st.st_size) {
-		errno = S_ISDIR(st.st_mode) ? EISDIR : ENODATA;
+	if (!S_ISREG(st->st_mode) || !st->st_size) {
+		errno = S_ISDIR(st->st_mode) ? EISDIR : ENODATA;
 		return MAP_FAILED;
 	}
-	*size = st.st_size;
 	/* libelf may write to an image while it converts the byte order. */
-	return mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+	return mmap(NULL, st->st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd,
+		    0);
 }
 
 void *import_keep_file(struct import *im, const char *path, uint64_t *size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), error;
 	struct mapping *mapping;
+	struct stat st;
 	void *start;
 
 	if (fd < 0)
 		return NULL;
-	start = map_file(fd, size);
+	start = map_file(fd, &st);
 	error = errno;
 	close(fd);
 	errno = error;
 	if (start == MAP_FAILED)
 		return NULL;
+	import_protect(im, path, &st);
+	*size = st.st_size;
 	mapping = import_keep(im, sizeof(*mapping));
 	*mapping = (struct mapping){ im->mappings, start, *size };
 	im->mappings = mapping;

@@ -12,6 +12,7 @@
 #define IMPORT_IMPORT_H
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "common/recording-calls.h"
 #include "report/alloc.h"
@@ -19,6 +20,8 @@
 #include "layout.h"
 
 #define IMPORT_ERROR_LEN 1024
+/* Longer names and texts are cut to this size, with their NUL. */
+#define IMPORT_MAX_TEXT 4096
 /* The most that a recording can take off for a hook. */
 #define MAX_HOOK_COST (UINT32_MAX >> REC_COST_SHIFT)
 
@@ -33,10 +36,11 @@ struct import_options {
 	uint64_t overhead[2]; /* entry and exit offsets, as stamps count */
 };
 
-/* After import_init(), fill in @options and @writer. */
+/* After import_init(), fill in @options, @writer and @replaced. */
 struct import {
 	struct import_options options;
 	struct rec_writer *writer;
+	struct stat replaced; /* the file in the output's place, or zeros */
 	struct layout layout;
 	uint32_t nr_streams;
 	struct obstack pool;
@@ -44,6 +48,7 @@ struct import {
 	const char *outcome; /* what was read, in a line */
 
 	bool failed;
+	bool misused; /* the fault is in the command line */
 	char error[IMPORT_ERROR_LEN]; /* the first */
 };
 
@@ -57,9 +62,14 @@ __printf(2, 3) void import_warn(struct import *im, const char *format, ...);
 /* A figure for the summary. */
 void import_total(struct import *im, const char *name, uint64_t value);
 
+/* Fails the import if the output would replace this file, which it reads. */
+void import_protect(struct import *im, const char *path, const struct stat *st);
+
 /* What these return lasts until import_free(). The memory is zeroed. */
 void *import_keep(struct import *im, size_t size);
 char *import_text(struct import *im, const char *text);
+/* As much of @name as a recording keeps. */
+char *import_name(struct import *im, const char *name);
 /* Maps a whole file. On failure it sets errno, and leaves the import be. */
 void *import_keep_file(struct import *im, const char *path, uint64_t *size);
 

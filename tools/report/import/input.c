@@ -20,10 +20,12 @@ int input_open(struct input *in, struct import *im, const char *path,
 	if (!in->file)
 		return import_fail(im, "cannot open %s: %s", path,
 				   strerror(errno));
-	if (!fstat(fileno(in->file), &st) && S_ISREG(st.st_mode))
+	if (!fstat(fileno(in->file), &st) && S_ISREG(st.st_mode)) {
 		in->size = st.st_size;
+		import_protect(im, path, &st);
+	}
 	in->buffer = resize(NULL, BUFFER_SIZE + 1, 1);
-	return 0;
+	return im->failed ? -1 : 0;
 }
 
 void input_close(struct input *in)

@@ -71,10 +71,14 @@ static int add_section(struct elf_file *file, size_t index,
 	struct section *section = import_keep(im, sizeof(*section));
 	struct image *image = import_keep(im, sizeof(*image));
 
+	if (++im->layout.nr_sections > MAX_SECTIONS)
+		return import_fail(im,
+				   "%s: over %d sections of code in all; give only the files that ran, or their symbols from nm",
+				   file->path, MAX_SECTIONS);
 	*section = (struct section){
 		.next = im->layout.sections,
 		.module = file->module,
-		.name = import_text(im, section_name(file, header)),
+		.name = import_name(im, section_name(file, header)),
 		.address = header->sh_addr + file->bias,
 		.size = header->sh_size,
 	};

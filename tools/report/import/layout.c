@@ -27,7 +27,7 @@ int layout_add(struct import *im, const struct symbol *function)
 					   &copy->end))
 			copy->end = UINT64_MAX;
 	}
-	copy->name = copy->marker ? "" : import_text(im, function->name);
+	copy->name = copy->marker ? "" : import_name(im, function->name);
 	return 0;
 }
 

@@ -11,6 +11,7 @@
 #include "input.h"
 
 #define MAX_SYMBOLS 4000000
+#define MAX_SECTIONS 30000
 
 struct section {
 	struct section *next;
@@ -30,7 +31,7 @@ struct symbol {
 	const char *module;
 	struct section *section; /* may be NULL */
 	uint32_t order; /* of loading */
-	uint16_t file; /* of two files that claim an address, the later wins */
+	uint32_t file; /* of two files that claim an address, the later wins */
 	uint8_t rank; /* of two names for an address, the higher wins */
 	bool sized; /* @end is stated, not the next symbol's address */
 	bool open; /* no symbol follows, so @end is a guess */
@@ -55,7 +56,7 @@ struct image {
 struct layout {
 	struct symbol *symbols; /* by address, after layout_finish() */
 	size_t nr_symbols;
-	uint16_t nr_files;
+	uint32_t nr_files, nr_sections;
 	struct section *sections;
 	struct image *images; /* of the ELF files */
 };
@@ -69,7 +70,7 @@ enum placement {
 
 int layout_load_elf(struct import *im, const char *path, enum placement how,
 		    uint64_t address);
-/* System.layout, kallsyms, nm's output, or edk2's list of files. */
+/* System.map, kallsyms, nm's output, or edk2's list of files. */
 int layout_load_text(struct input *in);
 
 /* Copies @function and its name. The loader counts up @nr_files first. */

@@ -134,8 +134,9 @@ static int read_line(struct pctrace *pc, char *line)
 	if (wanted >= 0 && number != (uint64_t)wanted)
 		return 0;
 	thread = &pc->threads[number];
-	if (cycle > MAX_STEP_CYCLES)
-		return input_fail(pc->in, "PCYC is over 2^48");
+	if (cycle > MAX_TEXT_CYCLES)
+		return input_fail(pc->in,
+				  "PCYC is over 2^48; is the line damaged?");
 	if (!thread->flow)
 		open_thread(pc, thread, cycle);
 	if (cycle < thread->cycle)

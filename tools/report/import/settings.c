@@ -74,7 +74,8 @@ struct ini *settings_read(struct input *in)
 			*strchr(line, ']') = '\0';
 			section = import_text(im, trim(line + 1));
 		} else if (++count > MAX_SETTINGS) {
-			input_fail(in, "over %d settings; is this a snapshot's?",
+			input_fail(in,
+				   "over %d settings; is this a snapshot's?",
 				   MAX_SETTINGS);
 		} else {
 			*tail = read_setting(in, section, line);
@@ -102,13 +103,15 @@ static const struct setting *find(const struct ini *ini, const char *section,
 	const struct setting *found = NULL;
 
 	for (struct setting *at = ini->settings; at; at = at->next) {
-		if (strcasecmp(at->key, key) || strcasecmp(at->section, section))
+		if (strcasecmp(at->key, key) ||
+		    strcasecmp(at->section, section))
 			continue;
 		if (found && strcasecmp(found->value, at->value))
 			import_fail(ini->import,
 				    "%s: lines %" PRIu64 " and %" PRIu64
 				    " differ on %s of [%s]; drop one, or rename its section",
-				    ini->path, found->line, at->line, key, section);
+				    ini->path, found->line, at->line, key,
+				    section);
 		found = found ?: at;
 	}
 	return found;

@@ -289,8 +289,10 @@ static void check_unused(const struct snapshot *snapshot,
 	for (struct source *at = snapshot->sources; at; at = at->next) {
 		if (!strcasecmp(at->name, pair->value))
 			import_fail(snapshot->import,
-				    "%s: line %" PRIu64 ": %s traces %s already; keep one line for it",
-				    snapshot->trace->path, pair->line, at->name, at->core);
+				    "%s: line %" PRIu64
+				    ": %s traces %s already; keep one line for it",
+				    snapshot->trace->path, pair->line, at->name,
+				    at->core);
 	}
 }
 
@@ -340,7 +342,8 @@ static int read_devices(struct snapshot *snapshot, const struct ini *index)
 	struct import *im = snapshot->import;
 	unsigned int count = 0;
 
-	for (struct setting *at = index->settings; at && !im->failed; at = at->next) {
+	for (struct setting *at = index->settings; at && !im->failed;
+	     at = at->next) {
 		const struct ini *ini;
 
 		if (strcasecmp(at->section, "device_list"))

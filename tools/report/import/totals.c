@@ -6,7 +6,6 @@
 #include "trace.h"
 
 #define PART_SIZE 65536
-#define MAX_TEXT 4096
 
 /* One instruction of a block. Blocks overlap, so several may be the same. */
 struct piece {
@@ -42,7 +41,7 @@ static char *put_text(char *to, const char *text)
 {
 	if (!text)
 		return to;
-	to = mempcpy(to, text, strnlen(text, MAX_TEXT - 1));
+	to = mempcpy(to, text, strnlen(text, IMPORT_MAX_TEXT - 1));
 	*to = '\0';
 	return to + 1;
 }
@@ -55,7 +54,7 @@ static void store(struct totals *totals, unsigned int type, const void *entry,
 	char *start, *end;
 
 	if (type != totals->type ||
-	    totals->used + size + 2 * (size_t)MAX_TEXT > PART_SIZE)
+	    totals->used + size + 2 * (size_t)IMPORT_MAX_TEXT > PART_SIZE)
 		flush(totals);
 	totals->type = type;
 	start = mempcpy(totals->part + totals->used, entry, size);

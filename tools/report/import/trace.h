@@ -12,8 +12,8 @@
 #define TRACE_MAX_BLOCKS 4000000
 #define TRACE_MAX_PIECES 32000000 /* instructions in all blocks */
 #define FLOW_MAX_DEPTH 1024
-/* A day at 3 GHz: more in one step of a text trace is a mistake. */
-#define MAX_STEP_CYCLES (UINT64_C(1) << 48)
+/* A day at 3 GHz: more in a text trace is a mistake. */
+#define MAX_TEXT_CYCLES (UINT64_C(1) << 48)
 
 /* How control leaves a block. */
 enum transfer {

@@ -5,7 +5,6 @@
 
 /* A time, the address's top bits, the event and its counter. */
 #define MAX_EVENT_WORDS 4
-#define MAX_NAME_SIZE 4096
 #define ADDRESS_MASK (UINT64_MAX >> REC_ADDRESS_SHIFT)
 
 void track_open(struct track *track, struct import *im,
@@ -78,7 +77,7 @@ static void store_name(struct import *im, struct symbol *function)
 				     .start = function->address,
 				     .end = function->address + 1 };
 	struct rec_symbol symbol = { .address = function->address, .size = 1 };
-	char name[MAX_NAME_SIZE];
+	char name[IMPORT_MAX_TEXT];
 	size_t length;
 
 	function->stored = true;

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * edk2 tells where it loaded each module:
+ *
+ *	Add symbols of FILE at 0x8f000240	in its debugger scripts
+ *	add-symbol-file FILE 0x8f000240		in those, and in its serial log
+ */
+#include <limits.h>
+#include <string.h>
+
+#include "file-list.h"
+
+#define MAX_LISTED_FILES 10000
+
+struct listed {
+	const char *path;
+	uint64_t address;
+	uint64_t line; /* the last that names it */
+};
+
+static int add_file(struct file_list *list, char *name, uint64_t address)
+{
+	struct import *im = list->in->import;
+	struct listed *file;
+	const char *path;
+
+	if (strlen(name) >= PATH_MAX)
+		return input_fail(list->in,
+				  "the file's name is over %d bytes long",
+				  PATH_MAX - 1);
+	/* The list was written on another machine, perhaps under Windows. */
+	for (char *at = name; (at = strchr(at, '\\'));)
+		*at = '/';
+	path = map_intern(&list->paths, &im->pool, name);
+	file = map_get(&list->known, (uintptr_t)path, address);
+	if (!file) {
+		if (list->count == MAX_LISTED_FILES)
+			return input_fail(list->in,
+					  "over %d files; keep one boot's log",
+					  MAX_LISTED_FILES);
+		file = import_keep(im, sizeof(*file));
+		map_put(&list->known, (uintptr_t)path, address, file);
+		list->files = grow(list->files, list->count,
+				   sizeof(struct listed *));
+		list->files[list->count++] = file;
+	}
+	*file = (struct listed){ path, address, list->in->line };
+	return 0;
+}
+
+/*
+ * The first word that is "0x" and a number, since a path may hold spaces.
+ * Python 2's "L" or a terminal's colour may follow it.
+ */
+static char *find_address(char *text, uint64_t *address)
+{
+	for (char *at = text; (at = strcasestr(at, "0x")); at += 2) {
+		char *end = scan_hex(at, address);
+
+		if (at > text && is_blank(at[-1]) && end &&
+		    strchr(" \tL\033", *end))
+			return at;
+	}
+	return NULL;
+}
+
+/* @text is "FILE 0xADDRESS" or "FILE at 0xADDRESS". */
+static int read_listed_file(struct file_list *list, char *text)
+{
+	uint64_t address;
+	char *end = find_address(text, &address);
+	size_t length;
+
+	if (!end)
+		return input_fail(list->in,
+				  "no load address such as 0x8f000240 follows the file's name");
+	*end = '\0';
+	text = trim(text);
+	length = strlen(text);
+	if (length > 3 && is_blank(text[length - 3]) &&
+	    !strcasecmp(text + length - 2, "at")) {
+		text[length - 2] = '\0';
+		length = strlen(trim(text));
+	}
+	if (length > 1 && strchr("\"'", *text) && text[length - 1] == *text) {
+		text[length - 1] = '\0';
+		text++;
+	}
+	return add_file(list, text, address);
+}
+
+void file_list_read(struct file_list *list, char *line)
+{
+	static const char *const commands[] = { "add-symbol-file",
+						"add symbols of" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		char *at = strcasestr(line, commands[i]);
+
+		if (at) {
+			read_listed_file(list, at + strlen(commands[i]));
+			return;
+		}
+	}
+}
+
+static bool is_file(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && S_ISREG(st.st_mode);
+}
+
+/* Tries @path, then drops one leading folder after another. */
+static char *find_file(const struct input *in, const char *path)
+{
+	struct import *im = in->import;
+	const char *root = im->options.sysroot;
+	const char *folder = root ? pool_printf(&im->pool, "%s/", root) :
+				    import_path(im, in->path, "");
+	char found[PATH_MAX];
+
+	for (;;) {
+		if (snprintf(found, sizeof(found), "%s%s",
+			     !root && *path == '/' ? "" : folder,
+			     path) < PATH_MAX &&
+		    is_file(found))
+			return import_text(im, found);
+		path = strchr(path, '/');
+		if (!path)
+			return NULL;
+		path++;
+	}
+}
+
+/* edk2 strips a module's .dll, and keeps its symbols in a .debug file. */
+static char *unstripped(struct import *im, char *path)
+{
+	char *dot = strrchr(path, '.'), *debug;
+
+	if (!dot || strcasecmp(dot, ".dll"))
+		return path;
+	debug = pool_printf(&im->pool, "%.*s.debug", (int)(dot - path), path);
+	return is_file(debug) ? debug : path;
+}
+
+static int by_line(const void *left, const void *right)
+{
+	const struct listed *const *a = left, *const *b = right;
+
+	return ((*a)->line > (*b)->line) - ((*a)->line < (*b)->line);
+}
+
+static void load_files(struct file_list *list)
+{
+	struct import *im = list->in->import;
+	enum placement how = im->options.offsets ? PLACE_OFFSET : PLACE_TEXT;
+	const char *missing = NULL;
+	size_t nr_missing = 0;
+
+	/* A module that comes back hides the one that took its place. */
+	qsort(list->files, list->count, sizeof(struct listed *), by_line);
+	for (size_t i = 0; i < list->count && !im->failed; i++) {
+		const struct listed *file = list->files[i];
+		char *found = find_file(list->in, file->path);
+
+		if (found)
+			layout_load_elf(im, unstripped(im, found), how,
+					file->address);
+		else if (!nr_missing++)
+			missing = file->path;
+	}
+	if (nr_missing == list->count)
+		import_fail(im,
+			    "%s: none of its files is here, such as %s; give their folder with --sysroot",
+			    list->in->path, missing);
+	else if (nr_missing)
+		import_warn(im,
+			    "%s: %zu of its %zu files are missing, such as %s; their code has no names",
+			    list->in->path, nr_missing, list->count, missing);
+}
+
+int file_list_finish(struct file_list *list)
+{
+	if (list->count)
+		load_files(list);
+	free(list->files);
+	map_free(&list->paths);
+	map_free(&list->known);
+	return list->in->import->failed ? -1 : 0;
+}
