@@ -16,6 +16,8 @@ ALIGN = bytes(5) + b"\x80"
 for protocol in (ETM4, ETE):
     seed(protocol, made.etm4(), made.code(), made.system_map())
     seed(protocol | CYCLES | FRAMES, made.frames(made.etm4(cycles=100)), made.code())
+# This one crashes OpenCSD 1.3.3.
+seed(ETM4, made.etm4() + b"\x30", made.code())
 seed(DSTREAM, (b"\xff\xff\xff\x7f" * 10 + made.frames(made.etm4()) * 9)[:512], made.code())
 
 for code, start in ((ARM, made.BASE), (THUMB, made.BASE + 1)):

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 import subprocess
 
-from lib.seeds import read, seed
+from lib.seeds import seed
+from harness import read
 import made
 
 elf = read(made.elf())

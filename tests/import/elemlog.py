@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """TI elemlog dumps, whose every count is known."""
 
-from harness import convert, functions, main, refused, same, stacks, summary, write
+from harness import convert, functions, main, read, refused, same, stacks, summary, write
 from made_log import MAP, NESTED, raw, records, text
 
 NESTED_TABLE = {"A": (678, 958, 1), "B": (280, 280, 2)}
@@ -109,11 +109,19 @@ def test_each_dsp_core_has_its_share():
     first = raw(records("+A 1000, -A 2000", code=2)).ljust(16 * 524288, b"\0")
     got = profile(first + raw(records("+B 50, -B 150", code=2)))
     same(got, {"A": (990, 990, 1), "B": (90, 90, 1)})
+    same(profile(read("dump"), "--records", "100"), {"A": (990, 990, 1)})
+    refused(write("d", first + raw([(2, 2, 1, 1 << 24)])), says=["a hook cannot cost"])
 
 
 def test_a_full_log_says_so():
     log = raw(records(NESTED) + [(2, 1, 3, 77)])
     assert "last 77 records were lost" in convert(write("dump", log))
+
+
+def test_a_dump_shorter_than_its_records_says_so():
+    dump = write("dump", raw(records(NESTED)))
+    assert "8 of the 9 records" in convert(dump, "--records", "9")
+    assert "of the" not in convert(dump, "--records", "8")
 
 
 def test_symbols_of_another_build_are_noticed():

@@ -20,6 +20,11 @@ def write(path, data):
     return path
 
 
+def read(path):
+    with open(path, "rb") as file:
+        return file.read()
+
+
 def peemu(*args, status=0, stdin=None):
     done = subprocess.run(["peemu", *args], capture_output=True, input=stdin)
     out, err = (text.decode(errors="replace") for text in (done.stdout, done.stderr))

@@ -7,7 +7,7 @@ AArch64 program, one run of it, and that run in each format, by its description.
 import struct
 import subprocess
 
-from harness import write
+from harness import read, write
 
 BASE = 0x80001000
 
@@ -84,8 +84,7 @@ def code():
     """The program's bytes, as in a dump of memory."""
     command = ["aarch64-linux-gnu-objcopy", "-Obinary", "-j.text", elf(), "made.bin"]
     subprocess.run(command, check=True)
-    with open("made.bin", "rb") as file:
-        return file.read()
+    return read("made.bin")
 
 
 def system_map():

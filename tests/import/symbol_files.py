@@ -6,7 +6,7 @@ import os
 import subprocess
 
 import made
-from harness import convert, functions, main, refused, same, view, write
+from harness import convert, functions, main, read, refused, same, view, write
 
 CYCLES = {"main": 4, "leaf": 72, "middle": 2, "tail": 899, "deep": 5, "irq": 5}
 AT = f"{made.BASE:#x}"
@@ -117,9 +117,14 @@ def test_overlapping_files_are_told():
     assert "old.elf" in named_by(*files)
 
 
+def test_edk2_module_that_is_loaded_again_is_the_later():
+    names = (made.elf("Back.dll"), made.elf("Gone.dll"), "Back.dll")
+    named_by("--symbols", write("log", "".join(f"add-symbol-file {n} {AT}\n" for n in names)))
+    same(modules(), {"Back.dll"})
+
+
 def test_bad_symbols():
-    with open(made.elf(), "rb") as file:
-        cut = write("cut.elf", file.read()[:300])
+    cut = write("cut.elf", read(made.elf())[:300])
     refused(trace(), "--elf", cut, says=["cut.elf", "cut short"])
     refused(trace(), "--elf", "made.elf@zz", says=["'zz'"])
     refused(trace(), "--symbols", write("m", "hello\n"), says=["names no function"])

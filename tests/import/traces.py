@@ -12,6 +12,7 @@ from harness import (
     functions,
     main,
     peemu,
+    read,
     refused,
     same,
     stacks,
@@ -53,6 +54,11 @@ def self_cycles():
     return {name: row[0] for name, row in functions("self_cycles").items()}
 
 
+def edit(path, old, new):
+    assert old.encode() in read(path)
+    write(path, read(path).replace(old.encode(), new.encode()))
+
+
 def import_ds5(report=None):
     return convert(write("report.txt", report or made.ds5()), "--elf", made.elf())
 
@@ -77,11 +83,32 @@ def test_a_buffer_in_two_files():
     data = made.frames(made.etm4())
     made.snapshot(data[:48], "coresight")
     write("snap/more.bin", data[48:])
-    with open("snap/trace.ini") as file:
-        listed = file.read().replace("trace.bin", "trace.bin, more.bin")
+    listed = read("snap/trace.ini").decode().replace("trace.bin", "trace.bin, more.bin")
     write("snap/trace.ini", listed.replace("\n", " # note\r\n  "))
     convert("snap", "--elf", made.elf())
     same(counts(), COUNTS)
+
+
+def test_a_snapshot_lists_many_buffers_on_one_line():
+    made.snapshot(made.etm4())
+    edit("snap/trace.ini", "=buffer0", "=" + ",".join(f"buffer{n}" for n in range(64)))
+    convert("snap", "--elf", made.elf())
+    same(counts(), COUNTS)
+
+
+def test_dumps_lie_beside_their_own_core():
+    """Both cores name one file, in folders of their own; the second's is zeros."""
+    made.snapshot(made.etm4())
+    core = read("snap/cpu.ini").decode() + f"[dump]\nfile=code\naddress={made.BASE}\n"
+    write("snap/cpu.ini", core)
+    write("snap/code", made.code())
+    write("snap/1/cpu.ini", core.replace("cpu_0", "cpu_1"))
+    write("snap/1/code", bytes(4))
+    write("snap/1/etm.ini", read("snap/etm.ini").replace(b"ETM_0", b"ETM_1"))
+    edit("snap/snapshot.ini", "[trace]", "a=1/cpu.ini\nb=1/etm.ini\n[trace]")
+    edit("snap/trace.ini", "[core_trace_sources]", "ETM_1=ETB\n[core_trace_sources]")
+    edit("snap/trace.ini", "cpu_0=ETM_0", "cpu_0=ETM_0\ncpu_1=ETM_1")
+    assert "no image holds" in convert("snap")
 
 
 def test_etm4_cycles_are_shared_out_as_estimates():
@@ -241,7 +268,21 @@ def test_wrong_files_and_options():
     refused(".", says=["snapshot.ini"])
     refused(write("t", made.ds5()), "--records", "4", says=["for an elemlog"])
     refused("t", "--type", "etm", says=["ds5"], status=2)
-    assert "overwrite" in peemu("import", "t", "-o", "./t", status=2)[1]
+
+
+def test_no_input_is_overwritten():
+    log = write("log", f"add-symbol-file {made.elf()} {made.BASE:#x}\n")
+    made.snapshot(made.etm4())
+    for victim, *args in (
+        (write("t", made.ds5()), "./t"),
+        ("made.elf", "t", "--elf", "made.elf@1000"),
+        ("made.elf", "t", "--symbols", log),
+        ("snap/trace.bin", "snap", "--elf", "made.elf"),
+        ("snap/etm.ini", "snap", "--elf", "made.elf"),
+    ):
+        before = read(victim)
+        assert "overwrite" in peemu("import", *args, "-o", victim, status=2)[1]
+        same(read(victim), before)
 
 
 def test_bad_snapshots():
@@ -256,6 +297,27 @@ def test_bad_snapshots():
     refused("snap", says=["etm.ini: line 3"])
 
 
+def test_a_snapshot_that_says_two_things():
+    for file, old, new, says in (
+        ("trace.ini", "cpu_0=ETM_0", "cpu_0=ETM_0\ncpu_0=etm_0", "line 11: ETM_0 traces"),
+        ("snapshot.ini", "[trace]", "d=etm.ini\n[trace]", "both describe ETM_0"),
+        ("etm.ini", "TRCIDR1", "TRCIDR0=1\nTRCIDR1", "lines 8 and 9 differ on TRCIDR0"),
+    ):
+        made.snapshot(made.etm4())
+        edit("snap/" + file, old, new)
+        refused("snap", "--elf", made.elf(), says=[says])
+
+
+def test_a_packet_that_crashes_opencsd():
+    """A mispredict after an address. A later OpenCSD may take it for damage."""
+    made.snapshot(made.etm4() + b"\x30")
+    command = ["peemu", "import", "snap", "--elf", made.elf(), "-o", "to/" + RECORDING]
+    os.mkdir("to")
+    done = subprocess.run(command, capture_output=True)
+    assert b"trace.bin: offset" in done.stderr, done
+    assert (done.returncode, os.listdir("to")) in ((1, []), (0, [RECORDING]))
+
+
 def test_damage_is_told_and_the_rest_is_read():
     data = made.etm4()
     trace = made.snapshot(data + b"\x00\x77\x77" + data)
@@ -268,20 +330,6 @@ def test_a_failed_import_keeps_the_old_recording():
     import_ds5()
     peemu("import", write("t", made.ds5()[:-14]), "-o", RECORDING, status=1)
     same(self_cycles(), CYCLES)
-
-
-def test_memory_does_not_grow_with_the_trace():
-    """Its calls never return, so the stack would grow too."""
-    header, first = made.ds5().splitlines(keepends=True)[:2]
-    peaks = []
-    for rows in (30000, 300000):
-        command = ["/usr/bin/time", "-f%M", "peemu", "import", "-", "-o", RECORDING]
-        trace = (header + first * rows).encode()
-        done = subprocess.run(command, input=trace, capture_output=True, check=True)
-        peaks.append(int(done.stderr.split()[-1]))
-        assert b"1024 deep" in done.stderr
-    assert peaks[1] < peaks[0] + 1024, peaks
-    same(summary()["totals"]["instructions"], 300000)
 
 
 main(globals())

@@ -5,6 +5,7 @@
 
 sources=$top/tests/fuzz
 export ASAN_OPTIONS=allow_addr2line=1
+export LSAN_OPTIONS=print_suppressions=0
 export UBSAN_OPTIONS=allow_addr2line=1:print_stacktrace=1
 
 all_harnesses()

@@ -14,11 +14,6 @@ scratch = tempfile.TemporaryDirectory()
 os.chdir(scratch.name)
 
 
-def read(path):
-    with open(path, "rb") as file:
-        return file.read()
-
-
 def seed(options, *files):
     files = [file.encode() if isinstance(file, str) else file for file in files]
     data = bytes([options]) + b"\n<file>\n".join(files)

@@ -17,7 +17,7 @@ struct pass {
 	const struct opencsd *ocsd;
 	struct trace *trace;
 	const struct source *first;
-	const struct input *in; /* while one is open */
+	struct input *in; /* while one is open */
 	dcd_tree_handle_t tree;
 	ocsd_trc_index_t fed; /* bytes: OpenCSD allows no jump in its offsets */
 	struct decoder *decoders[TRACE_IDS];
@@ -113,8 +113,10 @@ static void feed(struct pass *pass, struct input *in, const char *bytes,
 	input_skip(in, size - done);
 }
 
-static int decode_file(struct pass *pass, struct input *in)
+static void decode_file(void *context)
 {
+	struct pass *pass = context;
+	struct input *in = pass->in;
 	enum buffer_format format = pass->first->format;
 	size_t unit = format == BUFFER_DSTREAM ? DSTREAM_BLOCK :
 		      format == BUFFER_FRAMES  ? FRAME_SIZE :
@@ -123,12 +125,12 @@ static int decode_file(struct pass *pass, struct input *in)
 	size_t size;
 
 	while ((size = input_peek(in, &bytes))) {
-		if (size < unit)
-			return import_fail(in->import,
-					   "%s: offset %" PRIu64
-					   ": the file ends %zu bytes into a frame of %zu; copy it again, or cut it there",
-					   in->path, in->offset, size, unit);
-		if (format == BUFFER_DSTREAM) {
+		if (size < unit) {
+			import_fail(in->import,
+				    "%s: offset %" PRIu64
+				    ": the file ends %zu bytes into a frame of %zu; copy it again, or cut it there",
+				    in->path, in->offset, size, unit);
+		} else if (format == BUFFER_DSTREAM) {
 			feed(pass, in, bytes, DSTREAM_BLOCK - DSTREAM_FOOTER);
 			input_skip(in, DSTREAM_FOOTER);
 		} else {
@@ -137,7 +139,6 @@ static int decode_file(struct pass *pass, struct input *in)
 						 PIECE_SIZE);
 		}
 	}
-	return in->import->failed ? -1 : 0;
 }
 
 static void decode_buffer(struct pass *pass)
@@ -150,12 +151,20 @@ static void decode_buffer(struct pass *pass)
 		struct input in;
 
 		pass->in = &in;
-		if (!input_open(&in, im, path, NULL))
-			decode_file(pass, &in);
+		if (!input_open(&in, im, path, NULL) &&
+		    !opencsd_survives(decode_file, pass)) {
+			import_fail(im,
+				    "%s: offset %" PRIu64
+				    ": the decoder crashed within the next %d bytes, which are likely damaged; cut the file there, or try a newer OpenCSD",
+				    path, in.offset, PIECE_SIZE);
+			pass->tree = NULL;
+		}
 		pass->in = NULL;
 		input_close(&in);
 	}
-	pass->ocsd->dt_process_data(pass->tree, OCSD_OP_EOT, 0, 0, NULL, NULL);
+	if (!im->failed)
+		pass->ocsd->dt_process_data(pass->tree, OCSD_OP_EOT, 0, 0, NULL,
+					    NULL);
 }
 
 static int add_decoder(struct pass *pass, const struct source *source,

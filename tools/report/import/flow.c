@@ -228,6 +228,17 @@ static void count_stall(struct symbol *function, uint64_t cycles)
 	function->stalls[(cycles >= 7) + (cycles >= 30) + (cycles >= 450)]++;
 }
 
+static void first_run(struct trace *trace, struct block *block,
+		      struct symbol *function)
+{
+	block->ran_in = function;
+	trace->nr_pieces += block->count;
+	if (trace->nr_pieces > TRACE_MAX_PIECES)
+		import_fail(trace->import,
+			    "the trace runs over %d different instructions; import a part of it",
+			    TRACE_MAX_PIECES);
+}
+
 void flow_run(struct flow *flow, struct block *block, uint64_t cycles,
 	      enum timing timing, enum transfer transfer)
 {
@@ -243,7 +254,7 @@ void flow_run(struct flow *flow, struct block *block, uint64_t cycles,
 	flow->symbol = block->symbol;
 
 	if (!block->executions++)
-		block->ran_in = function;
+		first_run(trace, block, function);
 	trace->instructions += block->count;
 	flow->track.instructions += block->count;
 	if (!trace->has_cycles) {

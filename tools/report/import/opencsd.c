@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dlfcn.h>
+#include <setjmp.h>
+#include <signal.h>
 
 #include "opencsd.h"
 
@@ -23,4 +25,25 @@ const struct opencsd *opencsd_load(struct import *im)
 		FIND(dt_set_gen_elem_outfn), FIND(dt_process_data),
 	};
 	return ocsd;
+}
+
+static sigjmp_buf escape;
+
+static void on_crash(int number)
+{
+	siglongjmp(escape, number);
+}
+
+bool opencsd_survives(void (*decode)(void *context), void *context)
+{
+	struct sigaction action = { .sa_handler = on_crash }, before;
+	volatile bool survived = false;
+
+	sigaction(SIGSEGV, &action, &before);
+	if (!sigsetjmp(escape, true)) {
+		decode(context);
+		survived = true;
+	}
+	sigaction(SIGSEGV, &before, NULL);
+	return survived;
 }

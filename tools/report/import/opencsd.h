@@ -22,4 +22,11 @@ struct opencsd {
 /* NULL once it fails the import. */
 const struct opencsd *opencsd_load(struct import *im);
 
+/*
+ * Some damaged packets crash OpenCSD: 1.3.3 takes an ETMv4 mispredict with a
+ * stale iterator. Runs @decode, and returns false if it crashed. What OpenCSD
+ * holds can then be neither used nor freed.
+ */
+bool opencsd_survives(void (*decode)(void *context), void *context);
+
 #endif /* IMPORT_OPENCSD_H */

@@ -103,22 +103,11 @@ static int compare_pieces(const void *left, const void *right)
 	       (a->block->ran_in->address < b->block->ran_in->address);
 }
 
-static int split_blocks(struct totals *totals)
+static void split_blocks(struct totals *totals)
 {
 	const struct map *blocks = &totals->trace->blocks;
-	struct import *im = totals->trace->import;
-	size_t count = 0;
 
-	for (size_t i = 0; i <= blocks->mask; i++) {
-		const struct block *block = blocks->slots[i].value;
-
-		count += block ? block->count : 0;
-	}
-	if (count > TRACE_MAX_PIECES)
-		return import_fail(im,
-				   "the trace runs over %d different instructions; import a part of it",
-				   TRACE_MAX_PIECES);
-	totals->pieces = zalloc(count, sizeof(struct piece));
+	totals->pieces = zalloc(totals->trace->nr_pieces, sizeof(struct piece));
 	for (size_t i = 0; i <= blocks->mask; i++) {
 		const struct block *block = blocks->slots[i].value;
 
@@ -127,7 +116,6 @@ static int split_blocks(struct totals *totals)
 	}
 	qsort(totals->pieces, totals->nr_pieces, sizeof(struct piece),
 	      compare_pieces);
-	return 0;
 }
 
 /* Sections are few, and the last one found nearly always holds the next. */
@@ -265,8 +253,7 @@ static void store_tables(struct trace *trace)
 	struct totals *totals = import_keep(trace->import, sizeof(*totals));
 
 	totals->trace = trace;
-	if (split_blocks(totals))
-		return;
+	split_blocks(totals);
 	count_used_bytes(totals);
 	store_sections(totals);
 	store_functions(totals);

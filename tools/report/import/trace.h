@@ -10,7 +10,7 @@
 #include "track.h"
 
 #define TRACE_MAX_BLOCKS 4000000
-#define TRACE_MAX_PIECES 32000000 /* instructions in all blocks */
+#define TRACE_MAX_PIECES 32000000
 #define FLOW_MAX_DEPTH 1024
 /* A day at 3 GHz: more in a text trace is a mistake. */
 #define MAX_TEXT_CYCLES (UINT64_C(1) << 48)
@@ -54,6 +54,7 @@ struct trace {
 	struct map symbols; /* of trace_symbol() */
 	struct map names;
 	struct symbol nowhere;
+	size_t nr_pieces; /* instructions in all blocks that ran */
 	bool has_cycles;
 	bool has_gaps; /* it can tell of untraced time and undecoded code */
 	bool untimed; /* no instruction's own cycles are known */
