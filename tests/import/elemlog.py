@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """TI elemlog dumps, whose every count is known."""
 
-from harness import convert, functions, main, read, refused, same, stacks, summary, write
+from harness import convert, functions, read, refused, stacks, summary, write
 from made_log import MAP, NESTED, raw, records, text
+from tap import main, same
 
 NESTED_TABLE = {"A": (678, 958, 1), "B": (280, 280, 2)}
 

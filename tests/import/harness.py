@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs peemu as a user does, and prints a script's test_ functions as TAP."""
+"""Runs peemu as a user does, and reads its tables."""
 
 import csv
 import io
 import json
 import os
 import subprocess
-import sys
-import tempfile
-import traceback
+
+from tap import same
 
 RECORDING = "out.rec"
 
@@ -74,25 +73,3 @@ def summary():
 def stacks(*args):
     lines = peemu("report", RECORDING, "--format", "folded", *args)[0].splitlines()
     return {line.rpartition(" ")[0]: int(line.rpartition(" ")[2]) for line in lines}
-
-
-def same(got, wanted):
-    assert got == wanted, f"\n   got {got}\nwanted {wanted}"
-
-
-def main(scope):
-    tests = [(name[5:], test) for name, test in scope.items() if name[:5] == "test_"]
-    failed = False
-    print(f"TAP version 13\n1..{len(tests)}")
-    for count, (name, test) in enumerate(tests, 1):
-        with tempfile.TemporaryDirectory() as folder:
-            os.chdir(folder)
-            try:
-                test()
-                print("ok", count, name)
-            except Exception:
-                for line in traceback.format_exc().splitlines():
-                    print("#", line)
-                print("not ok", count, name)
-                failed = True
-    sys.exit(failed)

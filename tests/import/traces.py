@@ -10,17 +10,16 @@ from harness import (
     RECORDING,
     convert,
     functions,
-    main,
     peemu,
     read,
     refused,
-    same,
     stacks,
     summary,
     table,
     view,
     write,
 )
+from tap import main, same
 
 # Calls, visits, self instructions, total instructions.
 COUNTS = {
