@@ -74,6 +74,12 @@ static void warn_of_faults(const struct peemu_sampler *old)
 			peemu_state_reason(monitor->ddr->state[0]));
 }
 
+static void let_go(void)
+{
+	peemu_sampler_destroy(held);
+	held = NULL;
+}
+
 void peemu_monitor_replace(struct peemu_sampler *sampler)
 {
 	struct peemu_sampler *old = monitor;
@@ -90,7 +96,7 @@ void peemu_monitor_replace(struct peemu_sampler *sampler)
 		peemu_sampler_notify(sampler);
 	} else {
 		peemu_board_remove(old);
-		peemu_sampler_destroy(held);
+		let_go();
 	}
 
 	if (sampler && old && !held && peemu_trigger_fired(&old->firing))
@@ -102,6 +108,5 @@ void peemu_monitor_replace(struct peemu_sampler *sampler)
 void peemu_monitor_rearm(void)
 {
 	peemu_trigger_rearm(monitor);
-	peemu_sampler_destroy(held);
-	held = NULL;
+	let_go();
 }

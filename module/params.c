@@ -346,5 +346,6 @@ void peemu_params_exit(void)
 	peemu_monitor_replace(NULL);
 	peemu_unlock();
 	peemu_ddr_close(ddr);
+	ddr = NULL;
 	kernel_param_unlock(THIS_MODULE);
 }
