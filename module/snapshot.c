@@ -10,7 +10,8 @@
 static void copy_lane(struct peemu_lane *to, struct peemu_lane *from)
 {
 	struct peemu_ring *ring = &to->ring;
-	u64 number = from->tail, end;
+	u64 number = from->tail, skipped = 0, end;
+	struct peemu_header *first;
 
 	peemu_lane_lock(from);
 	memcpy(to->state, from->state, sizeof(to->state));
@@ -19,6 +20,7 @@ static void copy_lane(struct peemu_lane *to, struct peemu_lane *from)
 		/* Where the writer has overtaken us, leave no hole. */
 		if (number < peemu_ring_oldest(&from->ring)) {
 			number = peemu_ring_oldest(&from->ring);
+			skipped = number - from->tail;
 			peemu_ring_clear(ring);
 		}
 		memcpy(peemu_ring_push(ring),
@@ -28,6 +30,9 @@ static void copy_lane(struct peemu_lane *to, struct peemu_lane *from)
 		peemu_lane_lock(from);
 	}
 	peemu_lane_unlock(from);
+
+	first = ring->data;
+	first->lost = min_t(u64, first->lost + skipped, U32_MAX);
 }
 
 static struct peemu_sample *first_sample(const struct peemu_lane *lane)
@@ -60,6 +65,21 @@ static u64 cut_lane(struct peemu_lane *lane, u64 begin, u64 end)
 	return sample->header.time_ns;
 }
 
+/* Of the marks before @begin_ns the last stays, to name the first phase. */
+static void cut_marks(struct peemu_lane *marks, u64 begin_ns)
+{
+	struct peemu_header *mark;
+	u64 number;
+
+	for (number = 0; number < marks->ring.written; number++) {
+		mark = peemu_ring_at(&marks->ring, number);
+		if (mark->time_ns >= begin_ns)
+			break;
+		marks->tail = number;
+		mark->lost = 0;
+	}
+}
+
 /*
  * Totals over the history must all be of one stretch of time: that which every
  * lane has, unless its CPU was offline.
@@ -67,9 +87,8 @@ static u64 cut_lane(struct peemu_lane *lane, u64 begin, u64 end)
 static void cut(struct peemu_sampler *copy)
 {
 	u64 begin = 0, end = U64_MAX, begin_ns = U64_MAX;
-	struct peemu_lane **lane, *marks = copy->marks;
 	const struct peemu_sample *first, *last;
-	const struct peemu_header *mark;
+	struct peemu_lane **lane;
 
 	for_each_lane(lane, copy) {
 		first = first_sample(*lane);
@@ -84,12 +103,7 @@ static void cut(struct peemu_sampler *copy)
 		end = U64_MAX;
 	for_each_lane(lane, copy)
 		begin_ns = min(begin_ns, cut_lane(*lane, begin, end));
-
-	for (; marks->tail < marks->ring.written; marks->tail++) {
-		mark = peemu_ring_at(&marks->ring, marks->tail);
-		if (mark->time_ns >= begin_ns)
-			break;
-	}
+	cut_marks(copy->marks, begin_ns);
 }
 
 struct peemu_sampler *peemu_sampler_copy(struct peemu_sampler *sampler)

@@ -95,8 +95,9 @@ static void show_counts(struct seq_file *m, const struct peemu_setup *setup,
 					  setup->values.name[value]);
 		else if (sample && ddr == !!lane->ddr &&
 			 !(sample->absent & BIT(value)))
-			seq_printf(m, "%llu",
-				   sample->value[value] - before->value[value]);
+			seq_put_decimal_ull(m, "",
+					    sample->value[value] -
+						    before->value[value]);
 	}
 }
 
@@ -128,9 +129,11 @@ static void show_sample(struct seq_file *m, const struct peemu_lane *lane,
 	if (lane->ddr)
 		seq_puts(m, ",ddr");
 	else
-		seq_printf(m, ",%u", sample->cpu);
+		seq_put_decimal_ull(m, ",", sample->cpu);
 	show_counts(m, &lane->sampler->setup, lane, sample, before);
-	seq_printf(m, ",%u,%u,", sample->late_ns, sample->pid);
+	seq_put_decimal_ull(m, ",", sample->late_ns);
+	seq_put_decimal_ull(m, ",", sample->pid);
+	seq_putc(m, ',');
 	show_text(m, sample->comm, sizeof(sample->comm));
 	seq_putc(m, ',');
 	show_flags(m, sample, before);

@@ -28,10 +28,15 @@ static struct proc_dir_entry *legacy_file, *folder;
 
 void peemu_show_seconds(struct seq_file *m, u64 ns)
 {
-	u32 rest;
-	u64 seconds = div_u64_rem(ns, NSEC_PER_SEC, &rest);
+	u32 rest, digit;
 
-	seq_printf(m, "%llu.%09u", seconds, rest);
+	/* seq_printf() would take most of the time of reading the history. */
+	seq_put_decimal_ull(m, "", div_u64_rem(ns, NSEC_PER_SEC, &rest));
+	seq_putc(m, '.');
+	for (digit = 10; digit < NSEC_PER_SEC; digit *= 10)
+		if (rest < digit)
+			seq_putc(m, '0');
+	seq_put_decimal_ull(m, "", rest);
 }
 
 static void show_period(struct seq_file *m, struct peemu_sampler *sampler)

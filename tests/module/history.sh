@@ -15,6 +15,7 @@ marks_bound_the_work()
 	cat "$proc/history" >"$tmp/history"
 	assert_eq "$(head -n 1 "$tmp/history")" \
 		time_s,interval_s,cpu,cycles,instructions,late_ns,pid,task,flags,mark
+	assert_eq "$(grep -Evc '^[0-9]+\.[0-9]{9},([0-9]+\.[0-9]{9})?,' "$tmp/history")" 1
 	assert_eq "$(awk -F, '{ print NF }' "$tmp/history" | sort -u)" 10 columns
 	sed 1d "$tmp/history" | cut -d, -f1 | sort -c -n
 	assert_near "$(sed -n '/"begin"/,/"end"/p' "$tmp/history" | cut -d, -f5 | sum)" 5e8 5
@@ -49,6 +50,18 @@ first_keeps_the_start_and_proc_goes_on()
 	sleep 0.1
 	assert_range "$(total cycles)" $((before + 1)) 1e12
 	assert_range "$(figure PMU.CCNT)" 1 1e9
+}
+
+the_mark_before_a_wrapped_history_stays()
+{
+	load_module evdelay=10 evlist=none evbuffer=4K evcpus=0
+	echo older >"$proc/mark"
+	echo old >"$proc/mark"
+	sleep 1
+	echo new >"$proc/mark"
+	sleep 0.1
+	assert_eq "$(sed -n 's/.*,,"\(.*\)"$/\1/p' "$proc/history" | xargs)" "old new"
+	assert_match "$(sed -n 2p "$proc/history")" '"old"$'
 }
 
 labels_stay_text()
@@ -95,5 +108,6 @@ the_largest_history_can_be_read()
 
 check_each the_largest_history_can_be_read marks_bound_the_work last_keeps_the_end \
 	first_keeps_the_start_and_proc_goes_on labels_stay_text \
+	the_mark_before_a_wrapped_history_stays \
 	a_long_label_is_refused_whole a_slow_reader_gets_the_history_as_it_was
 finish
