@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The limits of a sampler's period and buffer, and the form of its trigger. */
 
+#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>
@@ -79,7 +80,10 @@ int peemu_setup_trigger(struct peemu_setup *setup, const char *text,
 		return peemu_refuse(why, -EINVAL,
 				    "evtrigger needs evkeep=last");
 
-	strscpy(trigger->text, text, sizeof(trigger->text));
+	/* It is shown within a line, and a newline counts as a space. */
+	for (name = trigger->text; *text; text++)
+		if (!isspace(*text))
+			*name++ = *text;
 	return 0;
 
 bad_form:
