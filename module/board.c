@@ -230,15 +230,17 @@ static void stop_sampler(struct peemu_sampler *sampler)
 	for_each_lane(lane, sampler)
 		last = max(last, (*lane)->done);
 
-	for_each_lane(lane, sampler) {
-		if (!(*lane)->running)
-			continue;
+	for (lane = sampler->lane; *lane; lane++) {
 		if (peemu_sampler_is_tool(sampler)) {
+			/* Its ring has kept a place for this. */
 			peemu_lane_lock(*lane);
 			(*lane)->keep++;
+			if (!(*lane)->running)
+				peemu_lane_end(*lane, last + 1);
 			peemu_lane_unlock(*lane);
 		}
-		peemu_clock_stop(*lane, last + 1);
+		if ((*lane)->running)
+			peemu_clock_stop(*lane, last + 1);
 	}
 	list_del_init(&sampler->node);
 }

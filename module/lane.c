@@ -2,6 +2,7 @@
 /* What process context asks of one lane. */
 
 #include <linux/string.h>
+#include <linux/timekeeping.h>
 
 #include "sampler.h"
 
@@ -69,16 +70,37 @@ bool peemu_lane_reached(struct peemu_lane *lane, u64 period)
 void peemu_lane_mark(struct peemu_lane *lane, const char *label, u64 now)
 {
 	struct peemu_mark *mark;
+	bool kept;
 
 	peemu_trigger_follow(lane);
-	if (lane->ring.written >= lane->keep) {
-		lane->lost++;
-		return;
-	}
-	mark = peemu_ring_push(&lane->ring);
+	kept = lane->ring.written < lane->keep;
+	mark = peemu_ring_push(kept ? &lane->ring : &lane->spill);
+	lane->lost += !kept;
 	mark->header.type = PEEMU_RECORD_MARK;
 	mark->header.size = sizeof(*mark);
-	mark->header.lost = peemu_lane_tell_loss(lane);
+	mark->header.lost = kept ? peemu_lane_tell_loss(lane) : 0;
 	mark->header.time_ns = now;
 	strscpy_pad(mark->label, label, sizeof(mark->label));
+}
+
+void peemu_lane_end(struct peemu_lane *lane, u64 period)
+{
+	struct peemu_ring *spill = &lane->spill;
+	struct peemu_header *record;
+
+	if (lane->lost == lane->lost_told)
+		return;
+	record = memcpy(peemu_ring_push(&lane->ring),
+			peemu_ring_at(spill, spill->written - 1), spill->size);
+	lane->lost--;
+	record->lost = peemu_lane_tell_loss(lane);
+	if (lane->type == PEEMU_RECORD_MARK)
+		return;
+
+	/* The reader may have been told that its own period is complete. */
+	lane->latest = container_of(record, struct peemu_sample, header);
+	lane->latest->period = period;
+	record->time_ns = ktime_get_ns();
+	lane->dropped.flags |= PEEMU_SAMPLE_GAP;
+	peemu_notes_move(lane->latest, &lane->dropped);
 }

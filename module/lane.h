@@ -36,11 +36,26 @@ struct peemu_notes {
 	u16 overflow;
 };
 
+static inline void peemu_notes_move(struct peemu_sample *sample,
+				    struct peemu_notes *notes)
+{
+	sample->flags |= notes->flags;
+	sample->absent |= notes->absent;
+	sample->overflow |= notes->overflow;
+	*notes = (struct peemu_notes){};
+}
+
 /* Each value's highest count per period, over some seconds. */
 struct peemu_peak {
 	u64 begin_ns, until_ns;
 	u16 seen;
 	u64 count[PEEMU_MAX_VALUES];
+};
+
+/* A value's total and that of cycles, from when it has had no hole. */
+struct peemu_origin {
+	u64 count;
+	u64 cycles;
 };
 
 struct peemu_ddr_tap {
@@ -105,6 +120,7 @@ struct peemu_lane {
 	struct hrtimer timer;
 	struct delayed_work work;
 	u64 polled[PEEMU_MAX_VALUES];
+	struct peemu_origin origin[PEEMU_MAX_VALUES];
 	u64 logged[PEEMU_MAX_VALUES];
 	u64 logged_samples;
 	struct peemu_peak peaks[PEEMU_PEAK_SLOTS];
@@ -154,6 +170,13 @@ static inline u32 peemu_lane_tell_loss(struct peemu_lane *lane)
 
 /* Whether @period is done. If not, the sampler is notified when it is. */
 bool peemu_lane_reached(struct peemu_lane *lane, u64 period);
+
+/*
+ * Ends a tool's lane that takes no last sample. If its latest record was
+ * dropped, the ring gets it after all, as of @period, to report the loss.
+ * Needs the lane's lock.
+ */
+void peemu_lane_end(struct peemu_lane *lane, u64 period);
 
 /* For the marks' lane, whose lock it needs. */
 void peemu_lane_mark(struct peemu_lane *lane, const char *label, u64 now);

@@ -18,11 +18,40 @@
 #define ASSUMED_KHZ 3500000
 #define WRAP BIT_ULL(32)
 
+/* In 256ths of an event a cycle. The clock itself may be 1/8 off. */
+#define CYCLES_RATE (256 + 32)
+#define TOP_RATE (4 * CYCLES_RATE)
+
+/* Twice an event's rate since its count last had a hole, if that is known. */
+static u64 allowed_rate(const struct peemu_lane *lane, const u64 *total,
+			unsigned int value)
+{
+	const struct peemu_origin *origin = &lane->origin[value];
+	u64 span = (total[0] - origin->cycles) >> 8, rate;
+
+	if (!value)
+		return CYCLES_RATE;
+	if (!span)
+		return TOP_RATE;
+	rate = div64_u64((total[value] - origin->count) * 2, span);
+	return min_t(u64, rate + 1, TOP_RATE);
+}
+
+static void set_origins(struct peemu_lane *lane, unsigned int values,
+			const u64 *total)
+{
+	struct peemu_origin *origin = lane->origin;
+	const u64 *count = total;
+
+	for (; values; values >>= 1, origin++, count++)
+		if (values & 1)
+			*origin = (struct peemu_origin){ *count, total[0] };
+}
+
 /*
  * The counters went unread for @gap_ns, so something hogged the CPU and its
  * clock ran throughout. Unless the PMU's interrupt carried the wraps, a count
- * that is a whole wrap short of what the clock would allow has lost one. An
- * event is allowed twice its rate so far, and at most four a cycle.
+ * that is a whole wrap short of what the clock would allow has lost one.
  */
 static unsigned int lost_wraps(const struct peemu_lane *lane, const u64 *before,
 			       const u64 *total, u64 gap_ns)
@@ -30,19 +59,15 @@ static unsigned int lost_wraps(const struct peemu_lane *lane, const u64 *before,
 	u32 khz = max(lane->pmu->khz, lane->pmu->top_khz) ?: ASSUMED_KHZ;
 	u64 cycles = div_u64(gap_ns, NSEC_PER_MSEC) * khz;
 	unsigned int i, lost = 0;
-	u64 count, per_256;
+	u64 count;
 
 	for (i = 0; i < lane->nr_values; i++) {
 		count = total[i] - before[i];
 		if (count >= WRAP)
 			return 0;
-		per_256 = 256 + 32;
-		if (i)
-			per_256 = div64_u64(before[i] * 2,
-					    (before[0] >> 8) + 1);
-		per_256 = min_t(u64, per_256, 4 * 256);
 		if (lane->tap[i].counter &&
-		    count + WRAP <= (cycles >> 8) * per_256)
+		    count + WRAP <=
+			    (cycles >> 8) * allowed_rate(lane, before, i))
 			lost |= BIT(i);
 	}
 	return lost;
@@ -160,11 +185,9 @@ static noinline void apply_notes(struct peemu_lane *lane,
 				 struct peemu_sample *sample,
 				 struct peemu_notes *notes)
 {
-	sample->flags |= notes->flags;
-	sample->absent |= notes->absent;
-	sample->overflow |= notes->overflow;
 	lane->unlogged.overflow |= notes->overflow;
-	*notes = (struct peemu_notes){};
+	set_origins(lane, notes->absent, sample->value);
+	peemu_notes_move(sample, notes);
 }
 
 /* A @quick sample follows the last so closely that its counts fit 32 bits. */
@@ -255,6 +278,7 @@ void peemu_lane_baseline(struct peemu_lane *lane)
 		lane->tap[i].offset -= lane->latest->value[i];
 		lane->latest->value[i] = 0;
 	}
+	set_origins(lane, peemu_lane_values(lane), lane->latest->value);
 	/* The last poll was of the totals as they were. */
 	lane->polled_ns = 0;
 }

@@ -25,13 +25,12 @@ static void free_lane(struct peemu_lane *lane)
 	kfree(lane);
 }
 
-static void init_samples(struct peemu_lane *lane, u32 size)
+static void init_samples(struct peemu_lane *lane)
 {
 	const struct peemu_setup *setup = &lane->sampler->setup;
 
-	peemu_ring_init(&lane->spill, lane->spill_data, size, PEEMU_RECENT);
 	/* Until the first sample, a blank that nothing overwrites in time. */
-	lane->latest = lane->spill.end - size;
+	lane->latest = lane->spill.end - lane->spill.size;
 	lane->latest->absent = peemu_lane_values(lane);
 	lane->next.flags = PEEMU_SAMPLE_FIRST;
 	memset(lane->state, PEEMU_STATE_OFFLINE, sizeof(lane->state));
@@ -62,6 +61,10 @@ static struct peemu_lane *create_lane(struct peemu_sampler *sampler, u16 type,
 	struct peemu_lane *lane;
 	void *data;
 
+	if (type == PEEMU_RECORD_MARK) {
+		size = sizeof(struct peemu_mark);
+		capacity = max(setup->buffer / 4 / size, MIN_MARKS);
+	}
 	lane = kzalloc(sizeof(*lane) + PEEMU_RECENT * size, GFP_KERNEL);
 	if (!lane)
 		return NULL;
@@ -69,13 +72,10 @@ static struct peemu_lane *create_lane(struct peemu_sampler *sampler, u16 type,
 	lane->sampler = sampler;
 	lane->type = type;
 	lane->nr_values = nr_values;
+	peemu_ring_init(&lane->spill, lane->spill_data, size, PEEMU_RECENT);
+	if (type != PEEMU_RECORD_MARK)
+		init_samples(lane);
 
-	if (type == PEEMU_RECORD_MARK) {
-		size = sizeof(struct peemu_mark);
-		capacity = max(setup->buffer / 4 / size, MIN_MARKS);
-	} else {
-		init_samples(lane, size);
-	}
 	data = kvzalloc(size * capacity, GFP_KERNEL | __GFP_NOWARN);
 	peemu_ring_init(&lane->ring, data, size, capacity);
 	if (type == PEEMU_RECORD_DDR)

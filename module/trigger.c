@@ -68,6 +68,8 @@ static void thaw(struct peemu_lane *lane)
 	struct peemu_ring *spill = &lane->spill;
 	u32 back = min(peemu_lane_tell_loss(lane), spill->capacity);
 
+	if (lane->type == PEEMU_RECORD_MARK)
+		back = 0;
 	for (; back; back--, lane->lost--)
 		lane->latest =
 			memcpy(peemu_ring_push(&lane->ring),
