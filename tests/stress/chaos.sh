@@ -1,7 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Everything at once, in a seeded random order. ROUNDS of it, each with a load
-# and an unload.
+# Everything at once, in a seeded random order. ROUNDS of it.
 # A report from the kernel stops the board, and so fails the run.
 # shellcheck source=tests/module/module.sh
 . ./module.sh
@@ -82,12 +81,38 @@ capture()
 	peemu capture --rearm -o "$tmp/caught" >/dev/null 2>&1 || :
 }
 
+fill_the_disk()
+{
+	run peemu record -I 2ms -e 8 -o "$tmp/full/data"
+	assert_status 1
+	assert_match "$err" 'No space left'
+}
+
+# Under the reader and perf. $tmp/load names the load, and is empty between two.
+reload()
+{
+	: >"$tmp/load"
+	pick evdelay=2 evdelay=200 evcpus=0 evdirect=0 evdebug=1 evtrigger=late:1us
+	load_module evlist=8,17 evbuffer=16K emifcnt=1 "$picked"
+	echo "$SEED" >"$tmp/load"
+}
+
+read_everything()
+{
+	echo mark >"$proc/mark" &&
+		cat /proc/peemuperf "$proc/status" "$proc/history" >/dev/null &&
+		cat "$proc/metrics" >"$tmp/scrape"
+}
+
 reader()
 {
 	while [ ! -e "$tmp/stop" ]; do
-		echo mark >"$proc/mark"
-		cat /proc/peemuperf "$proc/status" "$proc/history" >/dev/null
-		cat "$proc/metrics" >>"$tmp/metrics"
+		load=$(cat "$tmp/load")
+		run read_everything
+		if [ -n "$load" ] && [ "$load" = "$(cat "$tmp/load")" ]; then
+			assert_status 0
+			sed "s/^/$load:/" "$tmp/scrape" >>"$tmp/metrics"
+		fi
 		sleep 0.2
 	done
 }
@@ -101,7 +126,7 @@ peer()
 
 assert_no_total_fell()
 {
-	awk '/^peemu_events_total.*"(cycles|instructions)"/ {
+	awk '/:peemu_events_total.*"(cycles|instructions)"/ {
 		if ($2 + 0 < last[$1]) { print "fell:", $0, "from", last[$1]; exit 1 }
 		last[$1] = $2 + 0; seen++
 	} END { exit !seen }' "$tmp/metrics"
@@ -111,11 +136,13 @@ round()
 {
 	rm -f "$tmp/stop" "$tmp/metrics"
 	load_module evlist=8,17 evdelay=10 evbuffer=16K emifcnt=1
+	echo first >"$tmp/load"
 	reader &
 	reading=$!
 	peer &
 	for step in $(seq "$STEPS"); do
-		pick change change change plug plug tool tool capture nap
+		pick change change change plug plug tool tool capture nap reload
+		[ "$step" != 5 ] || picked=fill_the_disk
 		[ "$step" != 10 ] || picked="suspend"
 		"$picked"
 	done
