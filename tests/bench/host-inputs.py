@@ -90,10 +90,10 @@ def threads(count):
 
 
 def processes(count):
-    """Each is forked from the one before, and loads a library of its own."""
+    """Each is forked from an earlier one, and loads a library of its own."""
     player = program(names(50))
     for space in range(2, 2 + count):
-        rec.space(space, parent=space - 1, pid=1000 + space)
+        rec.space(space, parent=random.randrange(1, space), pid=1000 + space)
         player.address["plugin"] = at = space << 32
         rec.object(f"/lib/{space}/plugin.so", at, at + 16, space, symbols={"plugin": at})
         player.thread(START + space * MS, COUNTERS, tid=1000 + space, space=space)
