@@ -150,6 +150,15 @@ def recursive(path, depth):
     return rec.save(path)
 
 
+def longest_name(path):
+    """The most that the reader leaves uncut, of bytes that each show as four."""
+    rec, name = recfile.Recording(), b"\xff" * 4096
+    program = Program(rec, {"/bin/long": [name]})
+    program.thread()
+    program.call(name, 1000)
+    return rec.save(path)
+
+
 def partly_counted(path):
     """One thread has a counter that the other lacks."""
     rec = recfile.Recording()

@@ -96,6 +96,11 @@ def test_hostile_names_stay_text():
         assert "cpu0 " + SHOWN[2] in trace.counters
 
 
+def test_the_longest_name_is_whole():
+    for trace in both(recording("longest_name")):
+        same(trace.slices["main"], [(0, 1000, (r"\xff" * 4096,))])
+
+
 def test_cycles_become_time_at_a_known_rate():
     for trace in both(recording("in_cycles", 600 * 10**6)):
         same(trace.slices["core"], [(1000, 6000, ("task", "filter")), (0, 6000, ("task",))])

@@ -5,15 +5,10 @@
 #include "report/format/text.h"
 
 #define ELLIPSIS "..."
-/* escape_terminal_copy() stops less than this short of a full buffer. */
-#define LONGEST_CHARACTER 12
 
 char *text_show(char to[TEXT_SIZE], const char *text)
 {
-	const size_t room = TEXT_SIZE - strlen(ELLIPSIS);
-
-	escape_terminal_copy(to, room, text);
-	if (strlen(to) + LONGEST_CHARACTER >= room)
+	if (!escape_terminal_copy(to, TEXT_SIZE - strlen(ELLIPSIS), text))
 		strcat(to, ELLIPSIS);
 	return to;
 }
