@@ -9,6 +9,6 @@ include ../common.mk
 $(OUTPUT)/long-recording: ../report/long-recording.c $(TOOLS)/libcommon.a
 	$(LINK.c) $^ -o $@
 
-$(OUTPUT)/long-sheet: LDLIBS += -lxlsxwriter
-$(OUTPUT)/long-sheet: $(addprefix $(TOOLS)/obj/report/,format/workbook.o format/text.o alloc.o progress.o) \
+$(OUTPUT)/long-sheet: $(addprefix $(TOOLS)/obj/report/,format/workbook.o format/xlsxwriter.o \
+		      format/text.o alloc.o progress.o) \
 		      $(TOOLS)/libcommon.a

@@ -1,6 +1,7 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0
 """xlsx, as openpyxl reads it."""
+import ctypes.util
 import io
 import os
 import re
@@ -96,6 +97,16 @@ def test_no_room_for_the_rows_is_a_failure_and_leaves_no_file():
         done = run(recording("player"), "-o", out, status=1, preexec_fn=limit,
                    restore_signals=False)
         assert b"TMPDIR" in done.stderr and not os.path.exists(out)
+
+
+def test_only_a_workbook_needs_its_library():
+    with open(ctypes.util.find_library("xlsxwriter"), "w") as library:
+        library.write("broken")
+    env = dict(os.environ, LD_LIBRARY_PATH=os.getcwd())
+    run(recording("player"), "-o", "page.html", env=env)
+    assert b"install libxlsxwriter" in run(recording("player"), "-o", "none.xlsx", status=1,
+                                           env=env).stderr
+    assert not os.path.exists("none.xlsx")
 
 
 main(globals())

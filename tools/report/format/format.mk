@@ -3,8 +3,6 @@
 
 DYGRAPHS ?= /usr/share/javascript/dygraphs
 
-REPORT_LIBS += -lxlsxwriter
-
 $(O)/peemu-report: $(O)/obj/report/format/assets.o
 
 $(O)/obj/report/format/assets.o: report/format/assets.S \

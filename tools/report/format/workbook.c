@@ -3,12 +3,11 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include <xlsxwriter.h>
-
 #include "common/message.h"
 #include "report/alloc.h"
 #include "report/format/text.h"
 #include "report/format/workbook.h"
+#include "report/format/xlsxwriter.h"
 #include "report/progress.h"
 
 /* Below the header. */
@@ -51,7 +50,7 @@ static int errno_of(lxw_error error)
 		return 0;
 	if (error == LXW_ERROR_MEMORY_MALLOC_FAILED)
 		return -ENOMEM;
-	msg_error("cannot make the workbook: %s", lxw_strerror(error));
+	msg_error("cannot make the workbook: %s", lxw.lxw_strerror(error));
 	return -ECANCELED;
 }
 
@@ -65,9 +64,9 @@ static lxw_format *number_format(struct workbook *book, const struct cell *cell)
 		return *format;
 	snprintf(code, sizeof(code), "%s#,##0%.*s", cell->estimate ? "\\~" : "",
 		 decimals ? decimals + 1 : 0, ".000000000");
-	*format = workbook_add_format(book->book);
+	*format = lxw.workbook_add_format(book->book);
 	if (*format)
-		format_set_num_format(*format, code);
+		lxw.format_set_num_format(*format, code);
 	return *format;
 }
 
@@ -107,8 +106,8 @@ static int write_runs(struct sheet *sheet, lxw_col_t column, const char *text,
 		to = (char *)mempcpy(to, text, cut - text) + 1;
 		text = cut;
 	}
-	error = worksheet_write_rich_string(sheet->sheet, sheet->row, column,
-					    list, format);
+	error = lxw.worksheet_write_rich_string(sheet->sheet, sheet->row,
+						column, list, format);
 	free(copy);
 	free(list);
 	free(runs);
@@ -130,8 +129,8 @@ static int write_text(struct sheet *sheet, lxw_col_t column, const char *text,
 	fit_column(sheet, column, strlen(shown));
 	if (find_cut(shown))
 		return write_runs(sheet, column, shown, format);
-	return errno_of(worksheet_write_string(sheet->sheet, sheet->row, column,
-					       shown, format));
+	return errno_of(lxw.worksheet_write_string(sheet->sheet, sheet->row,
+						   column, shown, format));
 }
 
 static int write_number(struct workbook *book, struct sheet *sheet,
@@ -147,9 +146,9 @@ static int write_number(struct workbook *book, struct sheet *sheet,
 	else if (cell->u64 > MAX_EXACT)
 		return write_text(sheet, column, digits, NULL);
 	fit_column(sheet, column, len + len / 3);
-	return errno_of(worksheet_write_number(sheet->sheet, sheet->row, column,
-					       value,
-					       number_format(book, cell)));
+	return errno_of(lxw.worksheet_write_number(sheet->sheet, sheet->row,
+						   column, value,
+						   number_format(book, cell)));
 }
 
 static int open_sheet(struct table *table)
@@ -164,10 +163,10 @@ static int open_sheet(struct table *table)
 	snprintf(name, sizeof(name), sheet->part > 1 ? "%s %u" : "%s",
 		 table->name, sheet->part);
 	sheet->row = 0;
-	sheet->sheet = workbook_add_worksheet(book->book, name);
+	sheet->sheet = lxw.workbook_add_worksheet(book->book, name);
 	if (!sheet->sheet)
 		return no_room(errno);
-	worksheet_freeze_panes(sheet->sheet, 1, 0);
+	lxw.worksheet_freeze_panes(sheet->sheet, 1, 0);
 	for (i = 0; i < table->nr_columns && !err; i++)
 		err = write_text(sheet, i, table->columns[i].name,
 				 book->header);
@@ -186,7 +185,7 @@ static int close_sheet(struct table *table)
 
 		if (width > MAX_COLUMN_WIDTH)
 			width = MAX_COLUMN_WIDTH;
-		worksheet_set_column(sheet->sheet, i, i, width, NULL);
+		lxw.worksheet_set_column(sheet->sheet, i, i, width, NULL);
 	}
 	/* The library does not look whether its rows reached their file. */
 	if (fflush(rows) || ferror(rows))
@@ -194,8 +193,8 @@ static int close_sheet(struct table *table)
 	book->size += ftello(rows);
 	if (ftello(rows) > book->largest)
 		book->largest = ftello(rows);
-	return errno_of(worksheet_autofilter(sheet->sheet, 0, 0, sheet->row,
-					     table->nr_columns - 1));
+	return errno_of(lxw.worksheet_autofilter(sheet->sheet, 0, 0, sheet->row,
+						 table->nr_columns - 1));
 }
 
 static int xlsx_begin(struct table *table)
@@ -250,29 +249,32 @@ struct workbook *workbook_create(void)
 {
 	lxw_workbook_options options = { .constant_memory = true,
 					 .tmpdir = getenv("TMPDIR") };
-	struct workbook *book = zalloc(1, sizeof(*book));
 	char path[NUMBER_LEN];
+	struct workbook *book;
 
+	if (!xlsxwriter_load())
+		return NULL;
+	book = zalloc(1, sizeof(*book));
 	/* The library wants a path to seek in; our output may be a pipe. */
-	book->file = lxw_tmpfile(options.tmpdir);
+	book->file = lxw.lxw_tmpfile(options.tmpdir);
 	if (!book->file) {
 		no_room(errno);
 		goto free_book;
 	}
 	snprintf(path, sizeof(path), "/dev/fd/%d", fileno(book->file));
-	book->book = workbook_new_opt(path, &options);
+	book->book = lxw.workbook_new_opt(path, &options);
 	if (!book->book)
 		goto no_memory;
-	book->header = workbook_add_format(book->book);
+	book->header = lxw.workbook_add_format(book->book);
 	if (!book->header)
 		goto free_library;
-	format_set_bold(book->header);
-	format_set_bg_color(book->header, 0xe8edf5);
-	format_set_bottom(book->header, LXW_BORDER_THIN);
+	lxw.format_set_bold(book->header);
+	lxw.format_set_bg_color(book->header, 0xe8edf5);
+	lxw.format_set_bottom(book->header, LXW_BORDER_THIN);
 	return book;
 
 free_library:
-	lxw_workbook_free(book->book);
+	lxw.lxw_workbook_free(book->book);
 no_memory:
 	msg_error("out of memory");
 	fclose(book->file);
@@ -313,10 +315,10 @@ int workbook_finish(struct workbook *book, FILE *out)
 	/* The library tells no progress, but the wait should have a name. */
 	progress_show("compressing the workbook", book->size, 0);
 	if (out && !err)
-		err = errno_of(workbook_close(book->book)) ?:
+		err = errno_of(lxw.workbook_close(book->book)) ?:
 			      copy_file(book->file, out);
 	else
-		lxw_workbook_free(book->book);
+		lxw.lxw_workbook_free(book->book);
 	progress_clear();
 	fclose(book->file);
 	free(book);

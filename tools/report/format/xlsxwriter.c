@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
+
+#include "common/message.h"
+#include "report/format/xlsxwriter.h"
+
+#define FIND(name) .name = dlsym(library, #name)
+
+struct xlsxwriter lxw;
+
+bool xlsxwriter_load(void)
+{
+	void *library = dlopen("libxlsxwriter.so." LXW_SOVERSION, RTLD_LAZY);
+
+	if (!library) {
+		msg_error("%s; install libxlsxwriter, or use --format csv",
+			  dlerror());
+		return false;
+	}
+	lxw = (struct xlsxwriter){
+		FIND(format_set_bg_color),    FIND(format_set_bold),
+		FIND(format_set_bottom),      FIND(format_set_num_format),
+		FIND(lxw_strerror),	      FIND(lxw_tmpfile),
+		FIND(lxw_workbook_free),      FIND(workbook_add_format),
+		FIND(workbook_add_worksheet), FIND(workbook_close),
+		FIND(workbook_new_opt),	      FIND(worksheet_autofilter),
+		FIND(worksheet_freeze_panes), FIND(worksheet_set_column),
+		FIND(worksheet_write_number), FIND(worksheet_write_rich_string),
+		FIND(worksheet_write_string),
+	};
+	return true;
+}
