@@ -121,6 +121,28 @@ TEST(a_child_starts_from_nothing)
 	EXPECT_EQ(0, status);
 }
 
+static void *cancel_then_work(void *finished)
+{
+	pthread_cancel(pthread_self());
+	peemu_regions_events(NULL);
+	*(bool *)finished = !peemu_region_begin("a") && !peemu_region_end("a");
+	pthread_testcancel();
+	return NULL;
+}
+
+/* The first region opens files, some with a lock held. */
+TEST(is_no_cancellation_point)
+{
+	bool finished = false;
+	pthread_t thread;
+	void *result;
+
+	pthread_create(&thread, NULL, cancel_then_work, &finished);
+	pthread_join(thread, &result);
+	EXPECT_TRUE(finished);
+	EXPECT_EQ(PTHREAD_CANCELED, result);
+}
+
 TEST(states_its_limits)
 {
 	char name[PEEMU_MAX_REGION_NAME + 2] = "";

@@ -46,13 +46,15 @@ static int choose(const char *events)
 
 int peemu_regions_events(const char *events)
 {
-	int ret;
+	int ret, cancel;
 
 	if (recorders_plan())
 		return 0;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	pthread_mutex_lock(&choice_lock);
 	ret = choose(events ?: PEEMU_DEFAULT_EVENTS);
 	pthread_mutex_unlock(&choice_lock);
+	pthread_setcancelstate(cancel, NULL);
 	return ret;
 }
 

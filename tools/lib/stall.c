@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Whatever a hook cannot do in passing. No function is charged for it. */
-#include <errno.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "lib/thread.h"
@@ -289,16 +287,10 @@ void peemu_set_ceiling(struct peemu_thread *t)
 		peemu_self.door = &t->side_door;
 }
 
-struct interlude {
-	sigset_t signals;
-	int error;
-};
-
 static void begin_stall(struct peemu_thread *t, struct peemu_step *step,
-			struct interlude *saved)
+			struct peemu_shield *saved)
 {
-	saved->error = errno;
-	peemu_block_signals(&saved->signals);
+	peemu_shield(saved);
 	t->inside = true;
 	t->cut_short = is_quick(t) && t->limit &&
 		       t->pos + PEEMU_EVENT_WORDS >= t->limit;
@@ -334,18 +326,17 @@ static void arm(struct peemu_thread *t)
 		store_once(&t->limit, NULL);
 }
 
-static void end_stall(struct peemu_thread *t, const struct interlude *saved)
+static void end_stall(struct peemu_thread *t, const struct peemu_shield *saved)
 {
 	t->inside = false;
 	t->busy = 0;
-	pthread_sigmask(SIG_SETMASK, &saved->signals, NULL);
-	errno = saved->error;
+	peemu_unshield(saved);
 }
 
 bool peemu_stall(struct peemu_thread *t, struct peemu_step *step,
 		 bool may_retry)
 {
-	struct interlude saved;
+	struct peemu_shield saved;
 	bool call, retry;
 
 	if (t->rehearsing) {
@@ -380,7 +371,7 @@ void peemu_stall_for(struct peemu_thread *t,
 		     const void *arg)
 {
 	struct peemu_step step = { .kind = PEEMU_STEP_SYNC };
-	struct interlude saved;
+	struct peemu_shield saved;
 
 	t->busy = PEEMU_SP();
 	begin_stall(t, &step, &saved);

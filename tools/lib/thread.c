@@ -36,14 +36,24 @@ void peemu_threads_stall(void)
 		store_once(&t->limit, NULL);
 }
 
-void peemu_block_signals(sigset_t *old)
+void peemu_shield(struct peemu_shield *saved)
 {
 	sigset_t all;
 
+	saved->error = errno;
 	/* Blocked, it would be fatal in a direct read. */
 	sigfillset(&all);
 	sigdelset(&all, SIGILL);
-	pthread_sigmask(SIG_BLOCK, &all, old);
+	pthread_sigmask(SIG_BLOCK, &all, &saved->signals);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel);
+}
+
+/* Signals come last, since a pending one's handler may never return. */
+void peemu_unshield(const struct peemu_shield *saved)
+{
+	pthread_setcancelstate(saved->cancel, NULL);
+	errno = saved->error;
+	pthread_sigmask(SIG_SETMASK, &saved->signals, NULL);
 }
 
 bool peemu_traces_functions(void)
@@ -54,11 +64,11 @@ bool peemu_traces_functions(void)
 		YES
 	} known;
 	const struct peemu_session *session;
-	sigset_t signals;
+	struct peemu_shield saved;
 
 	/* The program's own, instrumented, getenv() may bring us back here. */
 	if (unlikely(load_once(&known) == UNKNOWN) && !peemu_self.barred) {
-		peemu_block_signals(&signals);
+		peemu_shield(&saved);
 		peemu_self.barred = true;
 		session = peemu_session();
 		store_once(&known,
@@ -66,7 +76,7 @@ bool peemu_traces_functions(void)
 				   YES :
 				   NO);
 		peemu_self.barred = false;
-		pthread_sigmask(SIG_SETMASK, &signals, NULL);
+		peemu_unshield(&saved);
 	}
 	return load_once(&known) == YES;
 }
@@ -98,7 +108,7 @@ static void end_thread(void *thread)
 	struct peemu_step unwind = { .kind = PEEMU_STEP_LONGJMP,
 				     .frame.sp = UINTPTR_MAX };
 	struct peemu_thread *t = thread;
-	sigset_t signals;
+	struct peemu_shield saved;
 
 	/* pthread_exit() and cancellation pass over C's exit hooks. */
 	if (t->stack == &t->own_stack && t->top != t->stack->base)
@@ -109,7 +119,7 @@ static void end_thread(void *thread)
 	    !pthread_setspecific(key, t))
 		return;
 
-	peemu_block_signals(&signals);
+	peemu_shield(&saved);
 	settle(t);
 	if (t->slot)
 		peemu_stall_for(t, close_stream, NULL);
@@ -118,7 +128,7 @@ static void end_thread(void *thread)
 	peemu_self.thread = NULL;
 	peemu_self.barred = true;
 	release(t);
-	pthread_sigmask(SIG_SETMASK, &signals, NULL);
+	peemu_unshield(&saved);
 }
 
 static void note_exit(struct peemu_thread *t, const void *unused)
@@ -143,11 +153,10 @@ __attribute__((__destructor__)) static void end_process(void)
 /* The child keeps its shadow stack, and opens the rest at its next event. */
 static void start_child(void)
 {
+	struct peemu_shield saved;
 	struct peemu_thread *t;
-	int saved = errno;
-	sigset_t signals;
 
-	peemu_block_signals(&signals);
+	peemu_shield(&saved);
 	peemu_choice_forked();
 	peemu_region_names_forked();
 	peemu_slow_down();
@@ -165,8 +174,7 @@ static void start_child(void)
 		if (t != peemu_self.thread)
 			release(t);
 	}
-	pthread_sigmask(SIG_SETMASK, &signals, NULL);
-	errno = saved;
+	peemu_unshield(&saved);
 }
 
 static void set_up_process(void)
@@ -219,20 +227,17 @@ static void start_thread(bool traced)
 
 struct peemu_thread *peemu_thread(void)
 {
-	sigset_t signals;
+	struct peemu_shield saved;
 	bool traced;
-	int saved;
 
 	if (likely(peemu_self.thread) || peemu_self.barred)
 		return peemu_self.thread;
-	saved = errno;
-	peemu_block_signals(&signals);
+	peemu_shield(&saved);
 	traced = peemu_traces_functions();
 	if (!peemu_self.thread) {
 		peemu_self.barred = true;
 		start_thread(traced);
 	}
-	pthread_sigmask(SIG_SETMASK, &signals, NULL);
-	errno = saved;
+	peemu_unshield(&saved);
 	return peemu_self.thread;
 }

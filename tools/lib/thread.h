@@ -191,8 +191,20 @@ struct peemu_thread *peemu_thread(void);
 struct peemu_thread *peemu_first_thread(void);
 void peemu_threads_stall(void);
 bool peemu_traces_functions(void);
-void peemu_block_signals(sigset_t *old);
 unsigned long peemu_new_epoch(void);
+
+struct peemu_shield {
+	sigset_t signals;
+	int cancel;
+	int error;
+};
+
+/*
+ * Between these two no handler runs, the library's open() and close() are no
+ * cancellation points, and what it does to errno is undone.
+ */
+void peemu_shield(struct peemu_shield *saved);
+void peemu_unshield(const struct peemu_shield *saved);
 
 /* choice.c: the events of calls and regions. */
 void peemu_thread_open_counters(struct peemu_thread *t);
