@@ -60,8 +60,11 @@ bool peemu_put_aside(struct peemu_thread *t, struct peemu_step *step)
 
 void peemu_free_aside(struct peemu_thread *t)
 {
-	if (t->aside)
-		munmap(t->aside, ASIDE_SIZE);
+	struct peemu_step *steps = t->aside;
+
+	/* First, or the child of another thread's fork would unmap it again. */
 	t->aside = NULL;
 	t->nr_aside = 0;
+	if (steps)
+		munmap(steps, ASIDE_SIZE);
 }

@@ -14,33 +14,50 @@ static size_t mapped_size(const struct peemu_stack *stack)
 	return (stack->end - stack->base + 2) * sizeof(*stack->base);
 }
 
+/*
+ * Another thread may fork at any point, and its child frees this stack. So
+ * @base is never left on addresses that may have been given out again.
+ */
+static struct peemu_frame *detach(struct peemu_stack *stack)
+{
+	struct peemu_frame *frames = stack->base - 1;
+
+	stack->base = NULL;
+	return frames;
+}
+
 bool peemu_stack_grow(struct peemu_stack *stack)
 {
-	struct peemu_frame *frames;
+	struct peemu_frame *frames, *old;
 	size_t size = FIRST_SIZE;
 
 	if (stack->base) {
 		size = 2 * mapped_size(stack);
-		frames = mremap(stack->base - 1, size / 2, size,
-				MREMAP_MAYMOVE);
-		if (frames == MAP_FAILED)
+		old = detach(stack);
+		frames = mremap(old, size / 2, size, MREMAP_MAYMOVE);
+		if (frames == MAP_FAILED) {
+			stack->base = old + 1;
 			return false;
+		}
 	} else {
 		frames = peemu_map(size);
 		if (!frames)
 			return false;
 		frames[1].sp = UINTPTR_MAX;
 	}
-	stack->base = frames + 1;
 	stack->end = frames + size / sizeof(*frames) - 1;
+	store_release(&stack->base, frames + 1);
 	return true;
 }
 
 void peemu_stack_free(struct peemu_stack *stack)
 {
-	if (stack->base)
-		munmap(stack->base - 1, mapped_size(stack));
-	stack->base = NULL;
+	size_t size;
+
+	if (!stack->base)
+		return;
+	size = mapped_size(stack);
+	munmap(detach(stack), size);
 }
 
 static stack_t signal_stack(void)

@@ -19,9 +19,9 @@
 
 static uint32_t space;
 
-static size_t ring_words(void)
+static size_t area_size(const struct peemu_thread *t)
 {
-	return peemu_session()->ring_size / 8;
+	return PEEMU_MAILBOX_SIZE + t->ring_words * 8;
 }
 
 /* One word stays free, to tell a full ring from an empty one. */
@@ -30,12 +30,12 @@ static size_t free_words(const struct peemu_thread *t)
 	size_t tail = load_acquire(&t->slot->tail) / 8;
 	size_t head = t->pos - t->ring;
 
-	return tail > head ? tail - head - 1 : tail + ring_words() - head - 1;
+	return tail > head ? tail - head - 1 : tail + t->ring_words - head - 1;
 }
 
 bool peemu_stream_has_room(const struct peemu_thread *t)
 {
-	return t->slot && free_words(t) >= ring_words() / 2;
+	return t->slot && free_words(t) >= t->ring_words / 2;
 }
 
 static bool wait_for_room(struct peemu_thread *t, size_t words)
@@ -62,7 +62,7 @@ bool peemu_stream_reserve(struct peemu_thread *t)
 
 	if (!t->slot || t->dropping)
 		return false;
-	left = t->ring + ring_words() - t->pos;
+	left = t->ring + t->ring_words - t->pos;
 	if (!wait_for_room(t, left > words ? words : left + words)) {
 		t->dropping = true;
 		return false;
@@ -82,15 +82,15 @@ uint64_t *peemu_stream_limit(struct peemu_thread *t)
 		t->pos = NO_ROOM;
 	if (!peemu_stream_reserve(t))
 		return NO_ROOM;
-	stride = ring_words() / STRIDES;
+	stride = t->ring_words / STRIDES;
 	words = free_words(t);
-	if (words <= ring_words() / 2 && !t->rang)
+	if (words <= t->ring_words / 2 && !t->rang)
 		peemu_session_ring();
-	t->rang = words <= ring_words() / 2;
+	t->rang = words <= t->ring_words / 2;
 
 	used = t->pos - t->ring;
-	if (words > ring_words() - used - 1)
-		words = ring_words() - used - 1;
+	if (words > t->ring_words - used - 1)
+		words = t->ring_words - used - 1;
 	if (words > stride - used % stride + RESERVE)
 		words = stride - used % stride + RESERVE;
 
@@ -200,9 +200,10 @@ void peemu_stream_open(struct peemu_thread *t)
 	if (peemu_self.traced)
 		peemu_calibrate_calls(t);
 
-	t->slot = slot;
-	t->head = &slot->head;
 	t->mailbox = area;
+	t->ring_words = session->ring_size / 8;
+	store_release(&t->slot, slot);
+	t->head = &slot->head;
 	t->ring = (uint64_t *)(t->mailbox + PEEMU_MAILBOX_SIZE);
 	t->touched = t->ring;
 	t->stream = peemu_new_epoch();
@@ -228,10 +229,12 @@ void peemu_stream_open(struct peemu_thread *t)
 
 static void unmap(struct peemu_thread *t)
 {
-	if (t->slot)
-		munmap(t->mailbox,
-		       PEEMU_MAILBOX_SIZE + peemu_session()->ring_size);
+	bool mapped = t->slot;
+
+	/* First, or the child of another thread's fork would unmap it again. */
 	t->slot = NULL;
+	if (mapped)
+		munmap(t->mailbox, area_size(t));
 	t->limit = NULL;
 	t->showing = false;
 	t->dropping = false;
@@ -259,8 +262,7 @@ void peemu_stream_forget(struct peemu_thread *t)
 
 	/* After a fork in a signal handler, a hook may have yet to finish. */
 	if (t == peemu_self.thread && t->busy && t->slot &&
-	    mmap(t->mailbox, PEEMU_MAILBOX_SIZE + peemu_session()->ring_size,
-		 PROT_READ | PROT_WRITE,
+	    mmap(t->mailbox, area_size(t), PROT_READ | PROT_WRITE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
 		t->slot = NULL;
 	t->head = &nowhere;

@@ -88,6 +88,7 @@ struct peemu_step {
  * @slot: the stream, or NULL
  * @mailbox: its area
  * @ring: its words
+ * @ring_words: how many
  * @touched: how far the ring's pages are mapped in
  * @epoch: changes whenever the stream's stacks are lost
  * @stream: the same, but only for a new stream
@@ -133,6 +134,7 @@ struct peemu_thread {
 	struct peemu_slot *slot;
 	char *mailbox;
 	uint64_t *ring;
+	size_t ring_words;
 	uint64_t *touched;
 	unsigned long epoch;
 	unsigned long stream;
