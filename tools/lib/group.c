@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -15,25 +14,14 @@
 #define POLL_NS 250000000
 /* A refresh fails if the thread is switched out in the middle of it. */
 #define REFRESH_TRIES 8
-/* Half of the usual limit. */
-#define FIRST_FD 512
-
-/* The event counters that this thread's groups hold. */
-static PEEMU_TLS unsigned int held;
-
 /*
  * A daemon may close what it did not open. Were the number then reused, we would
  * read the program's data, so take one that it is unlikely to reach.
  */
-static int move_high(int fd)
-{
-	int high = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, FIRST_FD);
+#define FIRST_FD 512
 
-	if (high < 0)
-		return fd;
-	close(fd);
-	return high;
-}
+/* The event counters that this thread's groups hold. */
+static PEEMU_TLS unsigned int held;
 
 /*
  * Many 32-bit boards have no working PMU interrupt, and the kernel then sees a
@@ -50,11 +38,12 @@ static int open_poller(struct peemu_cluster *cluster, bool kernel)
 		.read_format = PEEMU_PERF_FORMAT,
 		.exclude_kernel = !kernel,
 	};
-	int fd = move_high(peemu_perf_open(&attr, 0, -1, cluster->leader));
+	int fd = peemu_perf_open(&attr, 0, -1, cluster->leader);
 	void *ring;
 
 	if (fd < 0)
 		return fd;
+	fd = peemu_move_fd(fd, FIRST_FD);
 	cluster->poller = fd;
 	ring = mmap(NULL, 2 * getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 	if (ring == MAP_FAILED)
@@ -82,10 +71,11 @@ static int open_cluster(struct peemu_group *group,
 		if (plan->cycles >> i & 1 &&
 		    (move_cycles || plan->cycles & ((1U << i) - 1)))
 			code = PEEMU_CPU_CYCLES;
-		fd = move_high(peemu_pmu_open(plan->pmu[at].type, code,
-					      group->kernel, cluster->leader));
+		fd = peemu_pmu_open(plan->pmu[at].type, code, group->kernel,
+				    cluster->leader);
 		if (fd < 0)
 			return fd;
+		fd = peemu_move_fd(fd, FIRST_FD);
 		cluster->fd[i] = fd;
 		if (cluster->leader < 0)
 			cluster->leader = fd;

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/internal.h"
@@ -55,4 +58,27 @@ void *peemu_map(size_t size)
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	return memory == MAP_FAILED ? NULL : memory;
+}
+
+int peemu_move_fd(int fd, int first)
+{
+	int moved = fcntl(fd, F_DUPFD_CLOEXEC, first);
+
+	if (moved < 0)
+		return fd;
+	close(fd);
+	return moved;
+}
+
+void peemu_futex_wait(uint32_t *word, uint32_t seen, unsigned int ms)
+{
+	/* SYS_futex takes this, whatever the size of libc's time_t. */
+	long timeout[2] = { ms / 1000, ms % 1000 * 1000000 };
+
+	syscall(SYS_futex, word, FUTEX_WAIT, seen, timeout);
+}
+
+void peemu_futex_wake(uint32_t *word)
+{
+	syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);
 }

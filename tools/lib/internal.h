@@ -45,4 +45,26 @@ bool peemu_read_text(const char *path, char *text, size_t size);
 /* Zeroed memory that does not come from malloc(), or NULL. */
 void *peemu_map(size_t size);
 
+/* Renumbers @fd to @first or above, if it can. Returns its number. */
+int peemu_move_fd(int fd, int first);
+
+/* These work between processes. The wait ends once *@word is not @seen. */
+void peemu_futex_wait(uint32_t *word, uint32_t seen, unsigned int ms);
+void peemu_futex_wake(uint32_t *word);
+
+/* FNV-1a. */
+#define PEEMU_HASH_START 2166136261U
+
+PEEMU_INLINE uint32_t peemu_hash_byte(uint32_t hash, uint8_t byte)
+{
+	return (hash ^ byte) * 16777619;
+}
+
+PEEMU_INLINE uint32_t peemu_hash_text(uint32_t hash, const char *text)
+{
+	while (*text)
+		hash = peemu_hash_byte(hash, *text++);
+	return hash;
+}
+
 #endif /* LIB_INTERNAL_H */

@@ -60,12 +60,9 @@ static struct peemu_region_name *add(const char *text, uint32_t hash)
 
 const struct peemu_region_name *peemu_region_name(const char *text)
 {
+	uint32_t hash = peemu_hash_text(PEEMU_HASH_START, text);
 	struct peemu_region_name *name;
-	uint32_t hash = 2166136261U;
-	const char *c;
 
-	for (c = text; *c; c++)
-		hash = (hash ^ (uint8_t)*c) * 16777619;
 	find(text, hash, &name);
 	if (likely(name))
 		return name;

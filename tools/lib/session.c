@@ -2,8 +2,6 @@
 /* A program's connection to peemu record. */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,19 +23,6 @@ static struct {
 	int fd;
 	uint64_t inode;
 } recorder;
-
-void peemu_futex_wait(uint32_t *word, uint32_t seen, unsigned int ms)
-{
-	/* SYS_futex takes this, whatever the size of libc's time_t. */
-	long timeout[2] = { ms / 1000, ms % 1000 * 1000000 };
-
-	syscall(SYS_futex, word, FUTEX_WAIT, seen, timeout);
-}
-
-void peemu_futex_wake(uint32_t *word)
-{
-	syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);
-}
 
 uint32_t peemu_pid_namespace(void)
 {

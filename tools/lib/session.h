@@ -149,8 +149,6 @@ static inline off_t peemu_area_offset(uint32_t ring_size, unsigned int slot)
 }
 
 /* For both sides. */
-void peemu_futex_wait(uint32_t *word, uint32_t seen, unsigned int ms);
-void peemu_futex_wake(uint32_t *word);
 uint32_t peemu_pid_namespace(void);
 
 /* The rest is the program's side. This gives NULL if it runs alone. */
@@ -160,8 +158,9 @@ void peemu_session_ring(void);
 
 /* The state of one wait, which starts as all zero. */
 struct peemu_wait {
-	uint64_t start_ns;
+	uint64_t slept_ns;
 	uint32_t rounds;
+	bool begun;
 };
 
 /*
@@ -169,9 +168,6 @@ struct peemu_wait {
  * recorder has done a round. It gives false once waiting is of no more use.
  */
 bool peemu_session_wait(struct peemu_wait *wait);
-
-/* Whether the recorder has finished or died. */
-bool peemu_session_over(void);
 
 /* Claims a slot and maps its area, or counts the refusal and gives NULL. */
 struct peemu_slot *peemu_session_claim(void **area);

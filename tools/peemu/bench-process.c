@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "common/message.h"
-#include "lib/session.h"
 #include "peemu/bench-peer.h"
 
 /* Between looks at whether the peer is still there. */

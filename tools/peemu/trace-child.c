@@ -67,14 +67,10 @@ int trace_create_session(struct trace *trace)
 		     MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (fd < 0)
 		return -errno;
-	trace->memory_fd = fcntl(fd, F_DUPFD_CLOEXEC, FIRST_FD);
-	if (trace->memory_fd < 0)
-		trace->memory_fd = fd;
-	else
-		close(fd);
+	fd = peemu_move_fd(fd, FIRST_FD);
+	trace->memory_fd = fd;
 
 	/* Sealed, the file cannot shrink under our mappings. */
-	fd = trace->memory_fd;
 	if (ftruncate(fd,
 		      peemu_area_offset(trace->ring_size, trace->max_slots)) ||
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL))
