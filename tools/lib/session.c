@@ -14,6 +14,7 @@
 #include "lib/session.h"
 
 #define NAP_MS 100
+#define LONGEST_NAP_NS (2ULL * NAP_MS * 1000000)
 /* A recorder that is stopped must not hang the program for ever. */
 #define PATIENCE_NS (10ULL * PEEMU_NS_PER_S)
 
@@ -97,17 +98,26 @@ struct peemu_session *peemu_session(void)
 	return session;
 }
 
+static bool recorder_is_unseen(void)
+{
+	return kill(recorder.pid, 0) && errno == ESRCH;
+}
+
+/* With no /proc to ask, it is safer to think the recorder hidden than dead. */
 static bool is_foreign(void)
 {
 	uint32_t own = peemu_pid_namespace();
 
-	return own && session->pid_namespace && own != session->pid_namespace;
+	if (!session->pid_namespace)
+		return false;
+	return own ? own != session->pid_namespace : recorder_is_unseen();
 }
 
-bool peemu_session_over(void)
+/* Whether the recorder has finished or died. */
+static bool is_over(void)
 {
-	if (!load_once(&session->closed) && kill(recorder.pid, 0) &&
-	    errno == ESRCH && !is_foreign())
+	if (!load_once(&session->closed) && recorder_is_unseen() &&
+	    !is_foreign())
 		store_once(&session->closed, 1);
 	return load_once(&session->closed);
 }
@@ -118,19 +128,35 @@ void peemu_session_ring(void)
 	peemu_futex_wake(&session->doorbell);
 }
 
+/*
+ * Ctrl-Z stops us along with the recorder. That shows as a nap far too long, and
+ * must not use up our patience.
+ */
+static uint64_t nap(uint32_t rounds)
+{
+	uint64_t slept, start = peemu_time_ns();
+
+	fetch_add(&session->waiters, 1);
+	peemu_session_ring();
+	peemu_futex_wait(&session->rounds, rounds, NAP_MS);
+	fetch_add(&session->waiters, -1);
+	slept = peemu_time_ns() - start;
+	return slept < LONGEST_NAP_NS ? slept : LONGEST_NAP_NS;
+}
+
 bool peemu_session_wait(struct peemu_wait *wait)
 {
-	if (!wait->start_ns) {
-		wait->start_ns = peemu_time_ns();
-	} else {
-		if (peemu_session_over() ||
-		    peemu_time_ns() - wait->start_ns > PATIENCE_NS)
+	/* The round for which we last gave up. Nobody waits for it again. */
+	static uint32_t overdue;
+
+	if (wait->begun) {
+		if (wait->slept_ns > PATIENCE_NS)
+			store_once(&overdue, wait->rounds + 1);
+		if (is_over() || load_once(&overdue) == wait->rounds + 1)
 			return false;
-		fetch_add(&session->waiters, 1);
-		peemu_session_ring();
-		peemu_futex_wait(&session->rounds, wait->rounds, NAP_MS);
-		fetch_add(&session->waiters, -1);
+		wait->slept_ns += nap(wait->rounds);
 	}
+	wait->begun = true;
 
 	/* Before the caller looks again, so that no round goes unnoticed. */
 	wait->rounds = load_acquire(&session->rounds);

@@ -50,8 +50,7 @@ static bool wait_for_room(struct peemu_thread *t, size_t words)
 	}
 	while (free_words(t) < words && peemu_session_wait(&wait))
 		;
-	if (wait.start_ns)
-		t->slot->waited_ns += peemu_time_ns() - wait.start_ns;
+	t->slot->waited_ns += wait.slept_ns;
 	return free_words(t) >= words;
 }
 
