@@ -15,11 +15,21 @@
 /* Further objects are traced too, but are described again and again. */
 #define MAX_OBJECTS 1024
 
-/* @end is set last and cleared first. */
+/**
+ * struct known - an object that has been called
+ * @start: its first address. Setting this claims the entry.
+ * @end: set last and cleared first
+ * @identity: tells it from another at the same addresses
+ * @posted: this process's part of the recording has it
+ * @letter: what was posted, with the path. The child of a fork posts that again
+ *	rather than ask the loader, whose lock a lost thread may hold for ever.
+ */
 struct known {
 	uintptr_t start;
 	uintptr_t end;
 	uint32_t identity;
+	bool posted;
+	struct rec_object *letter;
 };
 
 struct search {
@@ -90,18 +100,14 @@ static int examine(struct dl_phdr_info *info, size_t size, void *data)
 	return 1;
 }
 
-/* FNV-1a of what tells two objects at one address apart. */
 static uint32_t identity(const struct search *search)
 {
-	uint32_t hash = 2166136261U;
-	const char *c;
+	uint32_t hash = PEEMU_HASH_START;
 	size_t i;
 
 	for (i = 0; i < sizeof(*search->object); i++)
-		hash = (hash ^ ((uint8_t *)search->object)[i]) * 16777619;
-	for (c = search->name; *c; c++)
-		hash = (hash ^ (uint8_t)*c) * 16777619;
-	return hash;
+		hash = peemu_hash_byte(hash, ((uint8_t *)search->object)[i]);
+	return peemu_hash_text(hash, search->name);
 }
 
 /* If @line of the maps file covers @address, move its path to the front. */
@@ -147,20 +153,32 @@ static bool find_mapped_path(char *text, size_t size, uintptr_t address)
 	return found;
 }
 
-static void remember(const struct rec_object *object, uint32_t hash)
+static size_t letter_size(const struct rec_object *letter)
 {
-	unsigned int i, nr;
+	return sizeof(*letter) + strlen((const char *)(letter + 1)) + 1;
+}
 
-	for (i = 0; i < MAX_OBJECTS; i++) {
-		if (load_once(&known[i].start) ||
-		    !exchange_if(&known[i].start, 0, object->start))
-			continue;
-		known[i].identity = hash;
-		store_release(&known[i].end, object->end);
-		while ((nr = load_once(&nr_known)) <= i)
-			exchange_if(&nr_known, nr, i + 1);
+static void remember(const struct rec_object *letter, uint32_t hash)
+{
+	struct known *entry;
+	unsigned int nr, i = 0;
+
+	while (load_once(&known[i].start) ||
+	       !exchange_if(&known[i].start, 0, letter->start))
+		if (++i == MAX_OBJECTS)
+			return;
+	entry = &known[i];
+	entry->letter = entry->letter ?: peemu_map(PEEMU_MAX_MAIL);
+	if (!entry->letter) {
+		store_release(&entry->start, 0);
 		return;
 	}
+	memcpy(entry->letter, letter, letter_size(letter));
+	entry->identity = hash;
+	entry->posted = true;
+	store_release(&entry->end, letter->end);
+	while ((nr = load_once(&nr_known)) <= i)
+		exchange_if(&nr_known, nr, i + 1);
 }
 
 static void post_object(struct peemu_thread *t, uintptr_t address)
@@ -184,31 +202,43 @@ static void post_object(struct peemu_thread *t, uintptr_t address)
 	do {
 		object->time_ns = unloaded_ns;
 	} while (object->time_ns != unloaded_ns);
-	peemu_stream_post(t, PEEMU_MAIL_OBJECT,
-			  sizeof(*object) + strlen(path) + 1);
+	peemu_stream_post(t, PEEMU_MAIL_OBJECT, letter_size(object));
 	remember(object, hash);
 }
 
-static bool is_known(uintptr_t address)
+static void post_again(struct peemu_thread *t, struct known *entry)
+{
+	size_t size = letter_size(entry->letter);
+
+	memcpy(t->scratch, entry->letter, size);
+	peemu_stream_post(t, PEEMU_MAIL_OBJECT, size);
+	store_release(&entry->posted, true);
+}
+
+static struct known *find_known(uintptr_t address)
 {
 	unsigned int i, nr = load_acquire(&nr_known);
 
 	for (i = 0; i < nr; i++)
 		if (address < load_acquire(&known[i].end) &&
 		    address >= load_once(&known[i].start))
-			return true;
-	return false;
+			return &known[i];
+	return NULL;
 }
 
 void peemu_announce_code(struct peemu_thread *t, uintptr_t address)
 {
 	uintptr_t page = address >> PEEMU_CODE_PAGE_SHIFT;
 	uintptr_t *place = &t->code[0][PEEMU_CODE_HASH0(page)];
+	struct known *entry;
 
 	if (peemu_code_known(t, address))
 		return;
-	if (!is_known(address))
+	entry = find_known(address);
+	if (!entry)
 		post_object(t, address);
+	else if (!load_acquire(&entry->posted))
+		post_again(t, entry);
 	t->slot->flags |= PEEMU_SLOT_CALLS;
 	if (*place)
 		t->code[1][PEEMU_CODE_HASH1(*place)] = *place;
@@ -256,9 +286,11 @@ void peemu_objects_unloaded(void)
 	}
 }
 
-void peemu_objects_forget(void)
+void peemu_objects_forked(void)
 {
-	memset(known, 0, nr_known * sizeof(*known));
-	nr_known = 0;
+	unsigned int i;
+
+	for (i = 0; i < nr_known; i++)
+		known[i].posted = false;
 	unloads++;
 }

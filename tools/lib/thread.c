@@ -160,7 +160,7 @@ static void start_child(void)
 	peemu_choice_forked();
 	peemu_region_names_forked();
 	peemu_slow_down();
-	peemu_objects_forget();
+	peemu_objects_forked();
 	peemu_tasks_forked();
 	for (t = threads; t; t = t->next) {
 		peemu_regions_forked(t->regions);

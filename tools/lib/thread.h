@@ -277,7 +277,7 @@ void peemu_free_aside(struct peemu_thread *t);
 void peemu_announce_code(struct peemu_thread *t, uintptr_t address);
 void peemu_objects_unloaded(void);
 unsigned int peemu_objects_unloads(void);
-void peemu_objects_forget(void);
+void peemu_objects_forked(void);
 void peemu_objects_sync(struct peemu_thread *t);
 
 #define PEEMU_CODE_HASH0(page) ((page) % PEEMU_CODE_PAGES)
