@@ -352,3 +352,6 @@ PEEMU_WEAK void __cyg_profile_func_exit(void *function, void *site)
 	hook((uintptr_t)function, (uintptr_t)site, PEEMU_SP(), return_address(),
 	     false);
 }
+
+peemu_hook_fn peemu_exit_hook
+	__attribute__((__alias__("__cyg_profile_func_exit")));

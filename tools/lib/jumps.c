@@ -15,11 +15,6 @@
 static uintptr_t scramble;
 static bool can_read_jmp_buf;
 
-void peemu_tell_hooks(enum peemu_step_kind kind, uintptr_t sp)
-{
-	__cyg_profile_func_exit((void *)(uintptr_t)kind, (void *)sp);
-}
-
 static uintptr_t saved_sp(const jmp_buf env)
 {
 	uintptr_t word = ((const uintptr_t *)env)[SP_WORD];
@@ -61,8 +56,8 @@ __attribute__((__constructor__)) static void learn_jmp_buf(void)
 	can_read_jmp_buf = !misreading_deeper();
 }
 
-void peemu_tell_jump(const jmp_buf env)
+void peemu_tell_jump(peemu_hook_fn *hook, const jmp_buf env)
 {
 	if (can_read_jmp_buf)
-		peemu_tell_hooks(PEEMU_STEP_LONGJMP, saved_sp(env));
+		peemu_tell(hook, PEEMU_STEP_LONGJMP, saved_sp(env));
 }

@@ -306,7 +306,9 @@ const struct rec_cost *peemu_region_cost(void);
 void peemu_rehearsal_go_on(struct peemu_thread *t);
 
 /* hooks.c */
-PEEMU_EXPORT void __cyg_profile_func_enter(void *function, void *site);
-PEEMU_EXPORT void __cyg_profile_func_exit(void *function, void *site);
+typedef void peemu_hook_fn(void *function, void *site);
+PEEMU_EXPORT peemu_hook_fn __cyg_profile_func_enter, __cyg_profile_func_exit;
+/* Ours, even where the program replaces those. */
+peemu_hook_fn peemu_exit_hook;
 
 #endif /* LIB_THREAD_H */

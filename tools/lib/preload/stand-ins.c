@@ -15,7 +15,7 @@ __attribute__((__noreturn__)) static void jump(jump_fn **real, const char *name,
 {
 	if (!*real)
 		*real = dlsym(RTLD_NEXT, name);
-	peemu_tell_jump(env);
+	peemu_tell_jump(__cyg_profile_func_exit, env);
 	(*real)(env, value);
 	abort();
 }
@@ -80,7 +80,7 @@ PEEMU_EXPORT void *__cxa_begin_catch(void *exception)
 	}
 	if (!real)
 		real = find_for_caller(__func__, __builtin_return_address(0));
-	peemu_tell_hooks(PEEMU_STEP_CATCH, PEEMU_SP());
+	peemu_tell(__cyg_profile_func_exit, PEEMU_STEP_CATCH, PEEMU_SP());
 	return real(exception);
 }
 
@@ -89,6 +89,6 @@ PEEMU_EXPORT int dlclose(void *object)
 	close_fn *real = dlsym(RTLD_NEXT, __func__);
 	int ret = real(object);
 
-	peemu_tell_hooks(PEEMU_STEP_DLCLOSE, PEEMU_SP());
+	peemu_tell(__cyg_profile_func_exit, PEEMU_STEP_DLCLOSE, PEEMU_SP());
 	return ret;
 }

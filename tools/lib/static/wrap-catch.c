@@ -4,6 +4,6 @@
 
 void *__wrap___cxa_begin_catch(void *exception)
 {
-	peemu_tell_hooks(PEEMU_STEP_CATCH, PEEMU_SP());
+	peemu_tell(peemu_exit_hook, PEEMU_STEP_CATCH, PEEMU_SP());
 	return __real___cxa_begin_catch(exception);
 }

@@ -2,11 +2,11 @@
 /* For the linker's --wrap options, which "pkg-config --static" gives. */
 #include "lib/jumps.h"
 
-#define WRAP(name)                                 \
-	void __wrap_##name(jmp_buf env, int value) \
-	{                                          \
-		peemu_tell_jump(env);              \
-		__real_##name(env, value);         \
+#define WRAP(name)                                     \
+	void __wrap_##name(jmp_buf env, int value)     \
+	{                                              \
+		peemu_tell_jump(peemu_exit_hook, env); \
+		__real_##name(env, value);             \
 	}
 
 WRAP(longjmp)
