@@ -7,15 +7,16 @@
 
 #include "common/recording-calls.h"
 #include "common/recording.h"
+#include "common/util.h"
 #include "lib/session.h"
 #include "peemu/trace.h"
 
 #define TRACE_MAX_WARNINGS 8
-#define TRACE_MAX_BUFFER (64U << 20)
 
 /**
  * struct trace_stream - a slot in use. The program can scribble on the slot, so
  *	nothing there is believed unchecked.
+ * @slot: in the session
  * @area: its mailbox and ring
  * @pid: the process
  * @start_ns: when it was claimed
@@ -30,6 +31,7 @@
  * @rec: its description
  */
 struct trace_stream {
+	struct peemu_slot *slot;
 	char *area;
 	uint32_t pid;
 	uint64_t start_ns;
@@ -48,6 +50,7 @@ struct trace_stream {
 struct trace_cpu {
 	int fd;
 	struct perf_event_mmap_page *page;
+	uint64_t head; /* how far this round reads */
 };
 
 struct trace {
@@ -82,23 +85,26 @@ struct trace {
 	uint64_t lost_switches;
 	uint64_t waited_ns;
 	bool damaged;
-	char *warning[TRACE_MAX_WARNINGS];
+	char *warning[TRACE_MAX_WARNINGS]; /* the threads' so far */
 };
 
-/* For the user, and for whoever reads the recording. Each is given once. */
-PEEMU_PRINTF(2, 3)
-void trace_warn(struct trace *trace, const char *format, ...);
+/* For the user, and for whoever reads the recording. */
+__printf(2, 3) void trace_warn(struct trace *trace, const char *format, ...);
 
 /* trace-streams.c. With @last, every stream ends. Returns 0 or -errno. */
 int trace_round(struct trace *trace, bool last);
 /* With @tid 0, all of @pid's threads. Those that began after @ns are spared. */
 void trace_thread_ended(struct trace *trace, uint32_t pid, uint32_t tid,
 			uint64_t ns);
-void trace_thread_named(struct trace *trace, uint32_t tid, const char *name);
 void trace_free_streams(struct trace *trace);
+
+/* trace-mail.c */
+void trace_take_mail(struct trace *trace, struct trace_stream *stream);
+void trace_thread_named(struct trace *trace, uint32_t tid, const char *name);
 
 /* trace-switches.c. If the kernel will not tell, that is only a warning. */
 void trace_watch(struct trace *trace, pid_t child);
+void trace_note_switches(struct trace *trace);
 void trace_read_switches(struct trace *trace);
 void trace_unwatch(struct trace *trace);
 

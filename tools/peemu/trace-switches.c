@@ -181,13 +181,25 @@ static void copy_out(void *to, const char *ring, uint64_t at, size_t size)
 		memcpy((char *)to + done, ring + (at + done) % CPU_BUFFER, 8);
 }
 
+void trace_note_switches(struct trace *trace)
+{
+	struct trace_cpu *cpu;
+	unsigned int i;
+	uint32_t low;
+
+	for (i = 0; i < trace->nr_cpus; i++) {
+		cpu = &trace->cpu[i];
+		/* A 32-bit kernel keeps the low half alone. */
+		low = load_acquire((uint32_t *)&cpu->page->data_head);
+		cpu->head += (uint32_t)(low - cpu->head);
+	}
+}
+
 static void read_cpu(struct trace *trace, struct batch *batch,
-		     struct perf_event_mmap_page *page)
+		     struct perf_event_mmap_page *page, uint64_t head)
 {
 	const char *ring = (char *)page + getpagesize();
-	/* A 32-bit kernel keeps the low half alone. */
-	uint32_t low = load_acquire((uint32_t *)&page->data_head);
-	uint64_t at = page->data_tail, head = at + (uint32_t)(low - at);
+	uint64_t at = page->data_tail;
 	struct news news = { 0 };
 	struct sample_id id;
 	size_t size;
@@ -213,6 +225,6 @@ void trace_read_switches(struct trace *trace)
 
 	batch.nr = 0;
 	for (i = 0; i < trace->nr_cpus; i++)
-		read_cpu(trace, &batch, trace->cpu[i].page);
+		read_cpu(trace, &batch, trace->cpu[i].page, trace->cpu[i].head);
 	flush_batch(trace, &batch);
 }

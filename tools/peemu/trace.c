@@ -19,6 +19,7 @@
 #include "peemu/trace-state.h"
 
 #define DEFAULT_BUFFER (512U << 10)
+#define MAX_BUFFER (64U << 20)
 #define MAX_DEPTH 1000000
 
 /* A slow program's calls reach the recording at least this often. */
@@ -47,7 +48,7 @@ static int buffer_option(struct trace_options *options, const char *arg)
 	uint64_t size = 0;
 	const char *why = parse_size(arg, &size);
 
-	if (why || size < PEEMU_AREA_ALIGN || size > TRACE_MAX_BUFFER) {
+	if (why || size < PEEMU_AREA_ALIGN || size > MAX_BUFFER) {
 		msg_usage("--call-buffer '%s': %s", arg,
 			  why ?: "give 64K to 64M");
 		return -1;
@@ -75,18 +76,11 @@ int trace_option(struct trace_options *options, int option, const char *arg)
 void trace_warn(struct trace *trace, const char *format, ...)
 {
 	char text[2 * PEEMU_ERROR_LEN];
-	unsigned int i;
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	for (i = 0; i < TRACE_MAX_WARNINGS && trace->warning[i]; i++)
-		if (!strcmp(trace->warning[i], text))
-			return;
-	if (i == TRACE_MAX_WARNINGS)
-		return;
-	trace->warning[i] = strdup(text);
 	msg_warn("%s", text);
 	rec_meta(trace->writer, REC_META_WARNING, text);
 }
@@ -282,9 +276,10 @@ static void answer_request(struct trace *trace)
 		return;
 	if (trace->spare_fd >= 0)
 		close(trace->spare_fd);
+	else
+		trace_warn(trace,
+			   "the command has borrowed counters from the module; what those counted reads n/a meanwhile");
 	trace->spare_fd = fd;
-	trace_warn(trace,
-		   "the command has borrowed counters from the module; what those counted reads n/a meanwhile");
 }
 
 static int run_round(struct trace *trace, bool last)
@@ -317,11 +312,27 @@ int trace_drain(struct trace *trace)
 	return run_round(trace, false);
 }
 
+/* An overrun from the mapping below meets the version first. */
+static bool is_damaged(const struct trace *trace)
+{
+	const struct peemu_session *session = trace->session;
+
+	return trace->damaged || session->version != PEEMU_SESSION_VERSION ||
+	       session->ring_size != trace->ring_size ||
+	       session->max_slots != trace->max_slots || session->closed;
+}
+
 static void report_trouble(struct trace *trace)
 {
 	const struct peemu_session *session = trace->session;
 	char time[NUMBER_LEN];
 
+	/* The other figures are from that memory too. */
+	if (is_damaged(trace)) {
+		trace_warn(trace,
+			   "the command overwrote the tracer's memory, so calls may be missing or wrong; look for a stray pointer");
+		return;
+	}
 	if (session->mismatched)
 		trace_warn(trace,
 			   "a program's libpeemu is of another version than this peemu, and was not recorded; rebuild it");
@@ -329,9 +340,6 @@ static void report_trouble(struct trace *trace)
 		trace_warn(trace,
 			   "%u threads were not recorded: the limit is %u at once, and each needs memory for --call-buffer",
 			   session->refused, trace->max_slots);
-	if (trace->damaged)
-		trace_warn(trace,
-			   "the command overwrote the tracer's memory, so calls may be missing");
 	if (trace->lost)
 		msg_warn("%" PRIu64
 			 " entries, exits or region edges were lost; %s",
@@ -372,8 +380,8 @@ int trace_finish(struct trace *trace)
 	/* The first round learns when threads ended, and the second uses that. */
 	if (run_round(trace, false) || run_round(trace, true))
 		return -1;
-	store_once(&trace->session->closed, 1);
 	report_trouble(trace);
+	store_once(&trace->session->closed, 1);
 	if (trace->options.functions)
 		report_calls(trace);
 	return 0;
