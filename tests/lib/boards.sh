@@ -154,6 +154,14 @@ survives_losing_access()
 	assert_calls leaf 4000
 }
 
+# The program sees neither the recorder's process nor /proc.
+follows_into_a_container()
+{
+	open hidden
+	assert_no_match "$err" warning
+	assert_calls leaf 40000
+}
+
 lacks_an_event()
 {
 	open lacking
@@ -187,6 +195,8 @@ trace direct $both -- ./known
 trace shallow $both --depth 2 -- ./known
 trace lacking --functions -e l1d_cache_refill,instructions,cycles -- ./known
 '"$traps"'
+trace hidden --functions --call-buffer 64K -- \
+	unshare -pfm sh -c "mount -t tmpfs none /proc && ./subject-static calls 20000"
 trace revoked $both -- ./subject revokes 1000
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 su user -c "peemu record $both -o /out/user -- ./subject calls 10" 2>/out/denied || :
@@ -205,6 +215,7 @@ check "a53: hidden calls are refunded" refunds_hidden_calls
 check "a53: an event that the core lacks" lacks_an_event
 check "a53: traps" escapes_the_traps
 check "a53: user access withdrawn" survives_losing_access
+check "a53: another PID namespace" follows_into_a_container
 check "a53: an unprivileged user" needs_no_root
 
 board biglittle 'user_access 1; trace migrates $both -- ./known migrate'

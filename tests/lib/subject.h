@@ -22,5 +22,6 @@ extern const struct scene linked_scenes[] __attribute__((weak));
 void leaf(void);
 void after(void);
 void calls(void);
+void descend(long depth);
 
 #endif /* SUBJECT_H */

@@ -34,6 +34,19 @@ $(OUTPUT)/known: known.c
 $(OUTPUT)/subject-bare: subject.c subject.h $(TOOLS)/libpeemu.a
 	gcc $(traced) -DSTATIC -static -o $@ $< $(TOOLS)/libpeemu.a
 
+$(OUTPUT)/subject-mishaps: subject.c subject-mishaps.c subject.h $(TOOLS)/libpeemu.a
+	gcc $(traced) -I$(TOP)/tools -o $@ $(filter-out %.h,$^)
+
+$(OUTPUT)/model: model.c $(TOOLS)/libpeemu.a
+	gcc $(traced) -I$(TOP)/tools -finstrument-functions-exclude-file-list=lib/ -o $@ $^ \
+		-Wl,--wrap=peemu_thread_open_counters,--wrap=peemu_thread_plan
+
+$(OUTPUT)/own-hooks: own-hooks.c $(TOOLS)/libpeemu.a
+	gcc $(traced) -static -o $@ $^ $(static)
+
+$(OUTPUT)/slow-mmap.so: slow-mmap.c
+	gcc -O2 -Wall -Werror -fPIC -shared -o $@ $<
+
 $(OUTPUT)/subject-clang: subject.c subject.h
 	clang $(traced) -D_FORTIFY_SOURCE=2 -o $@ $<
 

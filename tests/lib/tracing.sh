@@ -4,19 +4,6 @@
 . ./lib.sh
 . ./views.sh
 
-trace()
-{
-	run peemu record --functions -o "$tmp/rec" "$@"
-}
-
-# As trace, where nothing may go wrong.
-clean()
-{
-	trace "$@"
-	assert_status 0
-	assert_no_match "$err" warning
-}
-
 counts_calls_in_16_bytes_each()
 {
 	clean -- ./subject calls 200000
@@ -272,6 +259,22 @@ works_from_a_folder_with_a_space()
 	assert_calls leaf 6
 }
 
+# The seed also picks how many counters there are, and so each event's length.
+matches_a_model_across_every_wrap()
+{
+	for seed in 0 1 2 3 14 15; do
+		clean --call-buffer 64K -- ./model "$seed"
+		assert_range "$(echo "$out" | wc -l)" 500 20000 "facts of seed $seed"
+		for view in functions regions; do
+			report --view "$view" --format csv | tr -d '\r' |
+				awk -F, -v key="${view%s}" '
+				NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+				{ for (column in at) print $at[key], column, $at[column] }'
+		done >"$tmp/facts"
+		assert_eq "$(echo "$out" | grep -Fvxf "$tmp/facts" | head)" "" "seed $seed"
+	done
+}
+
 agrees_with_uftrace_on_bzip2()
 {
 	head -c 30000 "$TOP/COPYING" >"$tmp/text"
@@ -298,5 +301,6 @@ check_each counts_calls_in_16_bytes_each takes_any_size_of_buffer \
 	counts_what_it_drops outlives_the_recorder limits_depth turns_off_and_on \
 	gives_each_task_its_stack records_regions runs_alone \
 	says_why_nothing_was_traced refuses_bad_options \
-	works_from_a_folder_with_a_space agrees_with_uftrace_on_bzip2
+	works_from_a_folder_with_a_space matches_a_model_across_every_wrap \
+	agrees_with_uftrace_on_bzip2
 finish

@@ -1,6 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-# Reads the recording $rec, which defaults to $tmp/rec.
+# Makes $tmp/rec, and reads the recording $rec, which defaults to that.
 # shellcheck shell=sh disable=SC2154
+
+trace()
+{
+	run peemu record --functions -o "$tmp/rec" "$@"
+}
+
+# As trace, where nothing may go wrong.
+clean()
+{
+	trace "$@"
+	assert_status 0
+	assert_no_match "$err" warning
+}
 
 report()
 {
