@@ -38,6 +38,19 @@ derives()
 	assert_match "$(cat "$tmp/err")" "$2"
 }
 
+# The times alone would take 160 MB.
+keeps_no_more_times_than_fit()
+{
+	mkdir "$tmp/ballast"
+	mount -t tmpfs none "$tmp/ballast"
+	free=$(awk '$1 == "MemAvailable:" { print int($2 / 1024) }' /proc/meminfo)
+	fallocate -l "$((free - 300))M" "$tmp/ballast/file"
+	run timeout 1 peemu bench offload -n 10M --sizes 0
+	umount "$tmp/ballast"
+	assert_status 1
+	assert_match "$err" 'give a smaller -n'
+}
+
 says_how_to_turn_counting_on()
 {
 	load_module
@@ -50,5 +63,5 @@ says_how_to_turn_counting_on()
 check_each does_not_guess
 check "confirms the factor" derives 16 'emifbytes=16 is right'
 check "corrects the factor" derives 64 'peemu set emifbytes=64'
-check_each says_how_to_turn_counting_on
+check_each keeps_no_more_times_than_fit says_how_to_turn_counting_on
 finish

@@ -24,7 +24,7 @@ struct ddr_meter {
 	struct peemu_ddr_info info;
 	struct device device;
 	struct ddr_counts idle;
-	/* Of the largest read and write: 0 if unknown, or -1 if drowned out. */
+	/* Of the last long read and write: 0 if unknown, or -1 if drowned out. */
 	double bytes_per_count[NR_STREAMS];
 };
 

@@ -50,7 +50,7 @@ static const char usage[] =
 	"Read, write and copy buffers from 1 KiB to past the last cache.\n\n" BENCH_USAGE
 	"      --time TIME      the length of each of three trials (20ms)\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	BENCH_OPTIONS,
 	{ "time", required_argument, NULL, OPT_TIME },
 	{},
@@ -172,7 +172,7 @@ static size_t last_cache(int cpu)
 
 static int choose_sizes(struct memory_run *run)
 {
-	uint64_t most = bench_memory_allowed() / 2, size = FIRST_SIZE;
+	uint64_t most = bench_size_allowed(0), size = FIRST_SIZE;
 	struct bench *bench = run->bench;
 	char text[NUMBER_LEN];
 	unsigned int i;
@@ -188,17 +188,11 @@ static int choose_sizes(struct memory_run *run)
 			msg_note("stopping at %s for want of memory, which may not be past the last cache",
 				 human_bytes(text, size / 2));
 	}
-	for (i = 0; i < bench->nr_sizes; i++) {
+	for (i = 0; i < bench->nr_sizes; i++)
 		if (!bench->size[i] || bench->size[i] % LINE)
 			return msg_usage("--sizes: %zu is no multiple of %d bytes above 0",
 					 bench->size[i], LINE);
-		if (bench->size[i] > run->largest)
-			run->largest = bench->size[i];
-	}
-	if (run->largest > most)
-		return msg_error("two such buffers would take over half of the free memory; keep --sizes under %s",
-				 human_bytes(text, most));
-	return 0;
+	return bench_largest_size(bench, most, &run->largest);
 }
 
 static int measure_all(struct memory_run *run)
@@ -219,40 +213,34 @@ static int measure_all(struct memory_run *run)
 	return 0;
 }
 
-static int parse_arguments(struct memory_run *run, int argc, char **argv)
+static int take_option(void *context, int option, const char *arg)
 {
+	struct memory_run *run = context;
 	const char *why;
-	int option;
 
-	while ((option = next_option(argc, argv, BENCH_LETTERS, options)) !=
-	       -1) {
-		if (option != OPT_TIME) {
-			if (bench_option(run->bench, option, optarg))
-				return EXIT_USAGE;
-			continue;
-		}
-		why = parse_time(optarg, NSEC_PER_MSEC, &run->time_ns);
-		if (why || run->time_ns < NSEC_PER_MSEC ||
-		    run->time_ns > MAX_TIME_NS)
-			return msg_usage("--time '%s': %s", optarg,
-					 why ?: "give 1ms to 60s");
-	}
-	return bench_no_operands(argc, argv);
+	if (option != OPT_TIME)
+		return bench_option(run->bench, option, arg);
+	why = parse_time(arg, NSEC_PER_MSEC, &run->time_ns);
+	if (!why &&
+	    (run->time_ns < NSEC_PER_MSEC || run->time_ns > MAX_TIME_NS))
+		why = "give 1ms to 60s";
+	return option_refuse("--time", arg, why);
 }
+
+static const struct options options = { usage, BENCH_LETTERS, long_options,
+					take_option };
 
 int bench_memory(struct bench *bench, int argc, char **argv)
 {
 	struct memory_run run = { .bench = bench, .time_ns = DEFAULT_TIME_NS };
-	int status = parse_arguments(&run, argc, argv);
+	int status;
 
-	if (!status && bench->help) {
-		fputs(usage, stdout);
-		return 0;
-	}
-	if (!status)
-		status = bench_choose_cpu(&bench->cpu, -1);
-	if (!status)
-		status = choose_sizes(&run);
+	if (options_parse(&options, &run, argc, argv) ||
+	    options_no_operand(argc, argv, NULL))
+		return EXIT_USAGE;
+	if (bench_choose_cpu(&bench->cpu, -1))
+		return EXIT_FAILURE;
+	status = choose_sizes(&run);
 	if (status)
 		return status;
 	if (bench_run_on(0, bench->cpu) || bench_open_counters(bench, false) ||

@@ -35,6 +35,7 @@ enum {
 
 struct offload_run {
 	struct bench *bench;
+	char **argv;
 	struct peer peer;
 	uint64_t iterations; /* 0 for the default */
 	int32_t latency_us; /* or -1 */
@@ -57,7 +58,7 @@ static const char usage[] =
 	"      --rpmsg DEVICE   call an echo service behind this endpoint instead\n"
 	"      --message SIZE   the most that one rpmsg message holds (496)\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	BENCH_OPTIONS,
 	{ "iterations", required_argument, NULL, 'n' },
 	{ "check", no_argument, NULL, OPT_CHECK },
@@ -70,37 +71,36 @@ static const struct option options[] = {
 	{},
 };
 
-static int latency_option(struct offload_run *run, char **argv)
+/* getopt would take the TIME only after an equals sign. */
+static int latency_option(struct offload_run *run, const char *arg)
 {
-	const char *why, *arg = optarg;
+	const char *why, *next = run->argv[optind];
 	uint64_t ns = 0;
 
-	if (!arg && argv[optind] && isdigit((unsigned char)*argv[optind]))
-		arg = argv[optind++];
+	if (!arg && next && isdigit((unsigned char)*next))
+		arg = run->argv[optind++];
 	why = arg ? parse_time(arg, NSEC_PER_USEC, &ns) : NULL;
-	if (why || ns > MAX_LATENCY_US * NSEC_PER_USEC)
-		return msg_usage("--latency '%s': %s", arg,
-				 why ?: "the most is 1s");
+	if (!why && ns > MAX_LATENCY_US * NSEC_PER_USEC)
+		why = "the most is 1s";
 	run->latency_us = ns / NSEC_PER_USEC;
-	return 0;
+	return option_refuse("--latency", arg, why);
 }
 
-static int take_option(struct offload_run *run, int option, char **argv)
+static int take_option(void *context, int option, const char *arg)
 {
+	struct offload_run *run = context;
 	struct peer *peer = &run->peer;
 	uint64_t size = 0;
 
 	switch (option) {
 	case 'n':
-		if (parse_count(optarg, &run->iterations) || !run->iterations ||
+		if (parse_count(arg, &run->iterations) || !run->iterations ||
 		    run->iterations > MAX_ITERATIONS)
-			return msg_usage("-n '%s': give 1 to 10M", optarg);
+			return option_refuse("-n", arg, "give 1 to 10M");
 		return 0;
 	case OPT_MESSAGE:
-		if (parse_size(optarg, &size) || !size ||
-		    size > RPMSG_MAX_PAYLOAD)
-			return msg_usage("--message '%s': give 1 to 64K",
-					 optarg);
+		if (parse_size(arg, &size) || !size || size > RPMSG_MAX_PAYLOAD)
+			return option_refuse("--message", arg, "give 1 to 64K");
 		peer->message = size;
 		return 0;
 	case OPT_CHECK:
@@ -113,44 +113,50 @@ static int take_option(struct offload_run *run, int option, char **argv)
 		peer->poll = true;
 		return 0;
 	case OPT_RPMSG:
-		peer->device = optarg;
+		peer->device = arg;
 		return 0;
 	case OPT_LATENCY:
-		return latency_option(run, argv);
+		return latency_option(run, arg);
 	case OPT_PEER_CPU:
-		return bench_cpu_option(&peer->cpu, "--peer-cpu", optarg);
+		return bench_cpu_option(&peer->cpu, "--peer-cpu", arg);
 	default:
-		return bench_option(run->bench, option, optarg);
+		return bench_option(run->bench, option, arg);
 	}
 }
+
+static const struct options options = { usage,
+					"+" BENCH_LETTERS "n:", long_options,
+					take_option };
 
 static int parse_arguments(struct offload_run *run, int argc, char **argv)
 {
 	struct peer *peer = &run->peer;
-	int option;
 
-	while ((option = next_option(argc, argv,
-				     "+" BENCH_LETTERS "n:", options)) != -1)
-		if (take_option(run, option, argv))
-			return EXIT_USAGE;
+	if (options_parse(&options, run, argc, argv))
+		return EXIT_USAGE;
 	if (peer->device && (peer->shared || peer->cpu >= 0))
 		return msg_usage(
 			"--shared and --peer-cpu are for a peer process; an rpmsg endpoint always copies");
 	if (!peer->device && peer->message)
 		return msg_usage("--message needs --rpmsg");
 	peer->message = peer->message ?: RPMSG_PAYLOAD;
-	return bench_no_operands(argc, argv);
+	return options_no_operand(argc, argv, NULL);
 }
 
 static int choose_sizes(struct offload_run *run)
 {
 	static const size_t sizes[] = { 0,	 32 << 10, 64 << 10, 128 << 10,
 					1 << 20, 4 << 20,  8 << 20,  16 << 20 };
-	uint64_t most = bench_memory_allowed() / 2;
+	/* Each call's time is kept, and qsort() may copy them all. */
+	uint64_t most =
+		bench_size_allowed(2 * run->iterations * sizeof(*run->took));
 	struct bench *bench = run->bench;
 	char text[NUMBER_LEN];
 	unsigned int i;
 
+	if (!most)
+		return msg_error(
+			"the times of so many calls would take over half of the free memory; give a smaller -n");
 	if (!bench->nr_sizes) {
 		for (i = 0; i < ARRAY_SIZE(sizes) && sizes[i] <= most; i++)
 			bench->size[bench->nr_sizes++] = sizes[i];
@@ -158,13 +164,7 @@ static int choose_sizes(struct offload_run *run)
 			msg_note("leaving out sizes over %s for want of memory",
 				 human_bytes(text, most));
 	}
-	for (i = 0; i < bench->nr_sizes; i++)
-		if (bench->size[i] > run->peer.largest)
-			run->peer.largest = bench->size[i];
-	if (run->peer.largest > most)
-		return msg_error("two such buffers would take over half of the free memory; keep --sizes under %s",
-				 human_bytes(text, most));
-	return 0;
+	return bench_largest_size(bench, most, &run->peer.largest);
 }
 
 static int choose_cpus(struct offload_run *run)
@@ -404,6 +404,7 @@ int bench_offload(struct bench *bench, int argc, char **argv)
 {
 	struct offload_run run = {
 		.bench = bench,
+		.argv = argv,
 		.peer.cpu = -1,
 		.latency_us = -1,
 		.latency_fd = -1,
@@ -411,10 +412,6 @@ int bench_offload(struct bench *bench, int argc, char **argv)
 
 	if (parse_arguments(&run, argc, argv))
 		return EXIT_USAGE;
-	if (bench->help) {
-		fputs(usage, stdout);
-		return 0;
-	}
 	if (choose_sizes(&run) || choose_cpus(&run))
 		return EXIT_FAILURE;
 	return run_with_peer(&run);

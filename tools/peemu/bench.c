@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/number.h"
 #include "common/parse.h"
 #include "peemu/bench.h"
 #include "peemu/commands.h"
@@ -51,23 +52,8 @@ int bench_cpu_option(int *cpu, const char *name, const char *arg)
 	uint64_t number;
 
 	if (parse_count(arg, &number) || number >= CPU_SETSIZE)
-		return msg_usage("%s '%s': give the number of one CPU", name,
-				 arg);
+		return option_refuse(name, arg, "give the number of one CPU");
 	*cpu = number;
-	return 0;
-}
-
-static int format_option(struct bench *bench, const char *arg)
-{
-	if (!strcasecmp(arg, "table"))
-		bench->table.ops = &table_text;
-	else if (!strcasecmp(arg, "csv"))
-		bench->table.ops = &table_csv;
-	else if (!strcasecmp(arg, "json"))
-		bench->table.ops = &table_json;
-	else
-		return msg_usage("--format '%s': expected table, csv or json",
-				 arg);
 	return 0;
 }
 
@@ -77,23 +63,13 @@ int bench_option(struct bench *bench, int option, const char *arg)
 	case 'e':
 		bench->events = arg;
 		return 0;
-	case 'h':
-		bench->help = true;
-		return 0;
 	case 'C':
 		return bench_cpu_option(&bench->cpu, "-C", arg);
 	case BENCH_OPT_FORMAT:
-		return format_option(bench, arg);
-	case BENCH_OPT_SIZES:
-		return sizes_option(bench, arg);
+		return option_format(arg, &bench->table.ops);
 	default:
-		return EXIT_USAGE;
+		return sizes_option(bench, arg);
 	}
-}
-
-int bench_no_operands(int argc, char **argv)
-{
-	return optind < argc ? msg_usage("unexpected '%s'", argv[optind]) : 0;
 }
 
 int bench_choose_cpu(int *cpu, int avoid)
@@ -195,9 +171,27 @@ void bench_stop(struct bench *bench, struct bench_cost *cost)
 	add_counts(bench, cost, 1);
 }
 
-uint64_t bench_memory_allowed(void)
+uint64_t bench_size_allowed(uint64_t other)
 {
-	return memory_available() / 2;
+	uint64_t half = memory_available() / 2;
+
+	return half > other ? (half - other) / 2 : 0;
+}
+
+int bench_largest_size(const struct bench *bench, uint64_t allowed,
+		       size_t *largest)
+{
+	char text[NUMBER_LEN];
+	unsigned int i;
+
+	*largest = 0;
+	for (i = 0; i < bench->nr_sizes; i++)
+		if (bench->size[i] > *largest)
+			*largest = bench->size[i];
+	if (*largest <= allowed)
+		return 0;
+	return msg_error("two such buffers would take over half of the free memory; keep --sizes under %s",
+			 human_bytes(text, allowed));
 }
 
 void *bench_buffer(size_t size, bool shared)
@@ -222,7 +216,6 @@ void bench_free(void *buffer, size_t size)
 		munmap(buffer, size + 1);
 }
 
-/* With a @width of 0 it holds text. */
 void bench_column(struct bench *bench, const char *name, const char *suffix,
 		  unsigned int width)
 {

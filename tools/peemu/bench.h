@@ -3,8 +3,7 @@
 #ifndef PEEMU_BENCH_H
 #define PEEMU_BENCH_H
 
-#include <getopt.h>
-
+#include "common/options.h"
 #include "common/table.h"
 #include "lib/group.h"
 
@@ -38,7 +37,6 @@ enum {
 /* clang-format on */
 
 struct bench {
-	bool help;
 	const char *events;
 	int cpu; /* -1 until one is chosen */
 	size_t size[BENCH_MAX_SIZES];
@@ -68,7 +66,6 @@ int bench_offload(struct bench *bench, int argc, char **argv);
 /* These return 0, or an exit status. */
 int bench_option(struct bench *bench, int option, const char *arg);
 int bench_cpu_option(int *cpu, const char *name, const char *arg);
-int bench_no_operands(int argc, char **argv);
 /* Takes the first allowed CPU other than @avoid if *@cpu is -1. */
 int bench_choose_cpu(int *cpu, int avoid);
 int bench_run_on(pid_t pid, int cpu);
@@ -79,12 +76,16 @@ int bench_open_counters(struct bench *bench, bool kernel);
 void bench_start(struct bench *bench, struct bench_cost *cost);
 void bench_stop(struct bench *bench, struct bench_cost *cost);
 
-/* The most that buffers may take without starving the board. */
-uint64_t bench_memory_allowed(void);
+/* How large each of two buffers may be, beside @other bytes, on this board. */
+uint64_t bench_size_allowed(uint64_t other);
+/* Refuses a size over @allowed. Returns 0 or EXIT_FAILURE. */
+int bench_largest_size(const struct bench *bench, uint64_t allowed,
+		       size_t *largest);
 /* Never NULL for a size of 0. Its pages are in place. */
 void *bench_buffer(size_t size, bool shared);
 void bench_free(void *buffer, size_t size);
 
+/* With a @width of 0 it holds text. */
 void bench_column(struct bench *bench, const char *name, const char *suffix,
 		  unsigned int width);
 void bench_counter_columns(struct bench *bench, const char *suffix);

@@ -11,6 +11,7 @@
 
 #include "common/message.h"
 #include "common/number.h"
+#include "common/options.h"
 #include "common/parse.h"
 #include "lib/clock.h"
 #include "lib/group.h"
@@ -34,13 +35,10 @@ static int depth_option(struct trace_options *options, const char *arg)
 	uint64_t depth = 0;
 	const char *why = parse_count(arg, &depth);
 
-	if (why || !depth || depth > MAX_DEPTH) {
-		msg_usage("--depth '%s': %s", arg,
-			  why ?: "give 1 to 1000000; 1 is main() alone");
-		return -1;
-	}
+	if (!why && (!depth || depth > MAX_DEPTH))
+		why = "give 1 to 1000000; 1 is main() alone";
 	options->depth = depth;
-	return 0;
+	return option_refuse("--depth", arg, why);
 }
 
 static int buffer_option(struct trace_options *options, const char *arg)
@@ -48,13 +46,10 @@ static int buffer_option(struct trace_options *options, const char *arg)
 	uint64_t size = 0;
 	const char *why = parse_size(arg, &size);
 
-	if (why || size < PEEMU_AREA_ALIGN || size > MAX_BUFFER) {
-		msg_usage("--call-buffer '%s': %s", arg,
-			  why ?: "give 64K to 64M");
-		return -1;
-	}
+	if (!why && (size < PEEMU_AREA_ALIGN || size > MAX_BUFFER))
+		why = "give 64K to 64M";
 	options->buffer = (size + PEEMU_AREA_ALIGN - 1) & -PEEMU_AREA_ALIGN;
-	return 0;
+	return option_refuse("--call-buffer", arg, why);
 }
 
 int trace_option(struct trace_options *options, int option, const char *arg)

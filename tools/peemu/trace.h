@@ -57,7 +57,7 @@ struct trace_options {
 struct rec_writer;
 struct trace;
 
-/* Takes one of TRACE_OPT_*. A failure is bad usage. */
+/* Takes one of TRACE_OPT_*. Returns 0, or after a message EXIT_USAGE. */
 int trace_option(struct trace_options *options, int option, const char *arg);
 
 /* For every COMMAND, with or without --functions: it may have regions. */
