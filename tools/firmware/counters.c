@@ -164,6 +164,7 @@ UNTRACED int peemu_fw_counters_init(struct peemu_fw_counters *counters,
 	if (!started && pmu_cycles_enabled(id))
 		peemu_fw_cycles_are_clock = 1;
 	started = 1;
+	pmu_flag_wraps(id);
 	if (pmu_start(id))
 		counters->cycles.state = PEEMU_FW_COUNTING;
 	for (i = 0; i < counters->nr_events; i++)

@@ -12,6 +12,9 @@
 
 /* Stops the cycle counter wherever events are prohibited. */
 #define PMCR_DISABLE_PROHIBITED 0x20U
+/* From PMUv3: flag an overflow only at 64 bits. Their reset value is unknown. */
+#define PMCR_LONG_CYCLES 0x40U
+#define PMCR_LONG_EVENTS 0x80U
 
 /*
  * Set once the cycle counter is a clock, the log's or an RTOS's: it must never
@@ -117,6 +120,15 @@ static inline UNTRACED void pmu_clear_overflow(const struct peemu_pmu_id *id,
 		pmu_control(id, arm11_overflow(counter), 0);
 	else
 		peemu_write_pmovsclr(1UL << counter);
+}
+
+/* Have each counter that we read as 32 bits flag its overflow there. */
+static inline UNTRACED void pmu_flag_wraps(const struct peemu_pmu_id *id)
+{
+	if (id->version >= PEEMU_PMU_V3)
+		pmu_control(id, 0,
+			    PMCR_LONG_EVENTS |
+				    (sizeof(long) < 8 ? PMCR_LONG_CYCLES : 0));
 }
 
 /* Whether @counter moves while instructions run. */
