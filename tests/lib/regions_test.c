@@ -174,7 +174,11 @@ TEST(prints_names_as_text)
 	char text[2000] = "";
 
 	nap_in("caf\xc3\xa9 \033[2J\xc2\x9b\x9b\n", 0);
+	/* An overlong escape, a stray control, and "right to left". */
+	nap_in("\xc0\x9b \xc3\xa9\x9b \xe2\x80\xae", 0);
 	ASSERT_EQ(0, peemu_regions_print(fmemopen(text, sizeof(text), "w")));
+	EXPECT_NE(NULL,
+		  strstr(text, " \\xc0\\x9b \xc3\xa9\\x9b \\xe2\\x80\\xae\n"));
 	EXPECT_NE(NULL, strstr(text, "total_ns"));
 	EXPECT_NE(NULL,
 		  strstr(text, " caf\xc3\xa9 \\x1b[2J\\xc2\\x9b\\x9b\\x0a\n"));

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "common/utf8.h"
 #include "lib/regions.h"
 
 #define NUMBER_WIDTH 14
@@ -117,20 +118,18 @@ static void print_number(FILE *out, const char *heading, uint64_t value)
 		fprintf(out, "%*" PRIu64 " ", width, value);
 }
 
-/* Controls, those of UTF-8 included, must not reach a terminal. */
 static void print_name(FILE *out, const char *name)
 {
-	const uint8_t *c = (const uint8_t *)name;
-	bool in_character = false;
+	const char *next = name;
+	uint32_t c;
 
-	for (; *c; c++) {
-		bool c1 = *c == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
-
-		in_character = *c >= 0xc0 ? !c1 : in_character && *c >= 0x80;
-		if (*c < ' ' || (*c >= 0x7f && !in_character))
-			fprintf(out, "\\x%02x", *c);
-		else
-			fputc(*c, out);
+	while (*next) {
+		c = utf8_next(&next);
+		for (; name < next; name++)
+			if (c == UTF8_INVALID || is_control(c))
+				fprintf(out, "\\x%02x", (uint8_t)*name);
+			else
+				fputc(*name, out);
 	}
 	fputc('\n', out);
 }
