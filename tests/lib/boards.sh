@@ -138,6 +138,16 @@ shares_the_timeline()
 		"samples in 50 ms"
 }
 
+# The program's own table, and the report of the same run.
+counts_regions_exactly()
+{
+	open nested
+	for wanted in "inner region:500" "outer region:1500"; do
+		assert_near "$(cell regions "${wanted%:*}" instructions)" "${wanted#*:}0000" 1
+		assert_near "$(echo "$out" | awk "/${wanted%:*}/ { print \$5 }")" "${wanted#*:}0000" 1
+	done
+}
+
 borrows_for_the_program()
 {
 	assert_match "$(cat "$tmp/out/alone")" "too few counters are free.*peemu record"
@@ -192,6 +202,7 @@ trace asked $both -- ./known
 trace timed --functions -- ./known
 user_access 1
 trace direct $both -- ./known
+trace nested --functions -e instructions -- ./subject-linked nests 10000
 trace shallow $both --depth 2 -- ./known
 trace lacking --functions -e l1d_cache_refill,instructions,cycles -- ./known
 '"$traps"'
@@ -211,6 +222,7 @@ check "a53: direct counts are exact" is_exact direct self_instructions
 check "a53: so are cycles" is_exact direct self_cycles
 check "a53: and counts beside the module" is_exact beside self_instructions
 check "a53: times are right" has_right_times
+check "a53: regions are exact" counts_regions_exactly
 check "a53: hidden calls are refunded" refunds_hidden_calls
 check "a53: an event that the core lacks" lacks_an_event
 check "a53: traps" escapes_the_traps

@@ -168,6 +168,19 @@ CALLED void regions(void)
 	peemu_regions_print(stdout);
 }
 
+CALLED void nests(void)
+{
+	for (long i = 0; i < count; i++) {
+		peemu_region_begin("outer region");
+		asm volatile(".rept 1000\nnop\n.endr");
+		peemu_region_begin("inner region");
+		asm volatile(".rept 500\nnop\n.endr");
+		peemu_region_end("inner region");
+		peemu_region_end("outer region");
+	}
+	peemu_regions_print(stdout);
+}
+
 CALLED void counts(void)
 {
 	struct peemu_counters *counters = peemu_counters_open(NULL);
@@ -179,11 +192,8 @@ CALLED void counts(void)
 }
 
 const struct scene linked_scenes[] = {
-	SCENE(switches),
-	SCENE(starts_late),
-	SCENE(switches_all),
-	SCENE(schedules),
-	SCENE(regions),
-	SCENE(counts),
-	{},
+	SCENE(switches),     SCENE(starts_late),
+	SCENE(switches_all), SCENE(schedules),
+	SCENE(regions),	     SCENE(nests),
+	SCENE(counts),	     {},
 };

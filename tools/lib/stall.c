@@ -144,7 +144,10 @@ static void show(struct peemu_thread *t, const struct peemu_reading *reading)
 	t->showing = !t->dropping;
 }
 
-/* A stack grows each time that it cuts the hooks short, up to a point. */
+/*
+ * A small stack keeps @limit short, for regions too. So it grows each time that
+ * @limit is reached, up to a point.
+ */
 static bool make_room_for_frames(struct peemu_thread *t)
 {
 	ptrdiff_t spare = t->cut_short ? SPARE_FRAMES : 1;
@@ -196,6 +199,9 @@ static bool prepare(struct peemu_thread *t, const struct peemu_step *step)
 		break;
 	case PEEMU_STEP_END:
 		put_edge(t, REC_OP_END, step);
+		__attribute__((__fallthrough__));
+	case PEEMU_STEP_BEGIN:
+		make_room_for_frames(t);
 		break;
 	}
 	return false;
