@@ -188,11 +188,13 @@ TEST(prints_names_as_text)
 /* The library's own instructions are many times these. */
 TEST(counts_only_the_program)
 {
+	/* A Cortex-A8 also counts the interrupts during its system calls. */
+	const int percent = sizeof(long) == 8 ? 1 : 6;
 	uint64_t inner, outer;
 
 	ASSERT_EQ(0, peemu_regions_events("instructions"));
 	EXPECT_EQ(-1, peemu_regions_events("nonsense"));
-	for (int i = 0; i < 100 * ROUNDS / 10; i++) {
+	for (int i = 0; i < 10 * ROUNDS; i++) {
 		peemu_region_begin("outer region");
 		asm volatile(".rept 1000\nnop\n.endr");
 		peemu_region_begin("inner region");
@@ -205,8 +207,8 @@ TEST(counts_only_the_program)
 	outer = totals_of("outer region").counter[0] / (10 * ROUNDS);
 	printf("# %llu %llu\n", (unsigned long long)inner,
 	       (unsigned long long)outer);
-	EXPECT_LE(llabs(inner - 500), 25);
-	EXPECT_LE(llabs(outer - 1500), 75);
+	EXPECT_LE(llabs(inner - 500), 500 * percent / 100);
+	EXPECT_LE(llabs(outer - 1500), 1500 * percent / 100);
 	EXPECT_EQ(PEEMU_ABSENT, totals_of("inner region").counter[1]);
 }
 #else

@@ -8,7 +8,7 @@
 
 #define BATCHES 12
 #define TRIALS 16
-/* A trial is two calls, or regions, back to back. */
+/* A trial is at most two calls, or two regions. */
 #define TRIAL_EVENTS 4
 #define NR_MEASURES (1 + PEEMU_MAX_COUNTERS)
 
@@ -92,11 +92,18 @@ static void two_calls(void)
 	signal_fence();
 }
 
-static void two_regions(void)
+static void one_region(void)
 {
 	peemu_region_begin(PEEMU_OWN_REGION);
 	peemu_region_end(PEEMU_OWN_REGION);
+	signal_fence();
+}
+
+static void nested_regions(void)
+{
 	peemu_region_begin(PEEMU_OWN_REGION);
+	peemu_region_begin(PEEMU_OWN_INNER);
+	peemu_region_end(PEEMU_OWN_INNER);
 	peemu_region_end(PEEMU_OWN_REGION);
 	signal_fence();
 }
@@ -119,6 +126,9 @@ void peemu_rehearsal_go_on(struct peemu_thread *t)
 	peemu_take_reading(t, &reading);
 	peemu_set_ceiling(t);
 	t->limit = t->ring + (TRIALS * TRIAL_EVENTS + 1) * PEEMU_EVENT_WORDS;
+	/* With no recorder, regions store nothing, and so cost less. */
+	if (t->unmapped)
+		t->limit = NULL;
 	t->busy = 0;
 }
 
@@ -133,23 +143,31 @@ static const uint64_t *read_event(const uint64_t *pos, unsigned int nr,
 		now[0] = word >> REC_ARG_SHIFT;
 		word = *pos++;
 	}
-	if (!(word & 3) || (nr && word & REC_WIDE)) {
+	if (nr && word & REC_WIDE) {
 		memcpy(now + 1, pos, nr * sizeof(*pos));
 		return pos + nr;
 	}
 	now[0] += (word >> REC_TICKS_SHIFT) & REC_MAX_TICKS;
 	for (i = 0; i < nr; i++)
 		now[1 + i] +=
-			(uint32_t)((pos[i / 2] >> i % 2 * 32) - now[1 + i]);
+			(uint32_t)(peemu_short_total(pos, i) - now[1 + i]);
 	return pos + (nr + 1) / 2;
 }
 
-static void run_batch(struct peemu_thread *t, struct rehearsal *r,
-		      void (*trial)(void), unsigned int batch)
+static uint64_t less(uint64_t cost, uint64_t part)
 {
-	uint64_t before[NR_MEASURES], now[NR_MEASURES] = { 0 }, rise;
-	const uint64_t *pos = r->ring;
-	unsigned int i, j;
+	return cost > part ? cost - part : 0;
+}
+
+static uint64_t mean_of(uint64_t sum)
+{
+	return (sum << REC_COST_SHIFT) / TRIALS;
+}
+
+static void run_trials(struct peemu_thread *t, struct rehearsal *r,
+		       void (*trial)(void))
+{
+	unsigned int i;
 
 	t->pos = r->ring;
 	t->last = 0;
@@ -157,17 +175,27 @@ static void run_batch(struct peemu_thread *t, struct rehearsal *r,
 		dither(r);
 		trial();
 	}
+}
+
+static void run_stored_batch(struct peemu_thread *t, struct rehearsal *r,
+			     unsigned int batch)
+{
+	uint64_t before[NR_MEASURES], now[NR_MEASURES] = { 0 }, rise;
+	const uint64_t *pos = r->ring;
+	unsigned int i, j;
+
+	run_trials(t, r, two_calls);
 
 	/* Of a trial's three gaps, the middle one is outside both calls. */
 	for (i = 0; i < TRIALS * TRIAL_EVENTS && pos < t->pos; i++) {
 		memcpy(before, now, sizeof(now));
 		pos = read_event(pos, t->group.nr, now);
 		for (j = 0; i % TRIAL_EVENTS && j <= t->group.nr; j++) {
-			rise = (now[j] - before[j]) << REC_COST_SHIFT;
+			rise = mean_of(now[j] - before[j]);
 			if (i % 2)
-				r->mean[INNER][j][batch] += rise / (2 * TRIALS);
+				r->mean[INNER][j][batch] += rise / 2;
 			else
-				r->mean[OUTER][j][batch] += rise / TRIALS;
+				r->mean[OUTER][j][batch] += rise;
 		}
 	}
 }
@@ -198,6 +226,49 @@ static void run_quiet_batch(struct peemu_thread *t, struct rehearsal *r,
 	}
 }
 
+static void rehearse_calls(struct peemu_thread *t, struct rehearsal *r)
+{
+	unsigned int i;
+
+	for (i = 0; i < BATCHES; i++)
+		run_stored_batch(t, r, i);
+	for (i = 0; i < BATCHES; i++) {
+		run_quiet_batch(t, r, BARE, i);
+		if (peemu_session()->depth)
+			run_quiet_batch(t, r, HIDDEN, i);
+	}
+}
+
+/* Gives the totals of PEEMU_OWN_REGION over a run of @trial. */
+static void total_regions(struct peemu_thread *t, struct rehearsal *r,
+			  void (*trial)(void), uint64_t *sum)
+{
+	struct peemu_tally *tally = t->regions->chunk[0];
+
+	memset(tally->total, 0, sizeof(tally->total));
+	run_trials(t, r, trial);
+	memcpy(sum, tally->total, sizeof(tally->total));
+}
+
+/* A region around another holds its own inner cost, and both of the other's. */
+static void rehearse_regions(struct peemu_thread *t, struct rehearsal *r)
+{
+	uint64_t alone[NR_MEASURES], around[NR_MEASURES];
+	unsigned int i, batch;
+
+	/* This makes the tally, if there is memory. */
+	one_region();
+	for (batch = 0; batch < BATCHES && t->regions->chunk[0]; batch++) {
+		total_regions(t, r, one_region, alone);
+		total_regions(t, r, nested_regions, around);
+		for (i = 0; i <= t->group.nr; i++) {
+			r->mean[INNER][i][batch] = mean_of(alone[i]);
+			r->mean[OUTER][i][batch] =
+				mean_of(less(around[i], 2 * alone[i]));
+		}
+	}
+}
+
 /* The mean of the middle half: interrupts and cold caches fall outside it. */
 static uint32_t typical(uint64_t *mean)
 {
@@ -213,11 +284,6 @@ static uint32_t typical(uint64_t *mean)
 	for (i = BATCHES / 4; i < BATCHES - BATCHES / 4; i++)
 		sum += mean[i] / (BATCHES / 2);
 	return sum < UINT32_MAX ? sum : 0;
-}
-
-static uint32_t less(uint32_t cost, uint32_t part)
-{
-	return cost > part ? cost - part : 0;
 }
 
 static void settle(struct rec_cost *cost, struct rehearsal *r, unsigned int i)
@@ -241,6 +307,7 @@ static void set_stage(struct peemu_thread *t, struct rehearsal *r)
 	t->top = r->stack.base;
 	t->floor = t->top;
 	t->ring = r->ring;
+	t->pos = r->ring;
 	t->head = &r->head;
 	t->code[0][PEEMU_CODE_HASH0(page)] = page;
 	t->hidden = 0;
@@ -264,7 +331,8 @@ static void clear_stage(struct peemu_thread *t, const struct rehearsal *r)
 
 /* Threads that start together each measure, and the first to finish is kept. */
 static void measure(struct peemu_thread *t, struct measured *measured,
-		    void (*trial)(void))
+		    void (*rehearse)(struct peemu_thread *t,
+				     struct rehearsal *r))
 {
 	struct rehearsal *r;
 	unsigned int i;
@@ -275,13 +343,7 @@ static void measure(struct peemu_thread *t, struct measured *measured,
 	if (!r)
 		return;
 	set_stage(t, r);
-	for (i = 0; i < BATCHES; i++)
-		run_batch(t, r, trial, i);
-	for (i = 0; trial == two_calls && i < BATCHES; i++) {
-		run_quiet_batch(t, r, BARE, i);
-		if (peemu_session()->depth)
-			run_quiet_batch(t, r, HIDDEN, i);
-	}
+	rehearse(t, r);
 	clear_stage(t, r);
 
 	if (exchange_if(&measured->claimed, 0, 1)) {
@@ -294,10 +356,10 @@ static void measure(struct peemu_thread *t, struct measured *measured,
 
 void peemu_calibrate_calls(struct peemu_thread *t)
 {
-	measure(t, &calls, two_calls);
+	measure(t, &calls, rehearse_calls);
 }
 
 void peemu_calibrate_regions(struct peemu_thread *t)
 {
-	measure(t, &regions, two_regions);
+	measure(t, &regions, rehearse_regions);
 }

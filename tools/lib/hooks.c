@@ -49,7 +49,7 @@ static bool recover(const struct peemu_group *group, const uint64_t *pos,
 	if (!peemu_group_peek(group, values))
 		return false;
 	for (i = 0; i < group->nr; i++)
-		values[i] -= (uint32_t)(values[i] - (pos[i / 2] >> i % 2 * 32));
+		values[i] -= (uint32_t)(values[i] - peemu_short_total(pos, i));
 	return true;
 }
 

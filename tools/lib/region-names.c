@@ -11,8 +11,8 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct peemu_region_name *buckets[BUCKETS];
-static struct peemu_region_name *by_id[1 + PEEMU_MAX_REGIONS];
-static unsigned int nr_names;
+static struct peemu_region_name *by_id[PEEMU_REGION_IDS];
+static int nr_names;
 
 /* Where @text is, or would go. */
 static struct peemu_region_name **find(const char *text, uint32_t hash,
@@ -26,11 +26,19 @@ static struct peemu_region_name **find(const char *text, uint32_t hash,
 	return &buckets[at];
 }
 
+/* Gives -1 for a name of the program's. */
+static int own_id(const char *text)
+{
+	if (!strcmp(text, PEEMU_OWN_REGION))
+		return 0;
+	return strcmp(text, PEEMU_OWN_INNER) ? -1 : PEEMU_REGION_IDS - 1;
+}
+
 static struct peemu_region_name *add(const char *text, uint32_t hash)
 {
-	bool own = !strcmp(text, PEEMU_OWN_REGION);
 	struct peemu_region_name *name, **bucket = find(text, hash, &name);
 	size_t len = strlen(text);
+	int id = own_id(text);
 
 	if (name)
 		return name;
@@ -39,7 +47,7 @@ static struct peemu_region_name *add(const char *text, uint32_t hash)
 			   PEEMU_MAX_REGION_NAME, len);
 		return NULL;
 	}
-	if (nr_names == PEEMU_MAX_REGIONS && !own) {
+	if (nr_names == PEEMU_MAX_REGIONS && id < 0) {
 		peemu_fail(ENOSPC,
 			   "more than %d names of regions; keep numbers and other data out of them",
 			   PEEMU_MAX_REGIONS);
@@ -51,7 +59,7 @@ static struct peemu_region_name *add(const char *text, uint32_t hash)
 		return NULL;
 	}
 	name->hash = hash;
-	name->id = own ? 0 : ++nr_names;
+	name->id = id < 0 ? ++nr_names : id;
 	memcpy(name->text, text, len + 1);
 	store_release(&by_id[name->id], name);
 	store_release(bucket, name);

@@ -40,7 +40,7 @@ again:
 		peemu_put_counted(t,
 				  REC_OP(begin ? REC_OP_BEGIN : REC_OP_END, id),
 				  reading);
-	} else if (!t->unmapped || t->rehearsing || !read) {
+	} else if (!t->unmapped || !read) {
 		step.kind = begin ? PEEMU_STEP_BEGIN : PEEMU_STEP_END;
 		step.frame.function = id;
 		step.read = read;
@@ -242,7 +242,7 @@ void peemu_regions_forked(struct peemu_regions *regions)
 		return;
 	for (i = 0; i < regions->depth; i++)
 		regions->open[i].tally = NULL;
-	for (i = 0; i <= PEEMU_MAX_REGIONS / PEEMU_TALLY_CHUNK; i++)
+	for (i = 0; i < PEEMU_TALLY_CHUNKS; i++)
 		if (regions->chunk[i])
 			memset(regions->chunk[i], 0,
 			       PEEMU_TALLY_CHUNK * sizeof(*regions->chunk[i]));

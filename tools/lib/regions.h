@@ -5,8 +5,10 @@
 
 #include "lib/thread.h"
 
-/* Number 0, which calibration uses and no table shows. */
+/* Calibration's, which no table shows. Their IDs lie either side of the rest. */
 #define PEEMU_OWN_REGION "\1calibration"
+#define PEEMU_OWN_INNER "\1calibrating"
+#define PEEMU_REGION_IDS (PEEMU_MAX_REGIONS + 2)
 
 struct peemu_region_name {
 	uint32_t hash;
@@ -41,6 +43,7 @@ struct peemu_tally {
 };
 
 #define PEEMU_TALLY_CHUNK 32
+#define PEEMU_TALLY_CHUNKS (PEEMU_REGION_IDS / PEEMU_TALLY_CHUNK + 1)
 
 /**
  * struct peemu_open_region - one that has begun
@@ -63,7 +66,7 @@ struct peemu_regions {
 	struct peemu_reading end;
 	const struct rec_cost *cost;
 	struct peemu_open_region *open;
-	struct peemu_tally *chunk[PEEMU_MAX_REGIONS / PEEMU_TALLY_CHUNK + 1];
+	struct peemu_tally *chunk[PEEMU_TALLY_CHUNKS];
 };
 
 /* Finds or adds @text. */

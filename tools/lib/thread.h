@@ -238,6 +238,12 @@ PEEMU_INLINE void peemu_publish(struct peemu_thread *t, uint64_t *pos)
 	store_release(t->head, (uint32_t)(uintptr_t)pos);
 }
 
+/* Total @i of an event with REC_STREAM_SHORT, whose totals start at @pos. */
+PEEMU_INLINE uint32_t peemu_short_total(const uint64_t *pos, unsigned int i)
+{
+	return pos[i / 2] >> i % 2 * 32;
+}
+
 /* Write @word, which holds no time, with @reading. There must be room. */
 PEEMU_INLINE void peemu_put_counted(struct peemu_thread *t, uint64_t word,
 				    const struct peemu_reading *reading)
