@@ -23,6 +23,7 @@ def samples():
     r = rec.Recording(packed=True)
     randomized.samples(r, rng, 8)
     r.sample(0, 9999, [1, 2, 3], flags=rec.GAP | rec.TRIGGER, absent=2, lost=3)
+    r.sync(9999)
     return r
 
 
@@ -31,18 +32,21 @@ def calls():
     r.meta("machine", "x86_64")
     r.meta("warning", "made up")
     randomized.program(r)
-    r.space(2, parent=1, thumb=True)
+    r.space(3, parent=1)
+    r.space(2, parent=3, thumb=True)
+    r.object("_library.so", 0x4000, 0x5000, space=2, bias=0x3000)
+    r.object("_other.so", 0x5000, 0x6000, space=2, symbols=dict(a=0x5000))
     r.object("_library.so", 0x1000, 0x2000, space=2, time=5, build_id=b"\1\2\3\4")
     r.object("_missing.so", 0x1800, 0x3000, space=2)
     r.mark(60, "m0")
     randomized.calls(r, rng, 20, 1, short=True, ticks=True)
     s = r.stream(tid=2, space=2, flags=rec.IDLE, cost=((3,), (2,), (1,)),
                  region_cost=((3,), (2,), ()))
-    for time, address in enumerate((0, 0x1001, 0x2000, 0x4000)):
+    for time, address in enumerate((0, 0x1001, 0x2000, 0x4000, 0x5000, 0x7000)):
         s.enter(10 * time, address)
     for time, op in enumerate(rec.OPS):
-        s.op(op, 1 if op != "time" else 50, 50 + time)
-        s.jump(50 + time, 16)
+        s.op(op, 1 if op != "time" else 60, 60 + time)
+        s.jump(60 + time, 16)
     return r
 
 
@@ -58,6 +62,17 @@ def trace():
     return r
 
 
+def long_names():
+    r = rec.Recording()
+    r.space()
+    pairs = "".join(f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEF")
+    r.object("_program", 0, 0x100, symbols={"_Z1f1PIiiE" + pairs[:n]: n for n in (0, 80, 160)})
+    s = r.stream()
+    for n in 0, 80, 160:
+        s.enter(n, n)
+    return r
+
+
 def closed(r):
     r.flush()
     r.part(rec.END)
@@ -66,13 +81,13 @@ def closed(r):
 
 def request(view, form, options):
     texts = (("m0", "a", "r1#2", "time:10ns"), ("m1", "b#2", "region:r2", "1s"),
-             ("a", "r1", "*d*", "program/b"), ("calls", "cycles", "time", "total"),
+             ("a", "r1", "*d*", "program/b"), ("calls", "cycles", "time", "total", "function", "self_pct"),
              ("a.time:1%", "region:r1.cycles:-1%", "ipc:5%", "instructions:0%"))
     return struct.pack("<2BH2BH", view, form, options, 1, rng.randrange(16), 0) + \
         b"".join(rng.choice(choices).encode().ljust(24, b"\0") for choices in texts)
 
 
-recordings = [closed(samples()), closed(calls()), closed(trace()),
+recordings = [closed(samples()), closed(calls()), closed(trace()), closed(long_names()),
               closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes()]
 for n, data in enumerate(recordings):
     requests = [(view, view % 3, SYSROOT) for view in range(VIEWS)]

@@ -99,6 +99,9 @@ def test_a_name_that_demangles_to_terabytes_stays_mangled():
     name = "_Z1f1PIiiE" + "".join(f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY")
     same(named(name, name[:20], "_ZN4core3fmt5write17h0123456789abcdefE"),
          [name, "f(P<int, int>, P<P<int, int>, P<int, int> >)", "core::fmt::write"])
+    # In a pack, they are searched before anything is written.
+    pack = "_Z1fDp1PIS_IiiE" + name[10:] + "E"
+    same(named(pack, pack + "i", name[:10]), [pack, pack + "i", "f(P<int, int>)"])
 
 
 def test_long_names_are_cut_and_stay_apart():

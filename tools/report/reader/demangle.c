@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A mangled name refers back to its own parts, so that a few hundred bytes can
- * stand for terabytes, and cplus_demangle() would write them all.
+ * stand for terabytes. cplus_demangle() would write them all, or search them
+ * all for a parameter pack. The variants with a callback keep their state on
+ * the stack, so they can be left at any point.
  */
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 
 #include "report/reader/demangle.h"
 #include "report/reader/limits.h"
@@ -14,30 +18,55 @@
 
 static char plain[MAX_DEMANGLED + 1];
 static size_t used;
-static jmp_buf too_long;
+static sigjmp_buf too_long;
+
+static void give_up(int)
+{
+	siglongjmp(too_long, 1);
+}
 
 static void append(const char *text, size_t size, void *)
 {
 	if (size > MAX_DEMANGLED - used)
-		longjmp(too_long, 1);
+		give_up(0);
 	used += size;
 	*(char *)mempcpy(plain + used - size, text, size) = '\0';
 }
 
-static int try_language(typeof(cplus_demangle_v3_callback) *language,
-			const char *name)
+static void allow_cpu_time(long us)
+{
+	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = us },
+		  NULL);
+}
+
+static int try_rust(const char *name)
 {
 	used = 0;
-	return language(name, STYLE, append, NULL) && used;
+	return rust_demangle_callback(name, STYLE, append, NULL) && used;
+}
+
+static int try_cxx(const char *name)
+{
+	static const struct sigaction action = { .sa_handler = give_up,
+						 .sa_flags = SA_NODEFER };
+	int done;
+
+	used = 0;
+	sigaction(SIGVTALRM, &action, NULL);
+	allow_cpu_time(MAX_DEMANGLING_US);
+	done = cplus_demangle_v3_callback(name, STYLE, append, NULL);
+	allow_cpu_time(0);
+	return done && used;
 }
 
 const char *demangle(const char *name)
 {
-	if (setjmp(too_long))
+	if (*name != '_')
 		return name;
+	if (sigsetjmp(too_long, 0)) {
+		allow_cpu_time(0);
+		return name;
+	}
 	/* Rust's older names are valid C++ too, and less plain as that. */
-	if (try_language(rust_demangle_callback, name) ||
-	    try_language(cplus_demangle_v3_callback, name))
-		return plain;
-	return name;
+	return try_rust(name) || try_cxx(name) ? plain : name;
 }

@@ -17,6 +17,8 @@
 /* A name is repeated in every row and stack that has it. */
 #define MAX_NAME 4096
 #define MAX_DEMANGLED (16 * MAX_NAME)
+/* Of CPU time. Real names take microseconds. */
+#define MAX_DEMANGLING_US 30000
 
 /* Each exec gives a thread a new stream, so two hardly ever run at once. */
 #define MAX_STREAMS_SWITCHED 8
