@@ -16,6 +16,8 @@ ALIGN = bytes(5) + b"\x80"
 for protocol in (ETM4, ETE):
     seed(protocol, made.etm4(), made.code(), made.system_map())
     seed(protocol | CYCLES | FRAMES, made.frames(made.etm4(cycles=100)), made.code())
+# "bl ." 4800 times fills the stack, and the queue of steps that lack cycles.
+seed(ETM4 | CYCLES, made.etm4(made.RUN[:1]) + b"\xd4" * 200, b"\0\0\0\x94")
 # This one crashes OpenCSD 1.3.3.
 seed(ETM4, made.etm4() + b"\x30", made.code())
 seed(DSTREAM, (b"\xff\xff\xff\x7f" * 10 + made.frames(made.etm4()) * 9)[:512], made.code())

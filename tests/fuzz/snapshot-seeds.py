@@ -23,6 +23,10 @@ for kind, more, form, trace in (
 
 # A second core and source, in the same buffer.
 index = index.replace("[trace]", 'd2=cpu1.ini\nd3="etm1.ini" # note\n[trace]')
-files[2] = buffers.replace("ETB\n[core", "ETB\nETM_1=ETB\n[core") + "cpu_1=ETM_1\n"
-files += [files[0].replace("_0", "_1"), source.replace("_0", "_1").replace("0x10\n", "17\n")]
-seed(0, index, *files)
+buffers = buffers.replace("ETB\n[core", "ETB\nETM_1=ETB\n[core") + "cpu_1=ETM_1\n"
+first = source.replace("PTM1.1", "ETM4")
+second = source.replace("_0", "_1").replace("0x10\n", "17\n")
+trace = made.frames(made.etm4(made.RUN[:3])) + made.frames(bytes(5) + b"\x80", 17)
+for options in (0, 2):
+    files = [core + DUMP, first, buffers, made.code(), trace, core.replace("_0", "_1"), second]
+    seed(options, index, *files)
