@@ -267,6 +267,9 @@ def test_wrong_files_and_options():
     refused(".", says=["snapshot.ini"])
     refused(write("t", made.ds5()), "--records", "4", says=["for an elemlog"])
     refused("t", "--type", "etm", says=["ds5"], status=2)
+    refused("t", "--overhead", "10", says=["two numbers"], status=2)
+    refused("t", "--divisor", "0", says=["--divisor '0'", "1 to 1024"], status=2)
+    assert "--hz" in convert(made.snapshot(made.etm4()), "--elf", made.elf(), "--hz", "1G")
 
 
 def test_no_input_is_overwritten():

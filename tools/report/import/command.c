@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/options.h"
 #include "common/parse.h"
 #include "report/commands.h"
 #include "report/output.h"
@@ -73,7 +74,7 @@ enum {
 };
 
 /* --elf and --symbols both go by a file's content. */
-static const struct option options[] = {
+static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "type", required_argument, NULL, OPT_TYPE },
@@ -95,9 +96,9 @@ static int parse_number(const char *option, const char *text, uint64_t least,
 	const char *why = parse_count(text, value);
 
 	if (why)
-		return msg_usage("--%s '%s': %s", option, text, why);
+		return option_refuse(option, text, why);
 	if (*value < least || *value > most)
-		return msg_usage("--%s '%s': expected %" PRIu64 " to %" PRIu64,
+		return msg_usage("%s '%s': expected %" PRIu64 " to %" PRIu64,
 				 option, text, least, most);
 	return 0;
 }
@@ -116,55 +117,56 @@ static int parse_type(struct request *request, const char *name)
 			 name);
 }
 
-static int parse_overhead(struct import_options *to, char *text)
+static int parse_overhead(struct import *im, const char *arg)
 {
-	char *comma = strchr(text, ',');
+	char *second = import_text(im, arg), *first = strsep(&second, ",");
+	uint64_t *costs = im->options.overhead;
 
-	if (!comma)
-		return msg_usage("--overhead '%s': expected two numbers, as in 10,6",
-				 text);
-	*comma = '\0';
-	to->has_overhead = true;
-	return parse_number("overhead", text, 0, MAX_HOOK_COST, to->overhead) ?:
-		       parse_number("overhead", comma + 1, 0, MAX_HOOK_COST,
-				    to->overhead + 1);
+	if (!second)
+		return option_refuse("--overhead", arg,
+				     "expected two numbers, as in 10,6");
+	im->options.has_overhead = true;
+	return parse_number("--overhead", first, 0, MAX_HOOK_COST, costs) ?:
+		       parse_number("--overhead", second, 0, MAX_HOOK_COST,
+				    costs + 1);
 }
 
-static int parse_option(struct request *request, int option)
+static int take_option(void *context, int option, const char *arg)
 {
+	struct request *request = context;
 	struct import_options *to = &request->import.options;
 	uint64_t value = 0;
 	int status;
 
 	switch (option) {
 	case 'o':
-		request->output = optarg;
+		request->output = arg;
 		return 0;
 	case OPT_TYPE:
-		return parse_type(request, optarg);
+		return parse_type(request, arg);
 	case OPT_SOURCE:
-		status = parse_number("source", optarg, 0, MAX_SOURCE, &value);
+		status = parse_number("--source", arg, 0, MAX_SOURCE, &value);
 		to->source = value;
 		return status;
 	case OPT_HZ:
-		return parse_number("hz", optarg, 1, 100 * NSEC_PER_SEC,
+		return parse_number("--hz", arg, 1, 100 * NSEC_PER_SEC,
 				    &to->hz);
 	case OPT_SYMBOLS:
-		request->symbols[request->nr_symbols++] = optarg;
+		request->symbols[request->nr_symbols++] = arg;
 		return 0;
 	case OPT_OFFSETS:
 		to->offsets = true;
 		return 0;
 	case OPT_SYSROOT:
-		to->sysroot = optarg;
+		to->sysroot = arg;
 		return 0;
 	case OPT_RECORDS:
-		return parse_number("records", optarg, 1, INT64_MAX,
+		return parse_number("--records", arg, 1, INT64_MAX,
 				    &to->records);
 	case OPT_DIVISOR:
-		return parse_number("divisor", optarg, 1, 1024, &to->divisor);
+		return parse_number("--divisor", arg, 1, 1024, &to->divisor);
 	case OPT_OVERHEAD:
-		return parse_overhead(to, optarg);
+		return parse_overhead(&request->import, arg);
 	default:
 		return EXIT_USAGE;
 	}
@@ -310,19 +312,13 @@ static int convert(struct request *request, int fd)
 
 static int run(struct request *request, int argc, char **argv)
 {
+	static const struct options options = { usage, ":o:h", long_options,
+						take_option };
 	struct output output;
-	int option, status;
+	int status;
 
-	while ((option = next_option(argc, argv, ":o:h", options)) != -1) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return finish_stdout(EXIT_SUCCESS);
-		}
-		status = parse_option(request, option);
-		if (status)
-			return status;
-	}
-	status = check_request(request, argc, argv) ?:
+	status = options_parse(&options, request, argc, argv) ?:
+			 check_request(request, argc, argv)   ?:
 			 output_open(&output, request->output);
 	if (status)
 		return status;

@@ -302,6 +302,9 @@ static void store_summary(const struct trace *trace)
 		import_total(im, "cycles", trace->cycles);
 		im->outcome = pool_printf(&im->pool, "%s in %" PRIu64 " cycles",
 					  im->outcome, trace->cycles);
+	} else if (im->options.hz) {
+		import_warn(im,
+			    "--hz does nothing, since the trace has no cycles");
 	}
 	import_total(im, "instructions", trace->instructions);
 	if (!trace->has_gaps)
