@@ -12,10 +12,21 @@ works()
 	assert_match "$out" "$4"
 }
 
+# musl's getopt leaves optind past the end of argv, where glibc's does not.
+refuses_an_option_without_its_value()
+{
+	# shellcheck disable=SC2016 # for the board's shell
+	run "$TOP/scripts/vm" a8 --add "$TOP/build/static/armhf/peemu" -- \
+		'for option in -I -AI --interval; do env -i ./peemu stat $option; echo $?; done'
+	assert_eq "$(echo "$out" | xargs)" "2 2 2"
+	assert_eq "$(echo "$err" | awk '/needs a value/ { print $3 }' | xargs)" "-I -I --interval"
+}
+
 stat='insmod peemuperf.ko && ./peemu stat -n 1 --format json'
 check builds make -s -C "$TOP" static
 check arm64 works arm64 a53 "$stat" '"cycles": ?[1-9]'
 check armhf works armhf a8 "$stat" '"cycles": ?[1-9]'
 check "armv6 on an ARM1176" works armv6 arm1176 './peemu list' ARM1176
 check "armv6 counts" works armv6 a8 "$stat" '"cycles": ?[1-9]'
+check_each refuses_an_option_without_its_value
 finish
