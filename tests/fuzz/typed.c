@@ -13,6 +13,7 @@
 #include "common/escape.h"
 #include "common/parse.h"
 #include "common/table.h"
+#include "common/utf8.h"
 #include "common/util.h"
 #include "peemu/commands.h"
 #include "peemu/options.h"
@@ -127,7 +128,8 @@ static void check_table(const struct table_ops *ops, const char *text,
 static void run_list(char *core, char *pattern)
 {
 	optind = 0;
-	cmd_list(5, (char *[]){ "list", "--core", core, "--", pattern, NULL });
+	cmd_list(pattern ? 5 : 4,
+		 (char *[]){ "list", "--core", core, "--", pattern, NULL });
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -153,8 +155,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_table(&table_json_lines, text, 0);
 	/* A listing takes a hundred times as long as all of the above. */
 	if (*text == '/') {
+		run_list(text + 1, NULL);
 		run_list("a8", text + 1);
-		run_list(text + 1, "miss");
 	}
 	free(text);
 	return 0;

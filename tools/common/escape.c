@@ -2,42 +2,13 @@
 #include <string.h>
 
 #include "common/escape.h"
+#include "common/utf8.h"
 
 /* Three bytes, each as \xNN. */
 #define MAX_SHOWN 12
+#define UTF8_REPLACEMENT "\xef\xbf\xbd"
 
 static const char hex[] = "0123456789abcdef";
-
-uint32_t utf8_next(const char **text)
-{
-	static const uint32_t least[] = { 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *p = (const unsigned char *)(*text)++;
-	unsigned int more, i;
-	uint32_t c = *p;
-
-	if (c < 0x80)
-		return c;
-	if (c < 0xc0 || c > 0xf4)
-		return UTF8_INVALID;
-	more = 1 + (c >= 0xe0) + (c >= 0xf0);
-	c &= 0x3f >> more;
-	for (i = 1; i <= more; i++) {
-		if ((p[i] & 0xc0) != 0x80)
-			return UTF8_INVALID;
-		c = c << 6 | (p[i] & 0x3f);
-	}
-	if (c < least[more] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
-		return UTF8_INVALID;
-	*text += more;
-	return c;
-}
-
-bool is_control(uint32_t c)
-{
-	return c < 0x20 || (c >= 0x7f && c < 0xa0) ||
-	       (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ||
-	       c == 0xfffe || c == 0xffff;
-}
 
 /* The length of the printable ASCII that @text starts with, up to @most. */
 static size_t plain_length(const char *text, size_t most)

@@ -4,20 +4,7 @@
 #define COMMON_ESCAPE_H
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
-
-#define UTF8_INVALID 0xffffffffU
-#define UTF8_REPLACEMENT "\xef\xbf\xbd"
-
-/*
- * Decodes the character at *@text, which is not the NUL, and steps past it.
- * A byte that starts no valid UTF-8 gives UTF8_INVALID and one step.
- */
-uint32_t utf8_next(const char **text);
-
-/* True for what steers a terminal or the text's direction, or XML forbids. */
-bool is_control(uint32_t c);
 
 /*
  * Writes control characters and invalid bytes as \xNN. Returns the number of
