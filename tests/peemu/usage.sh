@@ -19,6 +19,8 @@ help_and_version()
 	assert_status 2
 	run sh -c 'peemu --help >/dev/full'
 	assert_status 1
+	run sh -c 'peemu --help >&-'
+	assert_status 1
 }
 
 # refused MESSAGE ARGUMENT...
@@ -37,6 +39,8 @@ bad_usage()
 	refused "unknown command 'stats'" stats
 	refused "unknown option '--intervall'" stat --intervall 1
 	refused "unknown option '-x'" stat -Ax
+	refused '--rates takes no value' stat --rates=1
+	refused '--d may be --duration or --depth' record --d 1
 	refused '-I needs a value' stat -I
 	refused 'from 50us to 1h' stat -I 10us
 	refused 'from 50us to 1h' record -I 0 -o "$tmp/f"
@@ -113,6 +117,11 @@ a_pipe_holds_data_only()
 	assert_no_match "$err" 'cut|damage'
 }
 
+a_pattern_may_have_spaces_around_it()
+{
+	assert_match "$(peemu list --core a8 "$(printf ' L2_MISS\r')")" '^l2_miss '
+}
+
 the_command_inherits_no_signal_state()
 {
 	assert_eq "$(peemu record -o /dev/null -- grep '^Sig[IB]' /proc/self/status)" \
@@ -137,6 +146,6 @@ a_deaf_command_does_not_keep_the_file_open()
 check_each help_and_version bad_usage says_how_to_load_the_module \
 	says_where_the_reporter_is records_a_command_without_samples \
 	a_wrong_command_replaces_nothing a_pipe_holds_data_only \
-	the_command_inherits_no_signal_state \
+	a_pattern_may_have_spaces_around_it the_command_inherits_no_signal_state \
 	a_deaf_command_does_not_keep_the_file_open
 finish

@@ -6,6 +6,27 @@
 #include "common/parse.h"
 #include "common/table.h"
 
+/* getopt_long() takes any unique start of a name, and has one '?' for all. */
+static void refuse_long(const char *word, const struct option *option)
+{
+	int len = strcspn(word, "=");
+	const struct option *match = NULL, *other = NULL;
+
+	for (; option->name; option++) {
+		if (strncmp(option->name, word + 2, len - 2))
+			continue;
+		other = match;
+		match = option;
+	}
+	if (!match)
+		msg_usage("unknown option '%s'", word);
+	else if (other && !optopt)
+		msg_usage("%.*s may be --%s or --%s", len, word, other->name,
+			  match->name);
+	else
+		msg_usage("%.*s takes no value", len, word);
+}
+
 int next_option(int argc, char **argv, const char *letters,
 		const struct option *options)
 {
@@ -22,6 +43,8 @@ int next_option(int argc, char **argv, const char *letters,
 		name = argv[optind - 1];
 	if (c == ':')
 		msg_usage("%s needs a value", name);
+	else if (name != letter)
+		refuse_long(name, options);
 	else
 		msg_usage("unknown option '%s'", name);
 	return '?';

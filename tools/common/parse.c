@@ -29,6 +29,16 @@ static const char *skip_spaces(const char *text)
 	return text + strspn(text, SPACES);
 }
 
+char *trim_spaces(char *text)
+{
+	size_t len;
+
+	text += strspn(text, SPACES);
+	for (len = strlen(text); len && strchr(SPACES, text[len - 1]);)
+		text[--len] = '\0';
+	return text;
+}
+
 static bool is_digit(char c)
 {
 	return c >= '0' && c <= '9';

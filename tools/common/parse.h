@@ -26,6 +26,9 @@ const char *parse_count(const char *text, uint64_t *count);
 /* "0", "0,2-3", "0 2", "all". */
 const char *parse_cpus(const char *text, struct cpu_list *cpus);
 
+/* Cuts them off the end of @text, and returns where the rest starts. */
+char *trim_spaces(char *text);
+
 static inline bool cpu_list_has(const struct cpu_list *cpus, unsigned int cpu)
 {
 	return cpu < MAX_CPUS && cpus->bits[cpu / 32] >> cpu % 32 & 1;

@@ -369,6 +369,7 @@ int cmd_list(int argc, char **argv)
 	if (argc - optind > 1)
 		return msg_usage(
 			"one TEXT at most; put quotes around one with spaces");
-	list.pattern = argv[optind];
+	if (optind < argc)
+		list.pattern = trim_spaces(argv[optind]);
 	return print_listing(&list);
 }

@@ -11,10 +11,10 @@
 #include "common/escape.h"
 #include "common/message.h"
 #include "common/options.h"
+#include "common/parse.h"
 #include "peemu/commands.h"
 #include "peemu/module.h"
 
-#define SPACES " \t\r\n"
 #define REFUSED "refused:"
 #define MAX_PARAMETERS 32
 #define NAME_LEN 32
@@ -49,16 +49,6 @@ static const struct option long_options[] = {
 
 static const struct options options = { usage, ":h", long_options, NULL };
 
-static char *trim(char *text)
-{
-	size_t len;
-
-	text += strspn(text, SPACES);
-	for (len = strlen(text); len && strchr(SPACES, text[len - 1]);)
-		text[--len] = '\0';
-	return text;
-}
-
 static int open_parameter(const struct parameter *parameter, int flags)
 {
 	char path[sizeof(MODULE_PARAMETERS) + NAME_LEN];
@@ -81,7 +71,7 @@ static int read_parameter(struct parameter *parameter)
 		return msg_error("cannot read %s: %s", parameter->name,
 				 strerror(err));
 	parameter->old[len] = '\0';
-	trim(parameter->old);
+	trim_spaces(parameter->old);
 	return 0;
 }
 
@@ -139,7 +129,7 @@ static int unknown_name(const struct parameters *list, const char *name)
 
 static int take_argument(struct parameters *list, char *arg)
 {
-	char *name = trim(strsep(&arg, "="));
+	char *name = trim_spaces(strsep(&arg, "="));
 	struct parameter *parameter = list->all;
 	unsigned int i;
 
@@ -151,7 +141,7 @@ static int take_argument(struct parameters *list, char *arg)
 	for (i = 0; i < list->nr_named; i++)
 		if (list->named[i] == parameter)
 			return msg_usage("%s is given twice", parameter->name);
-	parameter->new = arg ? trim(arg) : NULL;
+	parameter->new = arg ? trim_spaces(arg) : NULL;
 	list->named[list->nr_named++] = parameter;
 	return 0;
 }
@@ -170,7 +160,7 @@ static void explain_refusal(char why[WHY_LEN],
 	status = fopen(MODULE_STATUS, "re");
 	while (status && !reason && fgets(line, sizeof(line), status))
 		if (!strncmp(line, REFUSED, strlen(REFUSED)))
-			reason = trim(line + strlen(REFUSED));
+			reason = trim_spaces(line + strlen(REFUSED));
 	if (status)
 		fclose(status);
 	/* The line may be an older refusal's, if ours never reached the module. */
