@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/escape.h"
 #include "common/message.h"
@@ -60,6 +62,18 @@ int msg_usage(const char *format, ...)
 	va_end(ap);
 	fprintf(stderr, "Try '%s --help'.\n", program);
 	return EXIT_USAGE;
+}
+
+void hold_standard_files(void)
+{
+	int fd;
+
+	/* Read-only, so that a write still fails. */
+	do
+		fd = open("/dev/null", O_RDONLY);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
 }
 
 int finish_stdout(int status)

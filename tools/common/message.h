@@ -24,6 +24,8 @@ __printf(1, 2) int msg_error(const char *format, ...);
 /* Points to --help too. Returns EXIT_USAGE. */
 __printf(1, 2) int msg_usage(const char *format, ...);
 
+/* First in main(). After "2>&-" a recording would become standard error. */
+void hold_standard_files(void);
 /* Flushes standard output. Returns @status, or EXIT_FAILURE if data is lost. */
 int finish_stdout(int status);
 

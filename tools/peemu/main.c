@@ -112,5 +112,6 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	hold_standard_files();
 	return finish_stdout(dispatch(argc, argv));
 }

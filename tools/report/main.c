@@ -28,6 +28,7 @@ static void usage(FILE *out)
 
 int main(int argc, char **argv)
 {
+	hold_standard_files();
 	if (argc < 2) {
 		usage(stderr);
 		return EXIT_USAGE;
