@@ -51,6 +51,30 @@ a_stalled_pipe_costs_resolution_only()
 	assert_closed "$tmp/f"
 }
 
+# stalled_for MARKS: the recorder sleeps through them, and then gets one more.
+stalled_for()
+{
+	background peemu record -o "$tmp/f"
+	recording_has_begun
+	kill -STOP "$pid"
+	for n in $(seq "$1"); do echo "frame $n"; done >/proc/driver/peemuperf/mark
+	kill -CONT "$pid"
+	sleep 2
+	echo end >/proc/driver/peemuperf/mark
+	kill "$pid"
+	collect
+}
+
+a_stall_keeps_a_mark_for_each_frame_or_says_so()
+{
+	load_module
+	stalled_for 360
+	assert_eq "$(strings "$tmp/f" | grep -c 'frame [0-9]')" 360
+	assert_no_match "$err" marks
+	stalled_for 600
+	assert_match "$err" "warning: $((600 - $(strings "$tmp/f" | grep -c 'frame [0-9]'))) marks were lost"
+}
+
 closes_cleanly_on()
 {
 	load_module
@@ -100,6 +124,16 @@ several_tools_leave_proc_alone()
 	sleep 0.5
 	assert_eq "$(grep -c '^PMU.counter.*= [0-9]' /proc/peemuperf)" 4
 	assert_near "$(sed -n 's/PMU.CCNT= //p' /proc/peemuperf)" "2e8 / 64" 6
+}
+
+a_closed_stderr_is_not_the_recording()
+{
+	load_module
+	peemu record --duration 30ms -o "$tmp/f" 2>&-
+	refute grep -q sampling "$tmp/f"
+	assert_closed "$tmp/f"
+	peemu stat -I 1 -n 2 -o "$tmp/rows.csv" <&- >&- 2>&-
+	assert_eq "$(column "$tmp/rows.csv" cpu | xargs)" "all all"
 }
 
 an_old_file_is_kept()
@@ -209,13 +243,13 @@ rearms_only_once_the_file_is_safe()
 }
 
 check_each ten_seconds_at_100_us_ride_out_a_stall \
-	a_stalled_pipe_costs_resolution_only
+	a_stalled_pipe_costs_resolution_only a_stall_keeps_a_mark_for_each_frame_or_says_so
 for signal in INT TERM HUP; do
 	check "closes cleanly on SIG$signal" closes_cleanly_on $signal
 done
 check_each outlives_the_console_under_nohup a_signal_reaches_the_command \
 	several_tools_leave_proc_alone an_old_file_is_kept \
-	short_memory_shrinks_only_the_default_buffer \
+	a_closed_stderr_is_not_the_recording short_memory_shrinks_only_the_default_buffer \
 	a_full_disk_spares_the_command writes_past_4_gb syncs_every_few_seconds \
 	rearms_only_once_the_file_is_safe \
 	a_capture_says_what_a_full_history_lacks

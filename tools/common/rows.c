@@ -17,6 +17,7 @@ struct rows {
 	struct rows_config config;
 	uint64_t coarse_ns;
 	uint64_t row_end_ns; /* of the last row */
+	uint64_t lost_marks;
 	unsigned int steps, tries; /* periods that the open row has taken in */
 	int result;
 	struct row row;
@@ -389,6 +390,8 @@ int rows_add(struct rows *rows, const struct peemu_header *header)
 			return -EBADMSG;
 		return take_until(rows, sync->period);
 	}
+	if (header->type == PEEMU_RECORD_MARK)
+		rows->lost_marks += header->lost;
 	if (!is_sample(header))
 		return 0;
 	if (header->size < sizeof(*sample) ||
@@ -460,6 +463,7 @@ void rows_totals(const struct rows *rows, int cpu, struct totals *totals)
 	uint32_t never = 0, have = 0;
 
 	memset(totals, 0, sizeof(*totals));
+	totals->lost_marks = rows->lost_marks;
 	find_span(rows, totals);
 	for (stream = rows->stream; stream <= rows->ddr; stream++) {
 		if (cpu != ROW_ALL_CPUS &&

@@ -52,6 +52,7 @@ struct totals {
 	uint64_t first_ns, last_ns; /* both 0 if nothing was sampled */
 	/* Summed over CPUs, with no baselines; the DDR's if there is no CPU. */
 	uint64_t samples, missed, lost, gaps;
+	uint64_t lost_marks;
 	uint32_t flags; /* of all rows */
 	/*
 	 * The bits of counts.absent for values that were counted part of the

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -124,6 +125,11 @@ int save_finish(struct save *save, const struct device *device)
 			totals_print(stderr, device, save->rows, false);
 			totals_warn(save->rows, save->history);
 		}
+		if (save->totals.lost_marks)
+			msg_warn("%" PRIu64
+				 " marks were lost; there is room for one in each 512 bytes of %s",
+				 save->totals.lost_marks,
+				 save->history ? "evbuffer" : "--buffer");
 		msg_note("wrote %s to %s", human_bytes(size, bytes),
 			 place(save));
 	}

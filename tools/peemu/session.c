@@ -14,7 +14,9 @@
 #define GRACE_NS (2 * NSEC_PER_SEC)
 /* With so many samples to share it, the cost of waking up is small. */
 #define BATCH_SAMPLES 1000
-/* Marks and the samples around CPU hotplug need room too. */
+/* The marks' ring grows with it: this holds a stall's at 60 a second. */
+#define USUAL_BUFFER (256U << 10)
+/* Where memory is short, the default shrinks no further. */
 #define LEAST_BUFFER (64U << 10)
 
 enum {
@@ -34,7 +36,7 @@ static uint32_t stall_buffer(const struct peemu_info *info, uint64_t batch_ns)
 
 	if (bytes > PEEMU_MAX_BUFFER)
 		return PEEMU_MAX_BUFFER;
-	return bytes < LEAST_BUFFER ? LEAST_BUFFER : bytes;
+	return bytes < USUAL_BUFFER ? USUAL_BUFFER : bytes;
 }
 
 /*
