@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 
-#include "common/options.h"
 #include "common/util.h"
 
 /* Beside EXIT_SUCCESS and EXIT_FAILURE. */

@@ -27,8 +27,9 @@ static void refuse_long(const char *word, const struct option *option)
 		msg_usage("%.*s takes no value", len, word);
 }
 
-int next_option(int argc, char **argv, const char *letters,
-		const struct option *options)
+/* getopt_long() with our messages: on '?', one has been printed. */
+static int next_option(int argc, char **argv, const char *letters,
+		       const struct option *options)
 {
 	int before = optind;
 	int c = getopt_long(argc, argv, letters, options, NULL);

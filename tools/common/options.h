@@ -30,8 +30,4 @@ int option_count(const char *name, const char *arg, uint64_t *count);
 /* --format: table, csv or json. */
 int option_format(const char *arg, const struct table_ops **ops);
 
-/* getopt_long() with our messages: on '?', one has been printed. */
-int next_option(int argc, char **argv, const char *letters,
-		const struct option *options);
-
 #endif /* COMMON_OPTIONS_H */
