@@ -11,7 +11,8 @@ memory_speed_and_counts_agree()
 	assert_match "$(rows)" '^read,1024 read,2048 .* copy,16777216 $'
 	for operation in read write copy; do
 		each=$(value "$operation" 1048576 instructions_per_kib)
-		assert_range "$each" 32 400
+		# A KiB is 64 accesses, and 16 turns of the loop.
+		assert_range "$each" 80 400
 		assert_near "$(value "$operation" 1048576 mb_s)" "$(calc "1024e3 / $each")" 3
 	done
 	assert_eq "$(value read 1024 l1d_cache_refill_per_kib)" n/a
@@ -26,6 +27,7 @@ only_copying_costs_by_the_byte()
 	noop=$(value noop 0 p50_us)
 	assert_range "$noop" 1 "$(value noop 0 p99_us)"
 	assert_range "$(value noop 0 instructions)" 1000 100000
+	assert_near "$(value noop 0 mean_us)" "$noop" 15
 	for call in input output; do
 		assert_near "$(calc "$(value "$call" 65536 p50_us) - $noop")" \
 			"$(calc "2 * ($(value "$call" 32768 p50_us) - $noop)")" 15
@@ -34,11 +36,29 @@ only_copying_costs_by_the_byte()
 	assert_near "$(value input 1048576 p50_us)" "$noop" 15
 }
 
+leaves_out_the_cost_of_reading()
+{
+	bench offload -n 100 --sizes 0
+	asked=$(value noop 0 instructions)
+	echo 1 >/proc/sys/kernel/perf_user_access
+	bench offload -n 100 --sizes 0
+	echo 0 >/proc/sys/kernel/perf_user_access
+	# The kernel's own switches are a little longer with user access.
+	assert_near "$(value noop 0 instructions)" "$asked" 15
+
+	# Without the kernel, a call is fewer instructions than a reading.
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	run su user -c 'peemu bench offload --format csv -n 100 --sizes 0'
+	assert_match "$err" 'counts leave out the kernel'
+	assert_range "$(value noop 0 instructions)" 50 250
+}
+
 polls()
 {
 	bench offload -n 1 --sizes 1K --poll --check
 	assert_status 0
 	assert_eq "$(value output 1024 wait)" polling
+	assert_range "$(value output 1024 mean_us)" 0 500000
 }
 
 latency()
@@ -73,6 +93,7 @@ spares_the_board()
 	assert_match "$err" 'half of the free memory'
 }
 
-check_each memory_speed_and_counts_agree only_copying_costs_by_the_byte polls \
-	holds_off_deep_idle_while_it_runs borrows_from_the_module spares_the_board
+check_each memory_speed_and_counts_agree only_copying_costs_by_the_byte \
+	leaves_out_the_cost_of_reading polls holds_off_deep_idle_while_it_runs \
+	borrows_from_the_module spares_the_board
 finish

@@ -21,21 +21,37 @@ does_not_guess()
 		"$(calc "4 * 1024 / $(cat "$tmp/speed")")" 3
 }
 
-# derives BYTES MESSAGE
-derives()
+# stream_beside BYTES IDLE: a count is BYTES, and the idle board makes IDLE times
+# as many counts as the stream.
+stream_beside()
 {
-	echo "0 0 0" >"$rate"
+	own=$(calc "$(cat "$tmp/speed") * 1e6 / $1")
+	echo "0 $(calc "int($own * $2)") 0" >"$rate"
 	: >"$tmp/err"
 	# shellcheck disable=SC2086
 	peemu bench memory --format csv $stream >"$tmp/out" 2>"$tmp/err" &
 	until [ -s "$tmp/err" ] && grep -q 'idle traffic' "$tmp/err"; do
 		sleep 0.002
 	done
-	echo "0 $(calc "int($(cat "$tmp/speed") * 1e6 / $1)") 0" >"$rate"
+	echo "0 $(calc "int($own * (1 + $2))") 0" >"$rate"
 	wait $!
 	out=$(cat "$tmp/out")
+	err=$(cat "$tmp/err")
+}
+
+# derives BYTES IDLE MESSAGE
+derives()
+{
+	stream_beside "$1" "$2"
 	assert_near "$(value read 16777216 ddr_bytes_per_count)" "$1" 3
-	assert_match "$(cat "$tmp/err")" "$2"
+	assert_match "$err" "$3"
+}
+
+is_drowned_out()
+{
+	stream_beside 64 2
+	assert_eq "$(value read 16777216 ddr_bytes_per_count)" n/a
+	assert_match "$err" 'does not stand out'
 }
 
 # The times alone would take 160 MB.
@@ -61,7 +77,7 @@ says_how_to_turn_counting_on()
 }
 
 check_each does_not_guess
-check "confirms the factor" derives 16 'emifbytes=16 is right'
-check "corrects the factor" derives 64 'peemu set emifbytes=64'
-check_each keeps_no_more_times_than_fit says_how_to_turn_counting_on
+check "confirms the factor" derives 16 0 'emifbytes=16 is right'
+check "corrects the factor, beside other traffic" derives 64 0.5 'peemu set emifbytes=64'
+check_each is_drowned_out keeps_no_more_times_than_fit says_how_to_turn_counting_on
 finish

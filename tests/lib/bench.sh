@@ -79,6 +79,15 @@ rpmsg_finds_one_wrong_bit()
 	assert_match "$err" 'came back garbled'
 }
 
+# Three of the calls take 0.2 s.
+ranks_the_calls_by_time()
+{
+	rpmsg stutters -n 100 --sizes 0
+	assert_range "$(value noop 0 p50_us)" 1 100000
+	assert_range "$(value noop 0 p99_us)" 199000 1e8
+	assert_range "$(value noop 0 mean_us)" 5990 1e8
+}
+
 rpmsg_gives_up_on_a_mute_service()
 {
 	rpmsg mute --sizes 0
@@ -127,6 +136,7 @@ bad_usage_is_named()
 check_each memory_takes_sizes_as_people_type_them json_is_valid \
 	offload_has_the_usual_rows offload_checks_each_way \
 	offload_notices_a_dead_peer rpmsg_sends_every_byte_in_small_messages \
-	rpmsg_finds_one_wrong_bit rpmsg_gives_up_on_a_mute_service \
+	rpmsg_finds_one_wrong_bit ranks_the_calls_by_time \
+	rpmsg_gives_up_on_a_mute_service \
 	rpmsg_writes_to_nothing_else bad_usage_is_named
 finish

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Stands in for an echo service behind rpmsg, on a raw pseudo-terminal:
- * "echo-service good|garbles|mute COMMAND..." adds the device to COMMAND, and
- * prints how many bytes came and the most at once.
+ * "echo-service good|garbles|stutters|mute COMMAND..." adds the device to
+ * COMMAND, and prints how many bytes came and the most at once.
  */
 #define _GNU_SOURCE
 #include <fcntl.h>
@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define GARBLED_BYTE 5000
+#define STUTTER_US 200000
 
 int main(int argc, char **argv)
 {
@@ -46,6 +47,8 @@ int main(int argc, char **argv)
 		if (!strcmp(mode, "garbles") && total <= GARBLED_BYTE &&
 		    total + len > GARBLED_BYTE)
 			data[GARBLED_BYTE - total] ^= 1;
+		if (!strcmp(mode, "stutters") && total % 30 == 20)
+			usleep(STUTTER_US);
 		total += len;
 		longest = len > longest ? len : longest;
 		if (strcmp(mode, "mute") && write(master.fd, data, len) != len)

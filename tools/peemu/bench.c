@@ -146,12 +146,13 @@ int bench_open_counters(struct bench *bench, bool kernel)
 	return 0;
 }
 
+/* Never directly: after a sleep that costs more than the readings subtracted. */
 static void add_counts(struct bench *bench, struct bench_cost *cost, int sign)
 {
 	uint64_t values[PEEMU_MAX_COUNTERS] = { 0 };
 	unsigned int i;
 
-	if (!peemu_group_read(&bench->group, values)) {
+	if (!peemu_group_ask(&bench->group, values)) {
 		cost->uncounted = true;
 		peemu_group_restart(&bench->group);
 	}
