@@ -77,7 +77,10 @@ TEST(an_end_closes_what_is_inside)
 	EXPECT_EQ(-1, peemu_region_end("b"));
 }
 
-static void *make_regions(void *unused)
+static pthread_barrier_t barrier;
+
+/* The barrier keeps a thread from taking over the totals of one that ended. */
+static void *make_regions(void *naps)
 {
 	char name[16];
 
@@ -86,23 +89,37 @@ static void *make_regions(void *unused)
 		peemu_region_begin(name);
 		peemu_region_end(name);
 	}
+	nap_in("nap", (uintptr_t)naps);
 	peemu_region_begin("left open");
+	peemu_region_begin("nap");
+	pthread_barrier_wait(&barrier);
 	return NULL;
 }
 
 TEST(sums_threads)
 {
+	static const uintptr_t naps[THREADS] = { 10, 0, 20, 10 };
+	struct peemu_region_totals nap;
 	pthread_t threads[THREADS];
 
+	pthread_barrier_init(&barrier, NULL, THREADS);
 	for (int wave = 0; wave < 2; wave++) {
-		for (int i = 0; i < THREADS; i++)
-			pthread_create(&threads[i], NULL, make_regions, NULL);
-		EXPECT_EQ(0, peemu_regions_print(fopen("/dev/null", "w")));
+		for (int i = 0; i < THREADS; i++) {
+			pthread_create(&threads[i], NULL, make_regions,
+				       (void *)naps[i]);
+			/* So that neither extreme is the first or the last. */
+			while (totals_of("nap").count < wave * THREADS + i + 1)
+				usleep(1000);
+		}
 		for (int i = 0; i < THREADS; i++)
 			pthread_join(threads[i], NULL);
 	}
 	EXPECT_EQ(2 * THREADS * ROUNDS / 50, totals_of("name 49").count);
 	EXPECT_EQ(PEEMU_ABSENT, totals_of("left open").min_ns);
+	nap = totals_of("nap");
+	EXPECT_GE(nap.total_ns, 2 * 39.6 * NAP_NS);
+	EXPECT_GE(nap.max_ns, 19.8 * NAP_NS);
+	EXPECT_LT(nap.min_ns, 9.9 * NAP_NS);
 }
 
 TEST(a_child_starts_from_nothing)
@@ -153,7 +170,7 @@ TEST(states_its_limits)
 	ASSERT_EQ(0, peemu_regions_events("None"));
 
 	for (int i = 0; i < PEEMU_MAX_REGIONS; i++) {
-		sprintf(name, "%d", i);
+		sprintf(name, "%0*d", i == 1 ? PEEMU_MAX_REGION_NAME : 1, i);
 		ASSERT_EQ(0,
 			  peemu_region_begin(name) || peemu_region_end(name));
 	}
