@@ -2,6 +2,7 @@
 
 TEST_PROGS := firmware_test.py
 TEST_GEN_PROGS := wraps_test log_test
+TEST_FILES := ../tap.py
 
 include ../common.mk
 

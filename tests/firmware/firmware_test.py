@@ -9,10 +9,10 @@ import csv
 import functools
 import os
 import subprocess
-import sys
 import tempfile
-import traceback
 from pathlib import Path
+
+from tap import main
 
 TOP = Path(os.environ["TOP"])
 HERE = TOP / "tests/firmware"
@@ -41,13 +41,13 @@ CORES = {
     "a53": ("v8", "cortex-a53", "virt"),
 }
 RECORDS = 8192
-TESTS = []
+TESTS = {}
 
 
 def test(*cores):
     def register(function):
-        name = function.__name__.replace("_", " ")
-        TESTS.extend((f"{core}: {name}", functools.partial(function, core)) for core in cores)
+        for core in cores:
+            TESTS[f"test_{core}: {function.__name__}"] = functools.partial(function, core)
     return register
 
 
@@ -292,18 +292,4 @@ def other_cores_need_two_functions(_):
     assert [".ddr", "256", "0"] in map(str.split, output("size", "-A", path).stdout.splitlines())
 
 
-def main():
-    failed = False
-    print(f"TAP version 13\n1..{len(TESTS)}")
-    for number, (name, function) in enumerate(TESTS, 1):
-        try:
-            function()
-            print(f"ok {number} {name}", flush=True)
-        except Exception:
-            failed = True
-            print("# " + traceback.format_exc().strip().replace("\n", "\n# "))
-            print(f"not ok {number} {name}", flush=True)
-    return failed
-
-
-sys.exit(main())
+main(TESTS)

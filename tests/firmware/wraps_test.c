@@ -170,15 +170,18 @@ TEST_F(totals, are_refused_after_a_whole_turn_unread)
 	const struct peemu_fw_count *event = self->counters.event;
 
 	for (int seed = 0; seed < SEEDS; seed++) {
-		int late = seed % EVENTS;
+		bool late[EVENTS] = { seed & 1, seed & 2 };
 
 		srand48(seed);
 		peemu_fw_counters_reset(&self->counters);
-		rise(late, (1 + lrand48() % 5) * TURN + lrand48());
-		rise(!late, lrand48());
+		for (int i = 0; i < EVENTS; i++)
+			rise(i,
+			     late[i] * (1 + lrand48() % 5) * TURN + lrand48());
 		peemu_fw_counters_read(&self->counters);
-		ASSERT_EQ(PEEMU_FW_WRAPPED, event[late].state);
-		ASSERT_EQ(PEEMU_FW_COUNTING, event[!late].state);
+		for (int i = 0; i < EVENTS; i++)
+			ASSERT_EQ(late[i] ? PEEMU_FW_WRAPPED :
+					    PEEMU_FW_COUNTING,
+				  event[i].state);
 	}
 }
 

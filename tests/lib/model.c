@@ -18,7 +18,7 @@
 #define MAX_DEPTH 40
 #define FUNCTIONS 4
 /* Their names fill the mailbox more than once. */
-#define REGIONS 400
+#define REGIONS 1000
 #define MEASURES (1 + PEEMU_MAX_COUNTERS)
 
 struct sums {

@@ -38,7 +38,8 @@ $(OUTPUT)/subject-mishaps: subject.c subject-mishaps.c subject.h $(TOOLS)/libpee
 	gcc $(traced) -I$(TOP)/tools -o $@ $(filter-out %.h,$^)
 
 $(OUTPUT)/model: model.c $(TOOLS)/libpeemu.a
-	gcc $(traced) -I$(TOP)/tools -finstrument-functions-exclude-file-list=lib/ -o $@ $^ \
+	gcc $(traced) -I$(TOP)/tools -o $@ $^ \
+		-finstrument-functions-exclude-file-list=tools/lib/ \
 		-Wl,--wrap=peemu_thread_open_counters,--wrap=peemu_thread_plan
 
 $(OUTPUT)/own-hooks: own-hooks.c $(TOOLS)/libpeemu.a

@@ -44,8 +44,8 @@ int peemu_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu,
 /*
  * Count @code, or @pmu->cycles, for the calling thread. With @leader -1 it leads
  * a pinned group, and the caller enables it. Returns an fd or -errno; EOPNOTSUPP
- * or EINVAL may mean that the core needs @kernel. A read gives struct peemu_perf_reading, or
- * nothing once the group has failed to get its counters.
+ * or EINVAL may mean that the core needs @kernel. A read gives the structure
+ * below, or nothing once the group has failed to get its counters.
  */
 int peemu_pmu_open(uint32_t type, uint32_t code, bool kernel, int leader);
 
