@@ -13,6 +13,9 @@ MAN_PAGES := $(basename $(notdir $(wildcard Documentation/commands/*.rst)))
 PRIVATE_DIR := $(dir $(BINDIR:%/=%))lib/peemu
 DKMS_DIR := $(DESTDIR)/usr/src/peemuperf-$(VERSION)
 
+# As "uname -r" has it. Debian's include/config/kernel.release says otherwise.
+RELEASE = $(shell cut -d '"' -f 2 $(KOUT)/include/generated/utsrelease.h)
+
 # Each list serves both directions: $(call files,MODE,FOLDER,FILES) and
 # $(call made,FILE,COMMAND) install, except under "uninstall".
 files = install -D -m $(1) -t "$(DESTDIR)$(2)" $(3)
@@ -81,7 +84,7 @@ uninstall:
 
 modules_install: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(DESTDIR),INSTALL_MOD_PATH="$(DESTDIR)") modules_install
-	$(if $(DESTDIR)$(INSTALL_MOD_PATH),,/sbin/depmod -a $$(cat $(KOUT)/include/config/kernel.release))
+	$(if $(DESTDIR)$(INSTALL_MOD_PATH),,/sbin/depmod -a $(RELEASE))
 
 dkms-source:
 	scripts/packaging/copy-module "$(DKMS_DIR)"
