@@ -80,24 +80,27 @@ fetch_newest_kernel()
 		"'$cache/$part/usr'"
 }
 
+# build_kernel NAME ARCH IMAGE MINUTES
 # Built among links to the source: with no absolute path in it, the tree can be
 # moved into place, and copied for the test of a built-in module.
-build_debug_kernel()
+build_kernel()
 {
-	[ "$arch" = arm64 ] || die "the debug kernel is for arm64 boards only"
+	[ "$arch" = "$2" ] || die "the $1 kernel is for $2 boards only"
 	need source
-	say "building the debug kernel takes about 10 minutes of CPU time"
+	say "building the $1 kernel takes about $4 minutes of CPU time"
 	cp -al "$cache/source" "$new/build"
 	cd "$new/build" || exit
+	cat "$top/scripts/kernels/common.config" "$top/scripts/kernels/$1.config" >"$new/wanted"
+	image=$3
 	unset MAKEFLAGS
-	set -- quietly nice make ARCH=arm64 CROSS_COMPILE="$triplet-"
+	set -- quietly nice make ARCH="$karch" CROSS_COMPILE="$triplet-"
 	"$@" tinyconfig
-	quietly scripts/kconfig/merge_config.sh -m .config "$top/scripts/debug.config"
+	quietly scripts/kconfig/merge_config.sh -m .config "$new/wanted"
 	"$@" olddefconfig
-	! grep ^CONFIG "$top/scripts/debug.config" | grep -vxFf .config ||
+	! grep ^CONFIG "$new/wanted" | grep -vxFf .config ||
 		die "the kernel did not take these options"
-	"$@" -j "$(nproc)" Image modules
-	cp arch/arm64/boot/Image "$new/image"
+	"$@" -j "$(nproc)" "$image" modules
+	cp "arch/$karch/boot/$image" "$new/image"
 	write_make make
 }
 
@@ -110,7 +113,8 @@ fetch_kernel()
 	rt) fetch_stable_kernel bookworm rt- ;;
 	6.12) fetch_stable_kernel bookworm-backports ;;
 	newest) fetch_newest_kernel ;;
-	debug) build_debug_kernel ;;
+	debug) build_kernel debug arm64 Image 10 ;;
+	small) build_kernel small armhf zImage 3 ;;
 	*) usage_error "no kernel '${name%-*}'" ;;
 	esac
 }

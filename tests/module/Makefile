@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 TEST_PROGS := params.sh counts.sh clocks.sh wraps.sh beside-perf.sh access.sh \
 	      history.sh trigger.sh hotplug.sh sleep.sh direct.sh quirks.sh \
-	      hot-path.sh
+	      hot-path.sh small.sh
 TEST_GEN_PROGS := proc_test device_test lanes_test
 TEST_FILES := module.sh
 ifneq ($(TARGET),host)
