@@ -6,7 +6,7 @@
 #ifndef PEEMU_REGS_H
 #define PEEMU_REGS_H
 
-#include <peemu/events.h>
+#include <peemu/event-cores.h>
 
 #define PEEMU_PMCR_ENABLE 0x01U
 #define PEEMU_PMCR_ZERO_EVENTS 0x02U

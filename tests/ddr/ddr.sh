@@ -63,6 +63,28 @@ assert_burst()
 		awk '/n\/a/ { print; next } { print $3 - $1, $4 - $2 }')" "$1 $2" "a burst"
 }
 
+# assert_exact_at READS WRITES UNIT: 19 s of those rates in one period, on a
+# controller that counts UNIT for an access.
+assert_exact_at()
+{
+	read -r reads writes _ <"$model"/totals
+	load evdelay=20000
+	sim rate 0 "$1" "$2"
+	sleep 19
+	silence
+	sleep 2
+	read -r reads_now writes_now _ <"$model"/totals
+	assert_near $((writes_now - writes)) "19 * $2" 2 "the model's writes"
+	assert_eq "$(counts)" "$(($3 * (reads_now - reads))) $(($3 * (writes_now - writes)))"
+}
+
+# stall MS: with interrupts off.
+stall()
+{
+	[ -d /sys/module/meddle ] || insmod ./meddle.ko
+	echo "${1}000" >/sys/module/meddle/parameters/stall_us
+}
+
 # refused REGEX [PARAMETER]...: the load fails with one line, and leaves nothing.
 refused()
 {

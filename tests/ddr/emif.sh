@@ -52,7 +52,7 @@ totals_are_exact_across_wraps()
 	load evdelay=60000
 	sim rate 0 600000001 500000003
 	sim rate 0x18 299999999 200000007
-	sim stall 2000
+	stall 2000
 	sleep 53
 	silence
 	sleep 6
@@ -64,7 +64,7 @@ totals_are_exact_across_wraps()
 a_stall_that_can_hide_a_wrap_is_flagged()
 {
 	load
-	during sim stall 4100
+	during stall 4100
 	assert_match "$(column flags)" overflow
 	assert_only_gap 64
 }

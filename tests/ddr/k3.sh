@@ -59,15 +59,7 @@ totals_are_exact_across_wraps()
 {
 	soc ti,am62a7
 	sim start 0xffffffff
-	read -r reads writes _ <"$model"/totals
-	load evdelay=20000
-	sim rate 0 999999999 700000001
-	sleep 19
-	silence
-	sleep 2
-	read -r reads_now writes_now _ <"$model"/totals
-	assert_range $((writes_now - writes)) 1.3e10 1.4e10 "the model's writes"
-	assert_eq "$(counts)" "$((reads_now - reads)) $((writes_now - writes))"
+	assert_exact_at 999999999 700000001 1
 }
 
 the_firmwares_counters_stay_in_place()

@@ -85,15 +85,7 @@ two_pmus_are_summed()
 totals_are_exact_across_wraps()
 {
 	sim pmu mmdc0 0
-	read -r reads writes _ <"$model"/totals
-	load evdelay=20000
-	sim rate 0 99999999 70000001
-	sleep 19
-	silence
-	sleep 2
-	read -r reads_now writes_now _ <"$model"/totals
-	assert_range $((writes_now - writes)) 1.3e9 1.4e9 "the model's writes"
-	assert_eq "$(counts)" "$((32 * (reads_now - reads))) $((32 * (writes_now - writes)))"
+	assert_exact_at 99999999 70000001 32
 }
 
 counting_goes_on_after_a_resume()

@@ -108,27 +108,6 @@ static struct notifier_block power_notifier = {
 	.priority = INT_MAX,
 };
 
-static int set_stall(const char *text, const struct kernel_param *kp)
-{
-	unsigned int ms, i;
-	u64 end;
-
-	if (kstrtouint(text, 0, &ms))
-		return -EINVAL;
-	end = ktime_get_ns() + (u64)ms * NSEC_PER_MSEC;
-	local_irq_disable();
-	/* An emulator runs these far faster than it reads a clock. */
-	while (ktime_get_ns() < end)
-		for (i = 0; i < 1000; i++)
-			asm volatile(".rept 256\nnop\n.endr");
-	local_irq_enable();
-	return 0;
-}
-
-static const struct kernel_param_ops stall_ops = { .set = set_stall };
-module_param_cb(stall, &stall_ops, NULL, 0200);
-MODULE_PARM_DESC(stall, "MS: stops this CPU, with interrupts off");
-
 static int __init sim_init(void)
 {
 	int err = sim_windows_init();

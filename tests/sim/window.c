@@ -270,7 +270,8 @@ int sim_windows_init(void)
 
 	for_each_node_by_name(np, "emif-sim")
 		err = err ?: add_window(np, false);
-	for_each_node_by_name(np, "k3-sim") err = err ?: add_window(np, true);
+	for_each_node_by_name(np, "k3-sim")
+		err = err ?: add_window(np, true);
 	if (err)
 		sim_windows_exit();
 	return err;
