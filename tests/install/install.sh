@@ -74,7 +74,14 @@ says_what_the_module_needs()
 	assert_match "$err" 'No kernel headers.*set KDIR'
 }
 
+says_what_the_reports_need()
+{
+	run make -s -C "$TOP/tools" O="$tmp/bare" CPPFLAGS=-nostdinc "$tmp/bare/peemu-report"
+	assert_status 2
+	assert_match "$err" 'apt-get install .*libdw-dev'
+}
+
 check_each installs each_command_has_a_man_page examples_build_through_pkg_config \
 	finds_its_preloaded_library completes uninstalls_its_own_files_only \
-	says_what_the_module_needs
+	says_what_the_module_needs says_what_the_reports_need
 finish
