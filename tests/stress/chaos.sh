@@ -108,9 +108,10 @@ reader()
 {
 	while [ ! -e "$tmp/stop" ]; do
 		load=$(cat "$tmp/load")
-		run read_everything
+		status=0
+		read_everything 2>"$tmp/why" || status=$?
 		if [ -n "$load" ] && [ "$load" = "$(cat "$tmp/load")" ]; then
-			assert_status 0
+			assert_eq "$status" 0 "$(cat "$tmp/why")"
 			sed "s/^/$load:/" "$tmp/scrape" >>"$tmp/metrics"
 		fi
 		sleep 0.2
