@@ -141,8 +141,9 @@ static int reader_release(struct inode *inode, struct file *file)
 }
 
 /*
- * A seek into the text would make it anew, and the lines after it would be of
- * another sample. Shells that are told so stop reading ahead and seeking back.
+ * A seek into the text would make it anew: of another sample or, for the
+ * history, at the cost of all rows before. Shells that are told so stop reading
+ * ahead and seeking back for each line.
  */
 static loff_t rewind_only(struct file *file, loff_t offset, int whence)
 {
@@ -218,7 +219,7 @@ static const struct proc_ops reader_ops = {
 static const struct proc_ops history_ops = {
 	.proc_open = peemu_history_open,
 	.proc_read = seq_read,
-	.proc_lseek = seq_lseek,
+	.proc_lseek = rewind_only,
 	.proc_release = peemu_history_release,
 };
 

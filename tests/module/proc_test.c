@@ -137,6 +137,20 @@ TEST_F(proc, seeks_only_to_the_start)
 	EXPECT_EQ(SAMPLE, read_slowly(self->fd, 0));
 }
 
+TEST_F(proc, so_does_the_history)
+{
+	int fd = open("/proc/driver/peemuperf/history", O_RDONLY);
+	char first[8], again[8];
+
+	ASSERT_EQ(sizeof(first), read(fd, first, sizeof(first)));
+	EXPECT_EQ(-1, lseek(fd, -1, SEEK_CUR));
+	EXPECT_EQ(ESPIPE, errno);
+	EXPECT_EQ(0, lseek(fd, 0, SEEK_SET));
+	ASSERT_EQ(sizeof(again), read(fd, again, sizeof(again)));
+	EXPECT_EQ(0, memcmp(first, again, sizeof(first)));
+	close(fd);
+}
+
 TEST_F(proc, poll_wakes_once_a_period)
 {
 	unsigned long long start = 0;
