@@ -108,6 +108,12 @@ reading()
 	rm /tmp/history.rec
 }
 
+reading_lines()
+{
+	fill "$1"
+	busy ./lines $proc/history
+}
+
 marking()
 {
 	load evbuffer=$(($1 * 512))
@@ -128,8 +134,9 @@ files()
 	done
 	scaled "cat history, periods" 2730 reading
 	echo "peemu capture, periods|$(xargs </tmp/captures)"
+	scaled "history as bash reads it, periods" 100 reading_lines
 	scaled "writes to mark" 512 marking
-	echo "the same to /dev/null: the floor|$(xargs </tmp/nulls)"
+	echo "the same writes to /dev/null: the floor|$(xargs </tmp/nulls)"
 	echo "cat history, marks|$(xargs </tmp/marked)"
 }
 

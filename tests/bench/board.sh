@@ -7,9 +7,10 @@
 cc="$("$top/scripts/vm" a8-emif --cross)gcc"
 echo 'int main(void) { return 0; }' | "$cc" -O2 -o "$tmp/empty" -x c -
 "$cc" -O2 -o "$tmp/busy" "$top/tests/bench/board-busy.c"
+"$cc" -O2 -o "$tmp/lines" "$top/tests/bench/board-lines.c"
 "$cc" -O2 -finstrument-functions -o "$tmp/calls" "$top/tests/bench/calls.c"
 "$top/scripts/vm" a8-emif --icount --perf --add "$tmp/empty" --add "$tmp/busy" \
-	--add "$tmp/calls" --add "$top/tests/bench/board.inc" -- \
+	--add "$tmp/lines" --add "$tmp/calls" --add "$top/tests/bench/board.inc" -- \
 	"sh -e board.inc ${PARTS:-commands files sampling peers}" >"$tmp/costs"
 
 # A line is NAME|INSTRUCTIONS KIB, or NAME|SIZE INSTRUCTIONS KIB and the same
