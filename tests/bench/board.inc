@@ -193,6 +193,16 @@ sampling()
 	scaled "peemu record --functions, calls" 20000 tracing
 }
 
+# What perf's cases count: the same events, and no DDR.
+alike()
+{
+	load evdelay=20 emifcnt=0
+	scaled "no DDR: the module alone at 20 ms" 500 idling
+	load evdelay=3600s emifcnt=0
+	scaled "no DDR: peemu stat, rows" 500 counting
+	scaled "no DDR: peemu record, periods" 500 recording
+}
+
 perf_events=cycles,r8,r1,r3,r44
 
 perf_counting()

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # What each command and each /proc file costs a Cortex-A8 with an EMIF, at the
-# usual size and at ten times that. board.inc runs on the board and has the cases.
+# usual size and at ten times that. board.inc runs on the board and has the cases,
+# in parts that PARTS selects.
 . "$(dirname "$0")/../bench.sh"
 
 cc="$("$top/scripts/vm" a8-emif --cross)gcc"
@@ -11,7 +12,7 @@ echo 'int main(void) { return 0; }' | "$cc" -O2 -o "$tmp/empty" -x c -
 "$cc" -O2 -finstrument-functions -o "$tmp/calls" "$top/tests/bench/calls.c"
 "$top/scripts/vm" a8-emif --icount --perf --add "$tmp/empty" --add "$tmp/busy" \
 	--add "$tmp/lines" --add "$tmp/calls" --add "$top/tests/bench/board.inc" -- \
-	"sh -e board.inc ${PARTS:-commands files sampling peers}" >"$tmp/costs"
+	"sh -e board.inc ${PARTS:-commands files sampling alike peers}" >"$tmp/costs"
 
 # A line is NAME|INSTRUCTIONS KIB, or NAME|SIZE INSTRUCTIONS KIB and the same
 # again for ten times the size.
