@@ -41,6 +41,7 @@ every_listed_name_is_taken_by_the_module()
 lists_only_the_cpus_asked_for()
 {
 	assert_match "$(peemu list -C 0)" '^CPU 0: '
+	assert_eq "$(peemu list -C 0 -C 1 | grep ^CPU)" "$heading besides cycles"
 	run peemu list -C 7
 	assert_status 2
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "common/message.h"
+#include "common/options.h"
 #include "peemu/cores.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/"
@@ -55,6 +58,19 @@ void cores_describe(const struct cores *cores, unsigned int cpu,
 		.ceid = info->ceid,
 		.ceid_ext = info->ceid_ext,
 	};
+}
+
+int cores_want(struct cpu_list *wanted, const char *arg)
+{
+	struct cpu_list before = *wanted, all;
+
+	parse_cpus("all", &all);
+	if (option_refuse("-C", arg, parse_cpus(arg, wanted)))
+		return EXIT_USAGE;
+	if (memcmp(&before, &all, sizeof(all)))
+		for (size_t i = 0; i < ARRAY_SIZE(all.bits); i++)
+			wanted->bits[i] |= before.bits[i];
+	return 0;
 }
 
 bool cores_have(const struct cores *cores, const struct cpu_list *wanted)

@@ -32,6 +32,8 @@ int cores_open(struct cores *cores);
 void cores_close(struct cores *cores);
 void cores_describe(const struct cores *cores, unsigned int cpu,
 		    struct core *core);
+/* Takes a -C, as "peemu stat" does: it narrows all CPUs, or adds to some. */
+int cores_want(struct cpu_list *wanted, const char *arg);
 /* Whether @wanted names a CPU of the board. If not, it has said so. */
 bool cores_have(const struct cores *cores, const struct cpu_list *wanted);
 

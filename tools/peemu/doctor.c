@@ -28,7 +28,7 @@ static const struct option long_options[] = {
 static int take_cpus(void *wanted, int option, const char *arg)
 {
 	(void)option;
-	return option_refuse("-C", arg, parse_cpus(arg, wanted));
+	return cores_want(wanted, arg);
 }
 
 static const struct options options = { usage, ":C:h", long_options,

@@ -321,7 +321,7 @@ static int take_option(void *context, int option, const char *arg)
 		return choose_core(list, arg);
 	if (option == OPT_FORMAT)
 		return option_format(arg, &list->table.ops);
-	return option_refuse("-C", arg, parse_cpus(arg, &list->wanted));
+	return cores_want(&list->wanted, arg);
 }
 
 static const struct options options = { usage, ":C:h", long_options,
