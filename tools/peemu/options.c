@@ -92,9 +92,9 @@ int command_operand(char ***command, int argc, char **argv)
 	*command = optind < argc ? argv + optind : NULL;
 	if (dashes && !*command)
 		return msg_usage("no command follows '--'");
+	if (dashes)
+		return 0;
 	/* More likely "-I 10 ms" or "-e a, b" than a command. */
-	return dashes ?
-		       0 :
-		       options_no_operand(argc, argv,
-					  "quote a value that has spaces, and put '--' before a command");
+	return options_no_operand(argc, argv,
+				  "quote a value that has spaces, and put '--' before a command");
 }
