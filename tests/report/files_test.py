@@ -138,6 +138,7 @@ def test_bad_usage():
                          ("No such file", path, "--sysroot=none"),
                          ("does not apply", path, "--view=samples", "--merge"),
                          ("flame format", path, "--format=flame", "--filter=a"),
+                         ("--view does not", path, "--format=flame", "--view=callers"),
                          ("csv format", path, "--format=csv", "--weight=calls"),
                          ("overwrite the input", path, "-o", "./r.rec", "--format=csv")):
         refused(2, words, "report", *args)

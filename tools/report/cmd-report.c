@@ -221,6 +221,9 @@ static int check_options(struct report_options *o, const struct format *format)
 
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
 		given |= uses[i].given ? uses[i].flag : 0;
+	if (o->view && !format->table && (format->takes & VIEW_ANY) != VIEW_ANY)
+		return msg_usage("--view does not apply to the %s format",
+				 format->name);
 	if (format->table && !o->view)
 		o->view = likely_view(given);
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
