@@ -106,6 +106,15 @@ static bool borrow(const struct claims *claims)
 	return false;
 }
 
+static unsigned int events_in_use(const struct peemu_pmu *pmu)
+{
+	unsigned int slot, count = 0;
+
+	for (slot = 1; slot < PEEMU_MAX_VALUES; slot++)
+		count += !!pmu->counter[slot].users;
+	return count;
+}
+
 static void make_room(const struct claims *claims)
 {
 	struct peemu_pmu *pmu = claims->pmu;
@@ -113,7 +122,7 @@ static void make_room(const struct claims *claims)
 
 	if (claims->spare_cycles)
 		evict(claims, &pmu->counter[0]);
-	while (peemu_pmu_events_in_use(pmu) > claims->room)
+	while (events_in_use(pmu) > claims->room)
 		if (!borrow(claims))
 			evict(claims, &pmu->counter[--slot]);
 }
@@ -161,7 +170,7 @@ static int take(const struct claims *claims, struct peemu_lane *lane,
 
 	do {
 		state = claims->tools ? PEEMU_STATE_BORROWED : PEEMU_STATE_BUSY;
-		if (peemu_pmu_events_in_use(pmu) < claims->room)
+		if (events_in_use(pmu) < claims->room)
 			state = peemu_events_prove(pmu);
 		if (state == PEEMU_STATE_COUNTING)
 			state = peemu_pmu_get(pmu, lane->code[value], counter);

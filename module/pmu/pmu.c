@@ -185,15 +185,6 @@ void peemu_pmu_put(struct peemu_pmu *pmu, struct peemu_counter *counter)
 		pmu->ops->remove(pmu, counter);
 }
 
-unsigned int peemu_pmu_events_in_use(const struct peemu_pmu *pmu)
-{
-	unsigned int slot, count = 0;
-
-	for (slot = 1; slot < PEEMU_MAX_VALUES; slot++)
-		count += !!pmu->counter[slot].users;
-	return count;
-}
-
 int peemu_pmu_prove(struct peemu_pmu *pmu, const int *code, unsigned int count)
 {
 	enum peemu_health health = PEEMU_UNTRIED;

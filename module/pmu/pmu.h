@@ -79,7 +79,6 @@ void peemu_pmu_probe(unsigned int cpu, bool allow_direct);
 int peemu_pmu_get(struct peemu_pmu *pmu, u32 code,
 		  struct peemu_counter **taken);
 void peemu_pmu_put(struct peemu_pmu *pmu, struct peemu_counter *counter);
-unsigned int peemu_pmu_events_in_use(const struct peemu_pmu *pmu);
 
 /*
  * Tries the event counters on known work, once: one of @count codes, where not

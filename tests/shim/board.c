@@ -94,15 +94,6 @@ void peemu_pmu_put(struct peemu_pmu *pmu, struct peemu_counter *counter)
 	counter->users--;
 }
 
-unsigned int peemu_pmu_events_in_use(const struct peemu_pmu *pmu)
-{
-	unsigned int slot, count = 0;
-
-	for (slot = 1; slot < PEEMU_MAX_VALUES; slot++)
-		count += !!pmu->counter[slot].users;
-	return count;
-}
-
 int peemu_pmu_prove(struct peemu_pmu *pmu, const int *code, unsigned int count)
 {
 	return PEEMU_STATE_COUNTING;
@@ -172,11 +163,11 @@ int shim_load(void)
 
 void shim_unload(void)
 {
-	unsigned int cpu;
+	unsigned int cpu, slot;
 
 	peemu_params_exit();
 	peemu_board_exit();
 	for_each_cpu(cpu, cpu_possible_mask)
-		assert(!pmus[cpu].counter[0].users &&
-		       !peemu_pmu_events_in_use(&pmus[cpu]));
+		for (slot = 0; slot < PEEMU_MAX_VALUES; slot++)
+			assert(!pmus[cpu].counter[slot].users);
 }
