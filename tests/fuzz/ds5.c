@@ -8,12 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"--type ds5",
 		"--hz 1000",
 	};
-	struct bytes input = { data, size };
 
-	give_some(options, take_byte(&input));
-	put_file("trace", take_file(&input));
-	give_symbols(input);
-	give("trace");
-	run_import();
+	import_one_file(options, (struct bytes){ data, size });
 	return 0;
 }

@@ -147,3 +147,12 @@ void run_import(void)
 		check_view(report, &view_instructions);
 	report_close(report);
 }
+
+void import_one_file(const char *const options[8], struct bytes input)
+{
+	give_some(options, take_byte(&input));
+	put_file("trace", take_file(&input));
+	give_symbols(input);
+	give("trace");
+	run_import();
+}

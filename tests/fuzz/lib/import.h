@@ -32,4 +32,7 @@ bool give_symbols(struct bytes content);
 /* Aborts if the import succeeds and the reports find fault with its result. */
 void run_import(void);
 
+/* All of the above, for a byte of options, a trace and perhaps its symbols. */
+void import_one_file(const char *const options[8], struct bytes input);
+
 #endif /* FUZZ_IMPORT_H */
