@@ -146,6 +146,8 @@ round()
 		[ "$step" != 5 ] || picked=fill_the_disk
 		[ "$step" != 10 ] || picked="suspend"
 		"$picked"
+		# Reloads can spoil every one of the reader's scrapes.
+		sed "s/^/step-$(cat "$tmp/load"):/" "$proc/metrics" >>"$tmp/metrics"
 	done
 	plug_back
 	touch "$tmp/stop"
