@@ -359,16 +359,12 @@ static bool was_interrupted(const struct run_loop *loop)
 static int record_repeatedly(const struct record_run *like)
 {
 	int status = folder_check(like->save.path);
-	struct sigaction file_size;
 
-	sigaction(SIGXFSZ, NULL, &file_size);
 	for (uint64_t n = 1; !status && n <= like->repeat; n++) {
 		struct record_run run = *like;
 		char path[PATH_MAX];
 
-		signals_close();
-		/* outfile_open() ignores this, and no command may inherit that. */
-		sigaction(SIGXFSZ, &file_size, NULL);
+		signals_reset();
 		run.loop.context = &run;
 		run.loop.quiet = n > 1;
 		run.folder = like->save.path;

@@ -303,11 +303,9 @@ int cmd_stat(int argc, char **argv)
 {
 	static struct stat_run run;
 	int status = stat_parse(&run.options, argc, argv), failure = 0;
-	struct sigaction inherited;
 
 	if (status)
 		return status;
-	sigaction(SIGXFSZ, NULL, &inherited);
 	status = open_loop(&run) ?: open_output(&run);
 	if (status)
 		return loop_close(&run.loop, status);
@@ -315,9 +313,6 @@ int cmd_stat(int argc, char **argv)
 	while (!status && has_next_run(&run)) {
 		/* As with perf, a command that fails is run again. */
 		failure = loop_close(&run.loop, 0) ?: failure;
-		signals_close();
-		/* outfile_open() ignores this, and the next command must not. */
-		sigaction(SIGXFSZ, &inherited, NULL);
 		status = open_loop(&run) ?: count(&run);
 	}
 	status = loop_close(&run.loop, close_output(&run, status));

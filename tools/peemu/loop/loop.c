@@ -122,7 +122,7 @@ static int try_config(struct run_loop *loop)
 int loop_open(struct run_loop *loop)
 {
 	/* An earlier run, as with -r, has left its signals caught. */
-	signals_close();
+	signals_reset();
 	loop->device.fd = -1;
 	if (loop->options.targets.nr)
 		loop->options.config.flags |= PEEMU_CONFIG_THREADS;

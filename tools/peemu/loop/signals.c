@@ -9,8 +9,6 @@
 
 static int queue[2] = { -1, -1 };
 static atomic_int unhandled;
-/* The signals below SIGSYS that were ignored before signals_open(). */
-static uint32_t ignored;
 
 static bool asks_for_end(int number)
 {
@@ -45,14 +43,6 @@ int signals_open(void)
 {
 	if (pipe2(queue, O_CLOEXEC | O_NONBLOCK))
 		return -1;
-	ignored = 0;
-	for (int number = 1; number < SIGSYS; number++) {
-		struct sigaction action;
-
-		if (!sigaction(number, NULL, &action) &&
-		    action.sa_handler == SIG_IGN)
-			ignored |= BIT(number);
-	}
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	signals_catch(SIGCHLD);
@@ -65,12 +55,24 @@ int signals_open(void)
 	return queue[0];
 }
 
-void signals_close(void)
+void signals_reset(void)
 {
+	static sigset_t ignored;
+	static bool known;
+
+	for (int number = 1; number < SIGSYS; number++) {
+		struct sigaction action;
+
+		if (known)
+			signal(number, sigismember(&ignored, number) ? SIG_IGN :
+								       SIG_DFL);
+		else if (!sigaction(number, NULL, &action) &&
+			 action.sa_handler == SIG_IGN)
+			sigaddset(&ignored, number);
+	}
+	known = true;
 	if (queue[0] < 0)
 		return;
-	for (int number = 1; number < SIGSYS; number++)
-		signal(number, ignored & BIT(number) ? SIG_IGN : SIG_DFL);
 	close(queue[0]);
 	close(queue[1]);
 	queue[0] = -1;

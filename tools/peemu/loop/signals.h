@@ -17,8 +17,12 @@ struct caught_signal {
  * A command is forked before this, so that it inherits none of it.
  */
 int signals_open(void);
-/* Puts every signal back as it was, so that the next command inherits nothing. */
-void signals_close(void);
+/*
+ * The first call notes which signals we were started with ignored, so it must
+ * come before anything changes one, as outfile_open() does. Later calls put
+ * every signal back to that, so that the next command inherits no change.
+ */
+void signals_reset(void);
 void signals_catch(int number);
 bool signals_next(struct caught_signal *caught);
 
