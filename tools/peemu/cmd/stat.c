@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,7 +13,6 @@
 #include "peemu/cmd/screen.h"
 #include "peemu/cmd/stat.h"
 #include "peemu/loop/loop.h"
-#include "peemu/loop/signals.h"
 
 /* Samples wait this long at most, so that the output looks live. */
 #define BATCH_NS (100 * NSEC_PER_MSEC)
