@@ -20,7 +20,7 @@ CFLAGS := -O2 -g -std=gnu11 -Wall -Werror $(CFLAGS)
 CPPFLAGS += -I$(TOP)/include -I$(TOP)/tools -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
 	    -isystem $(KSRC)/tools/testing/selftests
 LOCAL_HDRS += $(wildcard *.h $(addprefix $(TOP)/,include/*.h include/*/*.h \
-	      module/*.h module/*/*.h tools/*/*.h tools/*/*/*.h))
+	      module/*.h module/*/*.h tools/*/*.h tools/*/*/*.h tools/*/*/*/*.h))
 CXX := $(CROSS_COMPILE)g++
 
 include $(KSRC)/tools/testing/selftests/lib.mk

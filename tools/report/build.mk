@@ -5,14 +5,14 @@ all: $(O)/peemu-report
 REPORT_LIBS := -ldw -lelf -liberty -lz -lm
 -include $(wildcard report/*/*.mk)
 
-$(O)/peemu-report: $(call objects,report report/*) $(O)/libcommon.a
+$(O)/peemu-report: $(call objects,report report/* report/*/*) $(O)/libcommon.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(O)/libcommon.a \
 		$(REPORT_LIBS) $(LDLIBS)
 
 REPORT_HEADERS := capstone/capstone.h elfutils/libdwfl.h libiberty/demangle.h \
 	opencsd/c_api/opencsd_c_api.h xlsxwriter.h
 
-$(call objects,report report/*): | $(O)/report-headers.i
+$(call objects,report report/* report/*/*): | $(O)/report-headers.i
 
 $(O)/report-headers.i:
 	@mkdir -p $(@D)

@@ -12,7 +12,7 @@ include Makefile
 FUZZ := $(O)/obj/tests/fuzz
 HARNESSES := $(patsubst ../tests/fuzz/%.c,$(O)/%,$(wildcard ../tests/fuzz/*.c))
 # All of peemu-report but main(), for a harness to link with REPORT_LIBS.
-REPORT := $(filter-out %/main.o,$(call objects,report report/*)) \
+REPORT := $(filter-out %/main.o,$(call objects,report report/* report/*/*)) \
 	  $(O)/obj/report/format/assets.o $(O)/libcommon.a
 
 $(HARNESSES): $(O)/%: $(FUZZ)/%.o $(FUZZ)/lib/budget.o

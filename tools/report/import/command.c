@@ -11,7 +11,8 @@
 #include "common/util/message.h"
 #include "common/util/options.h"
 #include "report/import/command.h"
-#include "report/import/coresight.h"
+#include "report/import/coresight/coresight.h"
+#include "report/import/logs/logs.h"
 #include "report/util/progress.h"
 
 static const char usage[] =
@@ -53,6 +54,7 @@ static const struct importer kinds[] = {
 
 struct import_request {
 	struct import import;
+	struct layout layout;
 	const struct importer *kind;
 	const char *input, *output;
 	const char **symbols;
@@ -196,7 +198,7 @@ static bool is_elf(const char *head, size_t size)
 static void load_symbols(struct import *im, const char *argument)
 {
 	char *path = import_text(im, argument), *at = strrchr(path, '@');
-	size_t before = im->layout.nr_symbols, size;
+	size_t before = im->layout->nr_symbols, size;
 	enum placement how = PLACE_AS_LINKED;
 	const char *head, *end;
 	uint64_t address = 0;
@@ -221,7 +223,7 @@ static void load_symbols(struct import *im, const char *argument)
 			layout_load_text(&in);
 	}
 	input_close(&in);
-	if (im->layout.nr_symbols == before)
+	if (im->layout->nr_symbols == before)
 		import_warn(im, "%s has no function's symbol; is it stripped?",
 			    path);
 }
@@ -338,9 +340,11 @@ int cmd_import(int argc, char **argv)
 	int status;
 
 	import_init(&request.import);
+	request.import.layout = &request.layout;
 	request.symbols = zalloc(argc, sizeof(*request.symbols));
 	status = run(&request, argc, argv);
 	free(request.symbols);
+	layout_free(&request.layout);
 	import_free(&request.import);
 	return status;
 }

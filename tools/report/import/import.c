@@ -122,6 +122,5 @@ void import_free(struct import *im)
 {
 	for (struct mapping *at = im->mappings; at; at = at->next)
 		munmap(at->start, at->size);
-	free(im->layout.symbols);
 	pool_free(&im->pool);
 }

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Turns other tools' traces into recordings. command.c loads the symbols into a
- * layout, and picks an importer, which reads its file through input.c.
+ * Turns other tools' traces into recordings. command.c loads the symbols, and
+ * picks an importer, which reads its file through input.c.
  *
- *	elemlog.c --------------------------------+--> call-writer.c --+
- *	coresight.c, ds5.c, pctrace.c --> flow.c -+                    +--> file
- *	                                          +--> totals.c -------+
+ *	layout/		the traced code: its functions, sections and bytes
+ *	logs/		the importers of TI's elemlog, DS-5's report and pctrace
+ *	coresight/	the importer of CoreSight snapshots
+ *	calls/		finds the calls in an instruction trace, and writes calls
+ *			and totals to the recording
  *
  * The first error is kept in struct import, and ends all reading. Functions
  * that return int give 0, or -1 after such an error.
@@ -16,8 +18,8 @@
 #include <inttypes.h>
 
 #include "common/recording/calls.h"
+#include "common/recording/recording.h"
 #include "report/import/input.h"
-#include "report/import/layout.h"
 #include "report/util/alloc.h"
 
 #define IMPORT_ERROR_LEN 1024
@@ -37,11 +39,11 @@ struct import_options {
 	uint64_t overhead[2]; /* entry and exit offsets, in stamp units */
 };
 
-/* After import_init(), fill in @options and @writer. */
+/* After import_init(), fill in @options, @writer and @layout. */
 struct import {
 	struct import_options options;
 	struct rec_writer *writer;
-	struct layout layout;
+	struct layout *layout;
 	uint32_t nr_streams;
 	struct obstack pool;
 	struct mapping *mappings;
@@ -74,18 +76,5 @@ void *import_keep_file(struct import *im, const char *path, uint64_t *size);
 
 /* @name if it is absolute, else @name in the folder of the file @beside. */
 char *import_path(struct import *im, const char *beside, const char *name);
-
-/* These test a file's first INPUT_WINDOW bytes, which they may overwrite. */
-bool is_elemlog_raw(const char *head, size_t size);
-bool is_elemlog_text(char *head);
-bool is_snapshot(char *head);
-bool is_ds5(char *head);
-bool is_pctrace(char *head);
-
-void import_elemlog(struct input *in);
-/* @in is the snapshot.ini. */
-void import_coresight(struct input *in);
-void import_ds5(struct input *in);
-void import_pctrace(struct input *in);
 
 #endif /* IMPORT_IMPORT_H */

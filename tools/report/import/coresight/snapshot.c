@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "common/output/outfile.h"
-#include "report/import/settings.h"
-#include "report/import/snapshot.h"
+#include "report/import/coresight/settings.h"
+#include "report/import/coresight/snapshot.h"
 
 #define MAX_DEVICES 1000
 
@@ -287,7 +287,7 @@ static bool same_dumps(const struct ini *one, const struct ini *other)
 static const struct image *read_dumps(const struct snapshot *snapshot,
 				      const struct ini *core)
 {
-	struct image *images = snapshot->import->layout.images;
+	struct image *images = snapshot->import->layout->images;
 
 	for (struct trace_source *at = snapshot->sources; at; at = at->next) {
 		if (same_dumps(core, at->core_ini))

@@ -3,7 +3,7 @@
 #ifndef IMPORT_FILE_LIST_H
 #define IMPORT_FILE_LIST_H
 
-#include "report/import/import.h"
+#include "report/import/layout/layout.h"
 #include "report/util/map.h"
 
 /* The caller sets @in, and zeroes the rest. */

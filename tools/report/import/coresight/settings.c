@@ -2,7 +2,7 @@
 /* inih is not used: its lines end at 200 bytes, too few for 20 buffers. */
 #include <string.h>
 
-#include "report/import/settings.h"
+#include "report/import/coresight/settings.h"
 
 #define MAX_SETTINGS 10000
 #define FULL_WORD (sizeof("0x00000000") - 1)

@@ -7,8 +7,8 @@
 #ifndef IMPORT_CORESIGHT_H
 #define IMPORT_CORESIGHT_H
 
-#include "report/import/errata.h"
-#include "report/import/itrace.h"
+#include "report/import/calls/itrace.h"
+#include "report/import/coresight/errata.h"
 
 /* The most steps that wait for a cycle count, which comes every few dozen. */
 #define MAX_WAITING 4096
@@ -56,5 +56,8 @@ struct decode_pass {
 
 /* Gives each element to its decoder. Warns of damage, or fails the import. */
 void pass_decode(const struct decode_pass *pass);
+
+/* @in is the snapshot.ini. */
+void import_coresight(struct input *in);
 
 #endif /* IMPORT_CORESIGHT_H */

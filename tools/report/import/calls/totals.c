@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/import/itrace.h"
+#include "report/import/calls/itrace.h"
 #include "report/util/order.h"
 
 #define PART_SIZE 65536
@@ -70,7 +70,7 @@ static void store(struct table_writer *tables, unsigned int type,
 static void split_block(struct table_writer *tables,
 			const struct code_block *block)
 {
-	uint64_t address = block->address, shared = block->shared_cycles;
+	uint64_t address = block->address, shared = block->runs.shared_cycles;
 
 	for (uint32_t left = block->count; left; left--) {
 		struct insn *insn = &tables->insns[tables->nr_insns++];
@@ -83,7 +83,7 @@ static void split_block(struct table_writer *tables,
 				       .size = block->end - address };
 		shared -= insn->cycles;
 		if (left == 1)
-			insn->cycles += block->cycles;
+			insn->cycles += block->runs.cycles;
 		if (block->images) {
 			insn->size = read_opcode(block->images, block->isa,
 						 address, &insn->opcode);
@@ -102,18 +102,20 @@ static int compare_insns(const void *left, const void *right)
 	if (a->opcode != b->opcode)
 		return compare(a->opcode, b->opcode);
 	/* Code with no symbol is listed under the lowest function that ran it. */
-	return compare(a->block->ran_in->address, b->block->ran_in->address);
+	return compare(a->block->runs.ran_in->address,
+		       b->block->runs.ran_in->address);
 }
 
 static void split_blocks(struct table_writer *tables)
 {
 	const struct map *blocks = &tables->trace->blocks;
 
-	tables->insns = zalloc(tables->trace->nr_insns, sizeof(struct insn));
+	tables->insns = zalloc(tables->trace->flows.nr_insns,
+			       sizeof(struct insn));
 	for (size_t i = 0; i <= blocks->mask; i++) {
 		const struct code_block *block = blocks->slots[i].value;
 
-		if (block && block->executions)
+		if (block && block->runs.executions)
 			split_block(tables, block);
 	}
 	qsort(tables->insns, tables->nr_insns, sizeof(struct insn),
@@ -134,7 +136,7 @@ static struct code_section *find_section(struct code_section *all,
 
 static void count_used_bytes(struct table_writer *tables)
 {
-	struct code_section *all = tables->trace->import->layout.sections;
+	struct code_section *all = tables->trace->import->layout->sections;
 	struct code_section *section = NULL;
 	uint64_t covered = 0;
 
@@ -150,14 +152,14 @@ static void count_used_bytes(struct table_writer *tables)
 		fresh = insn->address < covered ? end - covered : insn->size;
 		covered = end;
 		if (symbol)
-			origin_of(symbol)->used += fresh;
+			origin_of(symbol)->totals.used += fresh;
 		section = find_section(all,
 				       symbol && symbol->section ?
 					       symbol->section :
 					       section,
 				       insn->address);
 		if (section)
-			section->used += fresh;
+			section->totals.used += fresh;
 	}
 }
 
@@ -171,16 +173,17 @@ static uint64_t unused(const struct table_writer *tables, uint64_t size,
 
 static void store_sections(struct table_writer *tables)
 {
-	struct code_section *section = tables->trace->import->layout.sections;
+	struct code_section *section = tables->trace->import->layout->sections;
 
 	for (uint32_t index = 0; section; section = section->next) {
 		struct rec_trace_section entry = {
 			.address = section->address,
 			.size = section->size,
-			.unused = unused(tables, section->size, section->used),
+			.unused = unused(tables, section->size,
+					 section->totals.used),
 		};
 
-		section->index = index++;
+		section->totals.index = index++;
 		store(tables, REC_TRACE_SECTIONS, &entry, sizeof(entry),
 		      section->module, section->name);
 	}
@@ -190,29 +193,31 @@ static void store_function(struct table_writer *tables,
 			   struct code_symbol *function)
 {
 	const struct itrace *trace = tables->trace;
-	bool timed = trace->has_cycles && !trace->untimed && !function->untimed;
+	bool timed = trace->format.has_cycles && !trace->format.untimed &&
+		     !function->timing.unknown;
 	struct rec_trace_function entry = { .section = TRACE_NO_INDEX,
 					    .address = function->address,
 					    .size = TRACE_ABSENT };
 
-	if (!function->stored)
+	if (!function->stored.name)
 		return;
 	if (function->section)
-		entry.section = function->section->index;
+		entry.section = function->section->totals.index;
 	if (!function->open)
 		entry.size = function->end - function->address +
 			     function->clone_bytes;
-	entry.unused = unused(tables, entry.size, function->used);
+	entry.unused = unused(tables, entry.size, function->totals.used);
 	for (int i = 0; i < TRACE_STALLS; i++)
-		entry.stalls[i] = timed ? function->stalls[i] : TRACE_ABSENT;
-	function->index = tables->nr_functions++;
+		entry.stalls[i] = timed ? function->timing.stalls[i] :
+					  TRACE_ABSENT;
+	function->totals.index = tables->nr_functions++;
 	store(tables, REC_TRACE_FUNCTIONS, &entry, sizeof(entry), NULL, NULL);
 }
 
 static void store_functions(struct table_writer *tables)
 {
 	struct itrace *trace = tables->trace;
-	const struct layout *layout = &trace->import->layout;
+	const struct layout *layout = trace->import->layout;
 
 	for (size_t i = 0; i < layout->nr_symbols; i++)
 		store_function(tables, &layout->symbols[i]);
@@ -230,7 +235,7 @@ static const struct insn *store_instruction(struct table_writer *tables,
 {
 	const struct insn *end = tables->insns + tables->nr_insns, *insn;
 	struct rec_trace_instruction entry = {
-		.function = first->block->ran_in->index,
+		.function = first->block->runs.ran_in->totals.index,
 		.address = first->address,
 		.opcode = first->opcode,
 		.size = first->opcode_size,
@@ -240,13 +245,13 @@ static const struct insn *store_instruction(struct table_writer *tables,
 	for (insn = first; insn < end && insn->address == first->address &&
 			   insn->opcode == first->opcode;
 	     insn++) {
-		entry.executions += insn->block->executions;
+		entry.executions += insn->block->runs.executions;
 		entry.cycles += insn->cycles;
-		entry.flags |= insn->block->flags;
+		entry.flags |= insn->block->runs.flags;
 	}
-	if (tables->trace->untimed)
+	if (tables->trace->format.untimed)
 		entry.flags |= TRACE_CYCLES_OF_RUN;
-	if (!tables->trace->has_cycles)
+	if (!tables->trace->format.has_cycles)
 		entry.cycles = TRACE_ABSENT;
 	store(tables, REC_TRACE_INSTRUCTIONS, &entry, sizeof(entry),
 	      first->block->text, NULL);
@@ -272,30 +277,30 @@ static void store_tables(struct itrace *trace)
 
 static void warn_of_losses(const struct itrace *trace)
 {
-	uint64_t ranges = trace->ranges + trace->undecoded;
+	uint64_t ranges = trace->decoding.ranges + trace->flows.undecoded;
 	struct import *im = trace->import;
 
-	if (trace->too_deep)
+	if (trace->flows.too_deep)
 		import_warn(im,
 			    "calls went over %d deep %" PRIu64
 			    " times; those stacks lack their outer frames",
-			    FLOW_MAX_DEPTH, trace->too_deep);
-	if (trace->overflows)
+			    FLOW_MAX_DEPTH, trace->flows.too_deep);
+	if (trace->decoding.overflows)
 		import_mark(im, REC_META_INCOMPLETE,
 			    "the trace unit overflowed %" PRIu64
 			    " times, and what ran meanwhile is missing",
-			    trace->overflows);
-	if (trace->mismatches)
+			    trace->decoding.overflows);
+	if (trace->decoding.mismatches)
 		import_mark(im, REC_META_UNRELIABLE,
 			    "the image is not the code that ran at %" PRIu64
 			    " branches, so counts near them are wrong; dump the memory of the running system",
-			    trace->mismatches);
-	if (trace->undecoded > ranges / 20)
+			    trace->decoding.mismatches);
+	if (trace->flows.undecoded > ranges / 20)
 		import_mark(im, REC_META_INCOMPLETE,
 			    "only %.0f%% of the ranges were decoded: no image holds %#" PRIx64
 			    " and other code",
-			    100.0 * trace->ranges / ranges,
-			    trace->first_undecoded);
+			    100.0 * trace->decoding.ranges / ranges,
+			    trace->flows.first_undecoded);
 }
 
 static void store_summary(const struct itrace *trace)
@@ -303,34 +308,31 @@ static void store_summary(const struct itrace *trace)
 	struct import *im = trace->import;
 
 	im->outcome = pool_printf(&im->pool, "%" PRIu64 " instructions",
-				  trace->instructions);
-	if (trace->has_cycles) {
-		import_total(im, "cycles", trace->cycles);
+				  trace->flows.instructions);
+	if (trace->format.has_cycles) {
+		import_total(im, "cycles", trace->flows.cycles);
 		im->outcome = pool_printf(&im->pool, "%s in %" PRIu64 " cycles",
-					  im->outcome, trace->cycles);
+					  im->outcome, trace->flows.cycles);
 	} else if (im->options.hz) {
 		import_warn(im,
 			    "--hz does nothing, since the trace has no cycles");
 	}
-	import_total(im, "instructions", trace->instructions);
-	if (!trace->has_gaps)
+	import_total(im, "instructions", trace->flows.instructions);
+	if (!trace->format.has_gaps)
 		return;
-	if (trace->has_cycles)
-		import_total(im, "untraced_cycles", trace->untraced_cycles);
-	if (trace->has_cycles && trace->undecoded_cycles)
-		import_total(im, "undecoded_cycles", trace->undecoded_cycles);
-	import_total(im, "undecoded_ranges", trace->undecoded);
-	import_total(im, "exceptions", trace->exceptions);
+	if (trace->format.has_cycles)
+		import_total(im, "untraced_cycles",
+			     trace->decoding.untraced_cycles);
+	if (trace->format.has_cycles && trace->decoding.undecoded_cycles)
+		import_total(im, "undecoded_cycles",
+			     trace->decoding.undecoded_cycles);
+	import_total(im, "undecoded_ranges", trace->flows.undecoded);
+	import_total(im, "exceptions", trace->flows.exceptions);
 }
 
-void itrace_finish(struct itrace *trace)
+void itrace_store_totals(struct itrace *trace)
 {
-	if (!trace->import->failed) {
-		warn_of_losses(trace);
-		store_summary(trace);
-		store_tables(trace);
-	}
-	map_free(&trace->blocks);
-	map_free(&trace->symbols);
-	map_free(&trace->names);
+	warn_of_losses(trace);
+	store_summary(trace);
+	store_tables(trace);
 }

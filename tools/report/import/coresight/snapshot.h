@@ -5,7 +5,7 @@
 
 #include <opencsd/c_api/opencsd_c_api.h>
 
-#include "report/import/import.h"
+#include "report/import/layout/layout.h"
 
 #define SNAPSHOT_FILE "snapshot.ini"
 
@@ -50,5 +50,7 @@ static inline bool counts_many_ranges(const struct trace_source *source)
 
 /* Reads snapshot.ini from @in, and the files that it names. */
 int snapshot_read(struct input *in, struct trace_source **sources);
+/* Tests a file's first INPUT_WINDOW bytes, which it may overwrite. */
+bool is_snapshot(char *head);
 
 #endif /* IMPORT_SNAPSHOT_H */

@@ -3,7 +3,7 @@
 #ifndef IMPORT_CALL_WRITER_H
 #define IMPORT_CALL_WRITER_H
 
-#include "report/import/import.h"
+#include "report/import/layout/layout.h"
 
 #define CALLS_BUFFER_WORDS 4096
 

@@ -3,8 +3,7 @@
  * TI's elemlog: function entries, exits and task switches with 32-bit cycle
  * stamps. The reports match them up and take off the hooks' cost.
  */
-#include "report/import/call-writer.h"
-#include "report/import/elemlog.h"
+#include "report/import/logs/elemlog.h"
 
 #define CORE_DSP 2
 #define CORE_M4 3 /* whose stamps count twice each cycle */
@@ -104,7 +103,7 @@ static void take_call(struct elemlog *log, const struct elemlog_record *record)
 	if (!log->started)
 		start_calls(log, record->stamp);
 	advance(log, record->stamp);
-	function = layout_find(&log->import->layout, unnamed.address, &limit);
+	function = layout_find(log->import->layout, unnamed.address, &limit);
 	if (entry) {
 		log->entries++;
 		log->unnamed += !function;
@@ -272,7 +271,7 @@ static void sum_up(struct elemlog *log)
 	im->outcome = pool_printf(&im->pool,
 				  "%" PRIu64 " calls in %" PRIu64 " cycles",
 				  log->entries, log->cycles);
-	if (!im->layout.nr_symbols)
+	if (!im->layout->nr_symbols)
 		import_warn(im, "functions have no names; give --elf FILE");
 	else if (log->unnamed + log->misplaced > log->entries / 2)
 		import_warn(im,

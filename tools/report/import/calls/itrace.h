@@ -2,12 +2,13 @@
 /*
  * An instruction trace. Its importer looks up each block of code that ran
  * (itrace.c), and passes it to that core's flow, which finds the calls and
- * returns (flow.c). At the end, totals.c stores the counts of the blocks.
+ * returns (flow.c) and stores them (call-writer.c). At the end, totals.c stores
+ * the counts of the blocks.
  */
 #ifndef IMPORT_ITRACE_H
 #define IMPORT_ITRACE_H
 
-#include "report/import/call-writer.h"
+#include "report/import/calls/call-writer.h"
 #include "report/util/map.h"
 
 #define ITRACE_MAX_BLOCKS 4000000
@@ -29,7 +30,19 @@ enum transfer {
 	FLOW_GAP, /* into code that is not traced, or not decoded */
 };
 
-/* Instructions that run one after another, all in one function. */
+/* What a block has cost so far. flow.c writes it. */
+struct block_runs {
+	struct code_symbol *ran_in; /* the top frame at its first run */
+	uint64_t executions;
+	uint64_t cycles; /* of the last instruction */
+	uint64_t shared_cycles; /* spread over all its instructions */
+	uint16_t flags; /* TRACE_CYCLES_* */
+};
+
+/*
+ * Instructions that run one after another, all in one function. The importer
+ * describes a block when it first meets it.
+ */
 struct code_block {
 	uint64_t address;
 	uint64_t tag; /* tells apart the blocks at one address */
@@ -37,43 +50,59 @@ struct code_block {
 	uint32_t count; /* of instructions; 0 in a new block */
 	uint8_t isa;
 	uint8_t transfer; /* for the importer to keep */
-	uint16_t flags; /* TRACE_CYCLES_* */
 	struct code_symbol *symbol; /* NULL if none covers it */
-	struct code_symbol *ran_in; /* the top frame at its first run */
-	uint64_t executions;
-	uint64_t cycles; /* of the last instruction */
-	uint64_t shared_cycles; /* spread over all its instructions */
 	uint32_t opcode; /* of a single instruction */
 	uint8_t opcode_size;
 	const struct image *images; /* hold the opcodes, if not NULL */
 	const char *text;
+
+	struct block_runs runs;
 };
 
+/* What a trace can tell. ds5.c, pctrace.c or coresight.c writes it. */
+struct itrace_format {
+	bool has_cycles;
+	bool has_gaps; /* it reports untraced time and undecoded code */
+	bool untimed; /* no instruction's own cycles are known */
+};
+
+/* What was seen in decoding a trace. ds5.c or elements.c writes it. */
+struct itrace_decoding {
+	uint64_t ranges; /* straight runs, each up to a branch */
+	uint64_t untraced_cycles, undecoded_cycles;
+	uint64_t mismatches; /* branches that the image cannot explain */
+	uint64_t overflows; /* of the trace unit's buffer */
+};
+
+/* The sums over all flows. flow.c writes it. */
+struct itrace_flows {
+	uint64_t cycles, instructions;
+	size_t nr_insns; /* instructions in all blocks that ran */
+	uint64_t undecoded; /* ranges that no image holds */
+	uint64_t first_undecoded; /* the address of the first */
+	uint64_t exceptions;
+	uint64_t too_deep; /* times that a stack reached FLOW_MAX_DEPTH */
+};
+
+/* itrace.c writes it, except for the last three parts. */
 struct itrace {
 	struct import *import;
 	struct map blocks;
 	struct map symbols; /* made by itrace_symbol() */
 	struct map names;
 	struct code_symbol nowhere; /* see TRACE_NOWHERE */
-	size_t nr_insns; /* instructions in all blocks that ran */
-	bool has_cycles;
-	bool has_gaps; /* it reports untraced time and undecoded code */
-	bool untimed; /* no instruction's own cycles are known */
 
-	uint64_t cycles, instructions;
-	uint64_t untraced_cycles;
-	uint64_t ranges, undecoded; /* straight runs, each up to a branch */
-	uint64_t undecoded_cycles, first_undecoded;
-	uint64_t mismatches; /* branches that the image cannot explain */
-	uint64_t exceptions;
-	uint64_t overflows; /* of the trace unit's buffer */
-	uint64_t too_deep; /* times that a stack reached FLOW_MAX_DEPTH */
+	struct itrace_format format;
+	struct itrace_decoding decoding;
+	struct itrace_flows flows;
 };
 
 /* @source names the kind of trace in reports. */
 void itrace_init(struct itrace *trace, struct import *im, const char *source);
 /* Stores the totals unless the import has failed, and frees the tables. */
 void itrace_finish(struct itrace *trace);
+/* For itrace_finish(): warns of losses, and stores the summary and the tables. */
+void itrace_store_totals(struct itrace *trace);
 
 struct code_block *itrace_add_block(struct itrace *trace, uint64_t address,
 				    uint64_t tag);
@@ -91,11 +120,6 @@ const char *itrace_name(struct itrace *trace, const char *name);
 /* Finds or makes a function with no symbol, by @name or else by @address. */
 struct code_symbol *itrace_symbol(struct itrace *trace, uint64_t address,
 				  const char *name);
-/* Returns the instruction's size, or 0 if no image holds it. */
-unsigned int read_opcode(const struct image *images, enum trace_isa isa,
-			 uint64_t address, uint32_t *opcode);
-/* @text is an A32, T32 or A64 instruction, whose condition is taken as true. */
-enum transfer mnemonic_transfer(const char *text);
 
 struct flow_frame {
 	struct code_symbol *function; /* NULL until a handler runs */

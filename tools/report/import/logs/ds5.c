@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "report/import/itrace.h"
+#include "report/import/logs/logs.h"
 
 #define MAX_CELLS 32
 
@@ -185,7 +185,7 @@ static void fill_block(struct ds5 *ds5, struct code_block *block, char **row,
 		if (block->opcode_size)
 			block->transfer = mnemonic_transfer(block->text);
 	}
-	block->symbol = layout_find(&im->layout, block->address, &limit);
+	block->symbol = layout_find(im->layout, block->address, &limit);
 	if (!block->symbol && name)
 		block->symbol = itrace_symbol(&ds5->trace, block->address,
 					      name);
@@ -195,9 +195,9 @@ static void open_flow(struct ds5 *ds5, char **row)
 {
 	bool blind = !*row[DETAIL] || !*row[OPCODE];
 
-	ds5->trace.has_cycles = *row[CYCLES];
+	ds5->trace.format.has_cycles = *row[CYCLES];
 	ds5->flow = flow_open(&ds5->trace, "trace", 0,
-			      blind && !ds5->trace.import->layout.nr_symbols ?
+			      blind && !ds5->trace.import->layout->nr_symbols ?
 				      REC_STREAM_NO_CALLS :
 				      0);
 }
@@ -238,7 +238,7 @@ static int run_instruction(struct ds5 *ds5, char **row, uint64_t address,
 		ds5->plain++;
 		ds5->plain_timed += cycles > 0;
 	}
-	ds5->trace.ranges += transfer != FLOW_ON;
+	ds5->trace.decoding.ranges += transfer != FLOW_ON;
 	if ((*row[FAILED] | 0x20) == 'f' && starts_with(row[FAILED], "fail"))
 		transfer = FLOW_ON;
 	flow_run(ds5->flow, block, cycles, TIMING_EXACT, transfer);
@@ -261,10 +261,10 @@ static int read_instruction(struct ds5 *ds5, char **row, int count)
 		return -1;
 	if (!ds5->flow)
 		open_flow(ds5, row);
-	ds5->late_cycles |= cycles && !ds5->trace.has_cycles;
+	ds5->late_cycles |= cycles && !ds5->trace.format.has_cycles;
 	if (*text != '?' && !strchr(row[OPCODE], '?'))
 		return run_instruction(ds5, row, address, cycles);
-	ds5->trace.undecoded_cycles += cycles;
+	ds5->trace.decoding.undecoded_cycles += cycles;
 	flow_wait(ds5->flow, cycles);
 	flow_undecoded(ds5->flow, address);
 	return 0;
@@ -278,7 +278,7 @@ static int read_event(struct ds5 *ds5, char **row)
 
 	if (read_cycles(ds5, row[CYCLES], &cycles))
 		return -1;
-	ds5->trace.untraced_cycles += cycles;
+	ds5->trace.decoding.untraced_cycles += cycles;
 	if (!ds5->flow)
 		return 0;
 	flow_wait(ds5->flow, cycles);
@@ -293,7 +293,7 @@ static int read_event(struct ds5 *ds5, char **row)
 		 starts_with(detail, "debug stop"))
 		flow_gap(ds5->flow);
 	if (strcasestr(detail, "overflow")) {
-		ds5->trace.overflows++;
+		ds5->trace.decoding.overflows++;
 		flow_reset(ds5->flow);
 	}
 	return 0;
@@ -350,7 +350,7 @@ void import_ds5(struct input *in)
 	char *line;
 
 	itrace_init(&ds5.trace, im, "DS-5 trace report");
-	ds5.trace.has_gaps = true;
+	ds5.trace.format.has_gaps = true;
 	while ((line = input_line(in))) {
 		if (ds5.separator || find_columns(&ds5, line))
 			read_row(&ds5, line);
@@ -361,13 +361,13 @@ void import_ds5(struct input *in)
 		import_fail(im,
 			    "%s: no header names the columns Address and Cycles, and no row starts like 'S:0x80000554'",
 			    in->path);
-	if (!ds5.trace.instructions)
+	if (!ds5.trace.flows.instructions)
 		import_fail(im, "%s: the report has no decoded instruction",
 			    in->path);
 	if (ds5.late_cycles)
 		import_warn(im,
 			    "cycles are left out, since the first instruction has none");
 	/* For PTM, DS-5 gives a whole run's cycles to the branch at its end. */
-	ds5.trace.untimed = ds5.plain_timed < ds5.plain / 20;
+	ds5.trace.format.untimed = ds5.plain_timed < ds5.plain / 20;
 	itrace_finish(&ds5.trace);
 }

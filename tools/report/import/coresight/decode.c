@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "report/import/coresight.h"
+#include "report/import/coresight/coresight.h"
 #include "report/util/order.h"
 #include "report/util/progress.h"
 

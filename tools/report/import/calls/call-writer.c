@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "report/import/call-writer.h"
+#include "report/import/calls/call-writer.h"
 
 /* An event may need a time, its address's top bits, itself and a counter. */
 #define MAX_EVENT_WORDS 4
@@ -80,7 +80,7 @@ static void store_name(struct import *im, struct code_symbol *function)
 	char name[IMPORT_MAX_TEXT];
 	size_t length;
 
-	function->stored = true;
+	function->stored.name = true;
 	if (!function->name)
 		return;
 	length = strnlen(function->name, sizeof(name) - 1);
@@ -98,7 +98,7 @@ static void begin_address(struct call_writer *calls,
 {
 	uint64_t high = function->address >> (64 - REC_ADDRESS_SHIFT);
 
-	if (!function->stored)
+	if (!function->stored.name)
 		store_name(calls->import, function);
 	if (high != calls->high) {
 		calls->high = high;

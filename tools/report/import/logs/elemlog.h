@@ -3,7 +3,7 @@
 #ifndef IMPORT_ELEMLOG_H
 #define IMPORT_ELEMLOG_H
 
-#include "report/import/import.h"
+#include "report/import/logs/logs.h"
 
 #define ELEMLOG_MAX_RECORD 32
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dlfcn.h>
 
-#include "report/import/opencsd.h"
+#include "report/import/coresight/opencsd.h"
 
 /* OCSD_VER_MAJOR is in hex, so it cannot spell the name. */
 #define LIBRARY "libopencsd_c_api.so.1"

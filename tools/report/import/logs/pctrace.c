@@ -9,7 +9,7 @@
  */
 #include <string.h>
 
-#include "report/import/itrace.h"
+#include "report/import/logs/logs.h"
 
 #define MAX_THREADS 64
 #define MAX_PACKET_WORDS 4
@@ -58,12 +58,12 @@ static void fill_packet(struct pctrace *pc, struct code_block *packet,
 	packet->count = 1;
 	packet->end = packet->address;
 	packet->transfer = FLOW_UNKNOWN;
-	packet->symbol = layout_find(&im->layout, packet->address, &limit);
+	packet->symbol = layout_find(im->layout, packet->address, &limit);
 	text = peemu_trim_spaces(text + (*text == ':'));
 	if (*text)
 		packet->text = import_text(im, text);
 	for (int i = 0; i < MAX_PACKET_WORDS; i++) {
-		if (!read_opcode(im->layout.images, TRACE_ISA_UNKNOWN,
+		if (!read_opcode(im->layout->images, TRACE_ISA_UNKNOWN,
 				 packet->end, &word))
 			break;
 		packet->end += sizeof(word);
@@ -96,7 +96,7 @@ static void open_thread(struct pctrace *pc, struct hexagon_thread *thread,
 			uint64_t cycle)
 {
 	unsigned int number = thread - pc->threads;
-	bool named = pc->trace.import->layout.nr_symbols;
+	bool named = pc->trace.import->layout->nr_symbols;
 	char name[REC_NAME_LEN];
 
 	snprintf(name, sizeof(name), "thread %u", number);
@@ -164,7 +164,7 @@ void import_pctrace(struct input *in)
 	char *line;
 
 	itrace_init(&pc.trace, im, "Hexagon pctrace");
-	pc.trace.has_cycles = true;
+	pc.trace.format.has_cycles = true;
 	while ((line = input_line(in)))
 		read_line(&pc, line);
 	for (struct hexagon_thread *at = pc.threads;
@@ -174,7 +174,7 @@ void import_pctrace(struct input *in)
 		run_packet(at, at->cycle);
 		flow_close(at->flow);
 	}
-	if (!pc.trace.instructions)
+	if (!pc.trace.flows.instructions)
 		import_fail(im,
 			    "%s: no line is like 'TNUM=%d:PCYC=185:PC=5a40'; run the simulator with --pctrace_nano",
 			    in->path,

@@ -1,15 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "report/import/import.h"
+#include "report/import/layout/layout.h"
 #include "report/util/order.h"
 
 /* The size of a list's last symbol, which must not cover all of memory. */
 #define OPEN_FUNCTION_SIZE (1 << 20)
 
+void layout_begin_file(struct import *im)
+{
+	im->layout->nr_files++;
+}
+
+struct code_section *layout_add_section(struct import *im,
+					const struct code_section *section,
+					const uint8_t *bytes)
+{
+	struct code_section *copy = import_keep(im, sizeof(*copy));
+	struct layout *layout = im->layout;
+	struct image *image;
+
+	*copy = *section;
+	copy->next = layout->sections;
+	layout->sections = copy;
+	layout->nr_sections++;
+	if (!bytes)
+		return copy;
+	image = import_keep(im, sizeof(*image));
+	*image = (struct image){ .next = layout->images,
+				 .address = section->address,
+				 .size = section->size,
+				 .bytes = bytes };
+	layout->images = image;
+	return copy;
+}
+
 int layout_add(struct import *im, const struct code_symbol *function)
 {
-	struct layout *layout = &im->layout;
+	struct layout *layout = im->layout;
 	struct code_symbol *copy;
 
 	if (layout->nr_symbols == MAX_SYMBOLS)
@@ -67,7 +95,7 @@ static void hide_overlaid(struct import *im)
 {
 	const struct code_section *first = NULL, *cover = NULL;
 
-	for (struct code_section *late = im->layout.sections; late;
+	for (struct code_section *late = im->layout->sections; late;
 	     late = late->next) {
 		for (struct code_section **at = &late->next; *at;) {
 			if (!overlap(late, *at)) {
@@ -116,7 +144,7 @@ static void join_clones(struct layout *layout)
 
 void layout_finish(struct import *im)
 {
-	struct layout *layout = &im->layout;
+	struct layout *layout = im->layout;
 	struct code_symbol *last = NULL;
 	size_t kept = 0;
 
@@ -143,6 +171,11 @@ void layout_finish(struct import *im)
 	}
 	layout->nr_symbols = kept;
 	join_clones(layout);
+}
+
+void layout_free(struct layout *layout)
+{
+	free(layout->symbols);
 }
 
 struct code_symbol *layout_find(const struct layout *layout, uint64_t address,
@@ -174,4 +207,25 @@ const uint8_t *image_find(const struct image *images, uint64_t address,
 		return image->bytes + offset;
 	}
 	return NULL;
+}
+
+unsigned int read_opcode(const struct image *images, enum trace_isa isa,
+			 uint64_t address, uint32_t *opcode)
+{
+	uint64_t size = 0;
+	const uint8_t *bytes = image_find(images, address, 0, &size);
+	uint32_t first, second;
+
+	if (!bytes || size < 2)
+		return 0;
+	first = bytes[0] | bytes[1] << 8;
+	if (is_thumb(isa) && first < 0xe800) {
+		*opcode = first;
+		return 2;
+	}
+	if (size < 4)
+		return 0;
+	second = bytes[2] | bytes[3] << 8;
+	*opcode = is_thumb(isa) ? first << 16 | second : second << 16 | first;
+	return 4;
 }

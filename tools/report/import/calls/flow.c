@@ -3,7 +3,7 @@
  * Turns a run of blocks into entries and exits. What a branch did depends on
  * its target, so arrive() handles each branch when the next block comes.
  */
-#include "report/import/itrace.h"
+#include "report/import/calls/itrace.h"
 
 /* After a fault, an instruction runs again, up to this far back. */
 #define MAX_INSTRUCTION_SIZE 4
@@ -16,7 +16,7 @@ struct flow *flow_open(struct itrace *trace, const char *name, uint32_t id,
 				     .flags = flags,
 				     .clock = REC_CLOCK_INSTRUCTIONS };
 
-	if (trace->has_cycles) {
+	if (trace->format.has_cycles) {
 		header.clock = REC_CLOCK_CYCLES;
 		header.nr_counters = 1;
 		snprintf(header.counter[0], REC_NAME_LEN, "instructions");
@@ -68,7 +68,7 @@ void flow_close(struct flow *flow)
 static struct flow_frame *push(struct flow *flow, uint64_t back)
 {
 	if (flow->depth == FLOW_MAX_DEPTH) {
-		flow->trace->too_deep++;
+		flow->trace->flows.too_deep++;
 		abandon_to(flow, 0);
 	}
 	flow->frames[flow->depth] = (struct flow_frame){ .back = back };
@@ -250,15 +250,16 @@ static void arrive(struct flow *flow, const struct code_block *block)
 
 static void count_stall(struct code_symbol *function, uint64_t cycles)
 {
-	function->stalls[(cycles >= 7) + (cycles >= 30) + (cycles >= 450)]++;
+	function->timing
+		.stalls[(cycles >= 7) + (cycles >= 30) + (cycles >= 450)]++;
 }
 
 static void first_run(struct itrace *trace, struct code_block *block,
 		      struct code_symbol *function)
 {
-	block->ran_in = function;
-	trace->nr_insns += block->count;
-	if (trace->nr_insns > ITRACE_MAX_INSNS)
+	block->runs.ran_in = function;
+	trace->flows.nr_insns += block->count;
+	if (trace->flows.nr_insns > ITRACE_MAX_INSNS)
 		import_fail(trace->import,
 			    "the trace runs over %d different instructions; import a part of it",
 			    ITRACE_MAX_INSNS);
@@ -278,28 +279,28 @@ void flow_run(struct flow *flow, struct code_block *block, uint64_t cycles,
 	flow->next = block->end;
 	flow->symbol = block->symbol;
 
-	if (!block->executions++)
+	if (!block->runs.executions++)
 		first_run(trace, block, function);
-	trace->instructions += block->count;
+	trace->flows.instructions += block->count;
 	flow->calls.instructions += block->count;
-	if (!trace->has_cycles) {
+	if (!trace->format.has_cycles) {
 		flow->calls.clock += block->count;
 		return;
 	}
-	trace->cycles += cycles;
+	trace->flows.cycles += cycles;
 	flow->calls.clock += cycles;
 	if (timing == TIMING_ESTIMATE) {
-		block->shared_cycles += cycles;
-		block->flags |= TRACE_CYCLES_ESTIMATE;
+		block->runs.shared_cycles += cycles;
+		block->runs.flags |= TRACE_CYCLES_ESTIMATE;
 	} else {
-		block->cycles += cycles;
+		block->runs.cycles += cycles;
 	}
 	if (timing == TIMING_RUN)
-		block->flags |= TRACE_CYCLES_OF_RUN;
+		block->runs.flags |= TRACE_CYCLES_OF_RUN;
 	if (timing == TIMING_EXACT)
 		count_stall(function, cycles);
 	else
-		function->untimed = true;
+		function->timing.unknown = true;
 }
 
 void flow_exception(struct flow *flow, uint64_t back)
@@ -312,7 +313,7 @@ void flow_exception(struct flow *flow, uint64_t back)
 	frame = push(flow, back);
 	frame->exception = true;
 	frame->interrupted = flow->depth > 1 ? flow->transfer : FLOW_GAP;
-	flow->trace->exceptions++;
+	flow->trace->flows.exceptions++;
 	flow->transfer = FLOW_EXCEPTION;
 	flow->next = TRACE_NOWHERE;
 	flow->resumed = false;
@@ -344,7 +345,7 @@ void flow_debug_exit(struct flow *flow)
 
 void flow_wait(struct flow *flow, uint64_t cycles)
 {
-	if (!cycles || !flow->trace->has_cycles)
+	if (!cycles || !flow->trace->format.has_cycles)
 		return;
 	calls_op(&flow->calls, REC_OP_PAUSE, 0);
 	flow->calls.clock += cycles;
@@ -361,7 +362,7 @@ void flow_gap(struct flow *flow)
 
 void flow_undecoded(struct flow *flow, uint64_t address)
 {
-	if (!flow->trace->undecoded++)
-		flow->trace->first_undecoded = address;
+	if (!flow->trace->flows.undecoded++)
+		flow->trace->flows.first_undecoded = address;
 	flow_gap(flow);
 }

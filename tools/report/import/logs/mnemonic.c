@@ -2,7 +2,7 @@
 /* Finds branches by their text, as DS-5 does not name the instruction set. */
 #include <string.h>
 
-#include "report/import/itrace.h"
+#include "report/import/logs/logs.h"
 
 /* "BL", "BLEQ" and "BL.W" all are "BL"; "BLE" is a "B". */
 static bool is_mnemonic(const char *text, const char *name)

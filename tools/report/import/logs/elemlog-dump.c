@@ -8,7 +8,7 @@
 #include <endian.h>
 #include <string.h>
 
-#include "report/import/elemlog.h"
+#include "report/import/logs/elemlog.h"
 
 #define CCS_MAGIC "1651"
 #define NARROW_RECORD 16

@@ -7,8 +7,8 @@
 #ifndef IMPORT_ERRATA_H
 #define IMPORT_ERRATA_H
 
-#include "report/import/opencsd.h"
-#include "report/import/snapshot.h"
+#include "report/import/coresight/opencsd.h"
+#include "report/import/coresight/snapshot.h"
 
 /* The checks of one source. Set the first three members, and zero the rest. */
 struct errata {

@@ -9,7 +9,7 @@
  * ETMv4, ETE	A count covers all ranges since the last one, and is shared out
  *		by their instructions.
  */
-#include "report/import/coresight.h"
+#include "report/import/coresight/coresight.h"
 
 static enum trace_isa isa_of(const struct trace_source *source, ocsd_isa isa)
 {
@@ -76,8 +76,8 @@ static void fill_block(struct decoder *decoder, struct code_block *block,
 	uint64_t limit;
 	uint32_t opcode;
 
-	block->symbol = layout_find(&decoder->trace->import->layout,
-				    step->start, &limit);
+	block->symbol = layout_find(decoder->trace->import->layout, step->start,
+				    &limit);
 	block->images = decoder->source->images;
 	block->isa = step->isa;
 	block->end = step->start;
@@ -95,7 +95,7 @@ static void fill_block(struct decoder *decoder, struct code_block *block,
 static void run_range(struct decoder *decoder, struct step step,
 		      uint64_t cycles, enum timing timing)
 {
-	decoder->trace->ranges++;
+	decoder->trace->decoding.ranges++;
 	while (step.count) {
 		uint64_t tag = decoder->tag << 40 | (uint64_t)step.isa << 32 |
 			       step.count;
@@ -154,7 +154,7 @@ static void run_step(struct decoder *decoder, const struct step *step,
 
 static void untraced(struct decoder *decoder, uint64_t cycles)
 {
-	decoder->trace->untraced_cycles += cycles;
+	decoder->trace->decoding.untraced_cycles += cycles;
 	flow_wait(decoder->flow, cycles);
 }
 
@@ -180,9 +180,9 @@ static void share_out(struct decoder *decoder, uint64_t cycles)
 		run_step(decoder, step, share, TIMING_ESTIMATE);
 	}
 	if (decoder->waiting_undecoded)
-		decoder->trace->undecoded_cycles += apart;
+		decoder->trace->decoding.undecoded_cycles += apart;
 	else
-		decoder->trace->untraced_cycles += apart;
+		decoder->trace->decoding.untraced_cycles += apart;
 	flow_wait(decoder->flow, apart);
 	decoder->nr_waiting = 0;
 	decoder->waiting_instructions = 0;
@@ -223,8 +223,8 @@ static bool make_step(struct decoder *decoder,
 			       .end = element->en_addr };
 	switch (element->elem_type) {
 	case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
-		decoder->trace->mismatches += contradicts_image(decoder->source,
-								element);
+		decoder->trace->decoding.mismatches +=
+			contradicts_image(decoder->source, element);
 		step->count = element->num_instr_range;
 		step->isa = isa_of(decoder->source, element->isa);
 		step->transfer = transfer_of(element);
@@ -235,7 +235,7 @@ static bool make_step(struct decoder *decoder,
 		return !element->excep_data_marker;
 	case OCSD_GEN_TRC_ELEM_TRACE_ON:
 		if (element->trace_on_reason == TRACE_ON_OVERFLOW) {
-			decoder->trace->overflows++;
+			decoder->trace->decoding.overflows++;
 			step->type = OCSD_GEN_TRC_ELEM_NO_SYNC;
 		}
 		if (element->trace_on_reason == TRACE_ON_EX_DEBUG)
@@ -264,7 +264,7 @@ static void take_v8(struct decoder *decoder,
 		share_out(decoder, element->has_cc ? element->cycle_count : 0);
 	else if (!make_step(decoder, element, &step))
 		return;
-	else if (decoder->trace->has_cycles)
+	else if (decoder->trace->format.has_cycles)
 		queue_step(decoder, &step);
 	else
 		run_step(decoder, &step, 0, TIMING_ESTIMATE);
@@ -284,7 +284,7 @@ static void take_v7(struct decoder *decoder,
 		decoder->pending = 0;
 	}
 	if (step.type == OCSD_GEN_TRC_ELEM_ADDR_NACC) {
-		decoder->trace->undecoded_cycles += cycles;
+		decoder->trace->decoding.undecoded_cycles += cycles;
 		flow_wait(decoder->flow, cycles);
 	} else if (!step.count) {
 		untraced(decoder, cycles);
@@ -297,7 +297,7 @@ static void take_v7(struct decoder *decoder,
 static void open_flow(struct decoder *decoder)
 {
 	const struct trace_source *source = decoder->source;
-	bool estimate = decoder->trace->has_cycles &&
+	bool estimate = decoder->trace->format.has_cycles &&
 			counts_many_ranges(source);
 	char name[REC_NAME_LEN];
 

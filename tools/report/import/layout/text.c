@@ -13,7 +13,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "report/import/file-list.h"
+#include "report/import/layout/file-list.h"
 #include "report/symbols/elf-file.h"
 
 struct text_list {
@@ -117,7 +117,7 @@ void layout_load_text(struct input *in)
 	char *line;
 
 	list.module = import_text(im, basename(in->path));
-	im->layout.nr_files++;
+	layout_begin_file(im);
 	while ((line = input_line(in)))
 		read_line(&list, line);
 	if (!list.symbols && !list.files.count)

@@ -2,7 +2,7 @@
 /* Imports a snapshot: picks its sources, and decodes each buffer for them. */
 #include <string.h>
 
-#include "report/import/coresight.h"
+#include "report/import/coresight/coresight.h"
 
 static void add_decoder(struct decode_pass *pass, struct itrace *trace,
 			const struct trace_source *source, uint64_t tag)
@@ -94,13 +94,13 @@ static bool all_count_cycles(struct import *im,
 
 static void check_decoded(const struct itrace *trace, const char *path)
 {
-	if (trace->instructions)
+	if (trace->flows.instructions)
 		return;
-	if (trace->undecoded)
+	if (trace->flows.undecoded)
 		import_fail(trace->import,
 			    "%s: no image holds the traced code, such as that at %#" PRIx64
 			    "; give it with --elf",
-			    path, trace->first_undecoded);
+			    path, trace->flows.first_undecoded);
 	else
 		import_fail(trace->import,
 			    "%s: the trace holds no instruction of %s; it may be empty, or end before a sync point",
@@ -120,8 +120,8 @@ void import_coresight(struct input *in)
 	    (im->options.source >= 0 && pick_source(im, &sources)))
 		return;
 	itrace_init(&trace, im, "CoreSight snapshot");
-	trace.has_gaps = true;
-	trace.has_cycles = all_count_cycles(im, sources);
+	trace.format.has_gaps = true;
+	trace.format.has_cycles = all_count_cycles(im, sources);
 	for (uint64_t tag = 0; sources && !im->failed; tag++)
 		run_pass(ocsd, &trace, &sources, tag);
 	check_decoded(&trace, in->path);

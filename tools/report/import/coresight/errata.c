@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The versions are from OpenCSD's release notes and history, up to 1.8.0. */
-#include "report/import/errata.h"
+#include "report/import/coresight/errata.h"
 
 #define FIRST_UNKNOWN_VERSION OPENCSD_VERSION(1, 9, 0)
 #define NEWEST_ETE_REVISION 3

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/import/import.h"
+#include "report/import/layout/layout.h"
 #include "report/symbols/elf-file.h"
 
 struct elf_file {
@@ -67,32 +67,25 @@ static int add_section(struct elf_file *file, size_t index,
 		       const GElf_Shdr *header)
 {
 	struct import *im = file->import;
-	struct code_section *section = import_keep(im, sizeof(*section));
-	struct image *image = import_keep(im, sizeof(*image));
-
-	if (++im->layout.nr_sections > MAX_SECTIONS)
-		return import_fail(im,
-				   "%s: over %d sections of code in all; give only the files that ran, or their symbols from nm",
-				   file->path, MAX_SECTIONS);
-	*section = (struct code_section){
-		.next = im->layout.sections,
+	struct code_section section = {
 		.module = file->module,
 		.name = import_name(im, section_name(file, header)),
 		.address = header->sh_addr + file->bias,
 		.size = header->sh_size,
 	};
-	im->layout.sections = section;
-	file->code[index] = section;
-	if (header->sh_type == SHT_NOBITS)
-		return 0;
-	if (header->sh_offset > file->size ||
-	    header->sh_size > file->size - header->sh_offset)
+	bool has_bytes = header->sh_type != SHT_NOBITS;
+
+	if (im->layout->nr_sections == MAX_SECTIONS)
+		return import_fail(im,
+				   "%s: over %d sections of code in all; give only the files that ran, or their symbols from nm",
+				   file->path, MAX_SECTIONS);
+	if (has_bytes && (header->sh_offset > file->size ||
+			  header->sh_size > file->size - header->sh_offset))
 		return bad_elf(file);
-	*image = (struct image){ .next = im->layout.images,
-				 .address = section->address,
-				 .size = section->size,
-				 .bytes = file->bytes + header->sh_offset };
-	im->layout.images = image;
+	file->code[index] =
+		layout_add_section(im, &section,
+				   has_bytes ? file->bytes + header->sh_offset :
+					       NULL);
 	return 0;
 }
 
@@ -205,7 +198,7 @@ void layout_load_elf(struct import *im, const char *path, enum placement how,
 		file.code = import_keep(im,
 					file.nr_sections *
 						sizeof(struct code_section *));
-		im->layout.nr_files++;
+		layout_begin_file(im);
 		read_sections(&file);
 	}
 	elf_end(file.elf);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each block is kept once, so memory grows with the code and not the trace. */
-#include "report/import/itrace.h"
+#include "report/import/calls/itrace.h"
 
 #define UNNAMED_MODULE "[unknown]"
 
@@ -10,6 +10,15 @@ void itrace_init(struct itrace *trace, struct import *im, const char *source)
 	*trace = (struct itrace){ .import = im,
 				  .nowhere = { .address = TRACE_NOWHERE,
 					       .open = true } };
+}
+
+void itrace_finish(struct itrace *trace)
+{
+	if (!trace->import->failed)
+		itrace_store_totals(trace);
+	map_free(&trace->blocks);
+	map_free(&trace->symbols);
+	map_free(&trace->names);
 }
 
 struct code_block *itrace_add_block(struct itrace *trace, uint64_t address,
@@ -55,25 +64,4 @@ struct code_symbol *itrace_symbol(struct itrace *trace, uint64_t address,
 					.open = true };
 	map_put(&trace->symbols, key, !name, symbol);
 	return symbol;
-}
-
-unsigned int read_opcode(const struct image *images, enum trace_isa isa,
-			 uint64_t address, uint32_t *opcode)
-{
-	uint64_t size = 0;
-	const uint8_t *bytes = image_find(images, address, 0, &size);
-	uint32_t first, second;
-
-	if (!bytes || size < 2)
-		return 0;
-	first = bytes[0] | bytes[1] << 8;
-	if (is_thumb(isa) && first < 0xe800) {
-		*opcode = first;
-		return 2;
-	}
-	if (size < 4)
-		return 0;
-	second = bytes[2] | bytes[3] << 8;
-	*opcode = is_thumb(isa) ? first << 16 | second : second << 16 | first;
-	return 4;
 }

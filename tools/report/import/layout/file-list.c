@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "report/import/file-list.h"
+#include "report/import/layout/file-list.h"
 #include "report/util/order.h"
 
 #define MAX_LISTED_FILES 10000
