@@ -2,5 +2,5 @@
 
 board: $(O)/peemu
 
-$(O)/peemu: $(call objects,peemu peemu/*) $(O)/libcommon.a
+$(O)/peemu: $(call objects,peemu peemu/* peemu/*/*) $(O)/libcommon.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

@@ -2,21 +2,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/util/message.h"
 #include "common/output/outfile.h"
+#include "common/util/message.h"
+#include "common/util/thread.h"
 #include "peemu/loop/child.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
-#define WATCHER_STACK (128U << 10)
 /* What ends a file's name within an argument such as sh's or dd's. */
 #define SEPARATORS " \t\n\"'`=,:;&|<>()@"
 
@@ -191,18 +189,9 @@ static void *watch(void *arg __maybe_unused)
  */
 static void start_watcher(pid_t pid)
 {
-	pthread_attr_t attr;
-	sigset_t all, before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	pthread_attr_init(&attr);
-	pthread_attr_setstacksize(&attr, WATCHER_STACK);
 	watcher.pid = pid;
-	if (pthread_create(&watcher.thread, &attr, watch, NULL))
+	if (thread_start(&watcher.thread, watch, NULL))
 		watcher.pid = 0;
-	pthread_attr_destroy(&attr);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void child_release(struct child *child)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * This folder is where the command gets its data. device.c gives the records of
- * one of two sources: /dev/peemuperf, or perf_event_open(), whose files perf.h
- * lists. targets.c names the work to count, and loan.c borrows the module's
- * counters. cores.c describes the CPUs with or without the module, and memory.c
- * watches the free memory.
+ * one of two sources: /dev/peemuperf, or perf_event_open(), which is in perf/.
+ * targets.c names the work to count, and loan.c borrows the module's counters.
+ * cores.c describes the CPUs with or without the module, and memory.c watches
+ * the free memory.
  *
  * A function here that fails prints the reason and returns -1.
  */
@@ -55,7 +55,7 @@ struct source_ops {
 
 struct device {
 	const struct source_ops *ops;
-	struct perf_sampler *perf; /* NULL with the module */
+	struct perf_run *perf; /* NULL with the module */
 	int fd; /* readable when there are records */
 	bool ended; /* the last record has been read */
 	struct peemu_info info;

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "peemu/source/perf.h"
+#include "peemu/source/perf/perf.h"
 
 /* The largest record that we ask for is a sample of all values. */
 #define MAX_RECORD 256

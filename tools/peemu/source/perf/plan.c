@@ -10,7 +10,7 @@
 
 #include "common/util/message.h"
 #include "peemu/source/cores.h"
-#include "peemu/source/perf.h"
+#include "peemu/source/perf/perf.h"
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 

@@ -3,11 +3,17 @@
  * The source that needs no module. It counts through perf_event_open(2), and
  * gives the records that the module would give.
  *
- *	perf-sampler.c	the operations, and the thread that takes the samples
- *	perf-events.c	what may be counted here, and each event's code on each CPU
- *	perf-counters.c	one CPU's perf events: opening, reading and checking them
- *	perf-ring.c	the kernel's ring of switches, forks and names
- *	perf-threads.c	which thread each count belongs to
+ *	source.c	the operations that device.c calls
+ *	sampler.c	the thread that decides when to read the counters
+ *	readings.c	turns the readings of each CPU into samples
+ *
+ * sampler.h declares the last two. They build on these, declared here:
+ *
+ *	plan.c		what may be counted here, and each event's code on each CPU
+ *	counters.c	one CPU's perf events: opening and reading them
+ *	ring.c		the kernel's ring of switches, forks and names
+ *	threads.c	which thread each count belongs to
+ *	queue.c		the records that wait for the main thread
  *
  * Only those files include this header.
  */
@@ -26,7 +32,7 @@ enum perf_scope {
 	SCOPE_TASKS,
 };
 
-/* What a sampler counts. perf-events.c fills it. */
+/* What a sampler counts. plan.c fills it. */
 struct perf_plan {
 	enum perf_scope scope;
 	bool user_only; /* we may not count the kernel's work */
@@ -86,7 +92,7 @@ struct perf_totals {
 	bool offline;
 };
 
-/* One CPU's events. perf-counters.c writes it. */
+/* One CPU's events. counters.c writes it. */
 struct perf_counters {
 	unsigned int nr_sets; /* 0 while the CPU is offline */
 	struct perf_set *set;
@@ -108,12 +114,28 @@ void perf_counters_enable(const struct perf_counters *counters,
 /* Runs @work on @cpu, and returns false if we may not run there. */
 bool perf_run_on(unsigned int cpu, void (*work)(void *arg), void *arg);
 
+/* queue.c writes it. Its user holds the sampler's lock. */
+struct perf_queue {
+	char *records;
+	size_t used, room;
+	size_t limit; /* samples wait above this, and switches are lost above half */
+	uint32_t lost_switches;
+	bool out_of_memory;
+};
+
+void perf_queue_init(struct perf_queue *queue, size_t limit);
+void perf_queue_free(struct perf_queue *queue);
+void perf_queue_add(struct perf_queue *queue,
+		    const struct peemu_header *record);
+/* Moves the oldest whole records that fit @room to @to. Returns their size. */
+size_t perf_queue_take(struct perf_queue *queue, void *to, size_t room);
+void perf_queue_clear(struct perf_queue *queue);
+
 /* Sums the counts of each thread on each CPU, until they are flushed. */
 struct perf_threads;
-typedef void perf_emit_fn(void *context, const struct peemu_header *record);
 
 struct perf_threads *perf_threads_new(const struct perf_plan *plan,
-				      perf_emit_fn *emit, void *context);
+				      struct perf_queue *queue);
 void perf_threads_free(struct perf_threads *threads);
 /* Forgets who runs on @cpu, and charges the time from @now_ns on. */
 void perf_threads_restart(struct perf_threads *threads, unsigned int cpu,
@@ -127,7 +149,7 @@ void perf_threads_charge(struct perf_threads *threads, unsigned int cpu,
 /* Divides @counts among the threads that have run since the last call. */
 void perf_threads_share(struct perf_threads *threads, unsigned int cpu,
 			const struct perf_totals *counts, uint64_t now_ns);
-/* Emits the records of @cpu, and names the running thread in @sample. */
+/* Queues the records of @cpu, and names the running thread in @sample. */
 void perf_threads_flush(struct perf_threads *threads, unsigned int cpu,
 			struct peemu_sample *sample);
 /* Frees the threads that exited some time before @now_ns. */

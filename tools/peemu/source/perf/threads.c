@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "peemu/source/perf.h"
+#include "peemu/source/perf/perf.h"
 
 #define NR_BUCKETS 1024
 /* A thread runs on for a moment after the record of its exit. */
@@ -46,8 +46,7 @@ struct cpu_threads {
 
 struct perf_threads {
 	const struct perf_plan *plan;
-	perf_emit_fn *emit;
-	void *context;
+	struct perf_queue *queue;
 	uint64_t pruned_ns;
 	bool lost;
 	bool sees_all; /* no process is outside our PID namespace */
@@ -282,7 +281,7 @@ static void switch_in(struct perf_threads *threads, unsigned int cpu,
 	on->current = thread;
 	on->running = true;
 	if (threads->plan->switches)
-		threads->emit(threads->context, &record.header);
+		perf_queue_add(threads->queue, &record.header);
 }
 
 static void switch_out(struct perf_threads *threads, unsigned int cpu,
@@ -514,7 +513,7 @@ static void emit_record(struct perf_threads *threads,
 	record->period = sample->period;
 	record->cpu = sample->cpu;
 	record->absent = absent;
-	threads->emit(threads->context, &record->header);
+	perf_queue_add(threads->queue, &record->header);
 }
 
 void perf_threads_flush(struct perf_threads *threads, unsigned int cpu,
@@ -583,7 +582,7 @@ bool perf_threads_lost(const struct perf_threads *threads)
 }
 
 struct perf_threads *perf_threads_new(const struct perf_plan *plan,
-				      perf_emit_fn *emit, void *context)
+				      struct perf_queue *queue)
 {
 	struct perf_threads *threads =
 		calloc(1, sizeof(*threads) +
@@ -594,8 +593,7 @@ struct perf_threads *perf_threads_new(const struct perf_plan *plan,
 	if (!threads)
 		return NULL;
 	threads->plan = plan;
-	threads->emit = emit;
-	threads->context = context;
+	threads->queue = queue;
 	threads->sees_all = !namespace || namespace == INITIAL_PID_NAMESPACE;
 	threads->idle = new_thread(threads, PEEMU_THREAD_IDLE);
 	threads->unknown = new_thread(threads, PEEMU_THREAD_UNKNOWN);

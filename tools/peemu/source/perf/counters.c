@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "peemu/source/cores.h"
-#include "peemu/source/perf.h"
+#include "peemu/source/perf/perf.h"
 
 /* What read() gives for a clock event, which may lead a group. */
 struct reading {
