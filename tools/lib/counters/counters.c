@@ -144,7 +144,7 @@ static PEEMU_NOINLINE int check_guard(struct peemu_counters *counters)
 int peemu_counters_read(struct peemu_counters *counters, uint64_t *values)
 {
 	unsigned int absent;
-	size_t i, nr;
+	size_t i;
 
 	if (unlikely(!read_totals(counters, values)))
 		return refuse(counters, values);
@@ -152,7 +152,7 @@ int peemu_counters_read(struct peemu_counters *counters, uint64_t *values)
 	/* A failed reset leaves no zero to count from. */
 	if (unlikely(counters->zero[0] == PEEMU_ABSENT))
 		return refuse(counters, values);
-	for (i = 0, nr = counters->plan.nr; i < nr; i++)
+	for (i = counters->plan.nr; i--;)
 		values[i] -= counters->zero[i];
 	for (absent = counters->plan.absent; absent; absent &= absent - 1)
 		values[__builtin_ctz(absent)] = PEEMU_ABSENT;

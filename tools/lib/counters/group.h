@@ -43,8 +43,8 @@ struct peemu_group {
 	unsigned int nr; /* of values; those that the core lacks read 0 */
 	bool direct; /* @sources is valid until the kernel touches the counters */
 	bool unguarded; /* SIGILL is blocked or caught, so no read is direct */
-	uint16_t reads; /* for peemu_group_check_is_due() */
 	bool kernel; /* the counts include the kernel's work */
+	uint32_t reads; /* for peemu_group_check_is_due() */
 	unsigned int held; /* how many event counters it takes */
 	unsigned int nr_clusters;
 	pid_t pid; /* the process that opened it */
@@ -78,10 +78,13 @@ static inline void peemu_group_check_guard(struct peemu_group *group)
 	group->direct = false;
 }
 
-/* The check takes system calls, so it is due once in 1024 reads. */
+/*
+ * The check takes system calls, so it is due once in 1024 reads. They are counted
+ * in the top 10 bits, where the wrap to 0 needs no mask.
+ */
 PEEMU_INLINE bool peemu_group_check_is_due(struct peemu_group *group)
 {
-	return PEEMU_HAS_DIRECT && unlikely(!(++group->reads % 1024));
+	return PEEMU_HAS_DIRECT && unlikely(!(group->reads += 1U << 22));
 }
 
 /* Reads without changing @group. If it fails, @values may be spoiled: refresh. */

@@ -15,8 +15,8 @@ static struct peemu_region_name *by_id[PEEMU_REGION_IDS];
 static int nr_names;
 
 /* Where @text is, or would go. */
-static struct peemu_region_name **find(const char *text, uint32_t hash,
-				       struct peemu_region_name **name)
+PEEMU_INLINE struct peemu_region_name **find(const char *text, uint32_t hash,
+					     struct peemu_region_name **name)
 {
 	unsigned int at = (hash ^ hash >> 16) % BUCKETS;
 
@@ -67,14 +67,11 @@ static struct peemu_region_name *add(const char *text, uint32_t hash)
 	return name;
 }
 
-const struct peemu_region_name *peemu_region_name(const char *text)
+/* A function of its own, so that finding a name saves no registers for it. */
+static PEEMU_NOINLINE struct peemu_region_name *lock_and_add(const char *text,
+							     uint32_t hash)
 {
-	uint32_t hash = peemu_hash_text(PEEMU_HASH_START, text);
 	struct peemu_region_name *name;
-
-	find(text, hash, &name);
-	if (likely(name))
-		return name;
 
 	store_once(&peemu_region_ops, &peemu_regions_for_tracer);
 	pthread_mutex_lock(&lock);
@@ -83,6 +80,15 @@ const struct peemu_region_name *peemu_region_name(const char *text)
 	peemu_sanitizers_on();
 	pthread_mutex_unlock(&lock);
 	return name;
+}
+
+const struct peemu_region_name *peemu_region_name(const char *text)
+{
+	uint32_t hash = peemu_hash_text(PEEMU_HASH_START, text);
+	struct peemu_region_name *name;
+
+	find(text, hash, &name);
+	return likely(name) ? name : lock_and_add(text, hash);
 }
 
 const struct peemu_region_name *peemu_region_by_id(unsigned int id)

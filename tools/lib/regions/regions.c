@@ -191,7 +191,7 @@ static void add(struct peemu_thread *t, const struct peemu_open_region *open,
 	uint64_t nested = t->regions->ended++ - open->ended;
 	uint64_t ticks = end->ticks - open->start.ticks, overhead;
 	struct peemu_tally *tally = open->tally;
-	unsigned int i;
+	size_t i;
 
 	/*
 	 * A seqcount. The fence orders the store of the odd value before those
@@ -205,7 +205,7 @@ static void add(struct peemu_thread *t, const struct peemu_open_region *open,
 		tally->own++;
 		tally->nested += nested;
 		tally->total[0] += ticks;
-		for (i = 0; i < t->counters.group.nr; i++)
+		for (i = t->counters.group.nr; i--;)
 			tally->total[1 + i] += end->value[i] -
 					       open->start.value[i];
 	}
@@ -240,7 +240,7 @@ int peemu_region_end(const char *text)
 		return -1;
 
 	/* This also ends the regions left open inside it. */
-	while (regions->depth >= depth) {
+	do {
 		open = &regions->open[--regions->depth];
 		if (!open->tally)
 			continue;
@@ -249,7 +249,7 @@ int peemu_region_end(const char *text)
 		if (peemu_group_check_is_due(&t->counters.group) &&
 		    !t->calibration)
 			peemu_group_check_guard(&t->counters.group);
-	}
+	} while (regions->depth >= depth);
 	return 0;
 }
 
