@@ -4,14 +4,15 @@ CONFIG_PEEMUPERF ?= m
 obj-$(CONFIG_PEEMUPERF) += peemuperf.o
 
 # What runs for each sample is built for speed, and the rest for size.
-hot := stream/sample.o task/account.o pmu/direct.o pmu/perf.o ddr/mmio.o
+hot := stream/sample.o task/account.o task/stack.o pmu/direct.o pmu/perf.o ddr/mmio.o
 
 parts-y := main.o params.o text.o \
 	   $(addprefix core/,config.o core.o counters.o events.o marks.o \
 		monitor.o sampler.o snapshot.o) \
 	   $(addprefix stream/,buffer.o cpu-source.o ddr-source.o memory.o \
 		peaks.o ring.o sample.o source.o stream.o timer.o trigger.o) \
-	   $(addprefix task/,account.o targets.o totals.o tracker.o) \
+	   $(addprefix task/,account.o culprit.o probes.o stack.o targets.o \
+		totals.o tracker.o) \
 	   $(addprefix ui/,device.o history.o log.o metrics.o period.o proc.o \
 		reader.o status.o) \
 	   $(addprefix pmu/,direct.o node.o pmu.o) \

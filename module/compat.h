@@ -51,6 +51,12 @@ static inline unsigned long peemu_cma_pages(void)
 #define PEEMU_CLONE_FLAGS u64
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define peemu_hrtimer_function(timer) ((timer)->function)
+#else
+#define peemu_hrtimer_function(timer) ACCESS_PRIVATE(timer, function)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 #include <linux/hrtimer.h>
 

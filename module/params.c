@@ -14,6 +14,7 @@
 #include "core/monitor.h"
 #include "ddr/ddr.h"
 #include "params.h"
+#include "task/culprit.h"
 
 #define MAX_DDR_BYTES 4096
 
@@ -254,8 +255,11 @@ static int check_and_commit(struct plan *plan, enum param *culprit)
 	}
 	peemu_unlock();
 
-	if (!err)
+	if (!err) {
+		peemu_culprit_watch(
+			peemu_trigger_late_limit(&peemu_monitor()->trigger));
 		swap(ddr, counters);
+	}
 	/* Close whichever of the two is not in use. */
 	if (counters != ddr)
 		peemu_ddr_close(counters);
@@ -481,6 +485,7 @@ void peemu_params_exit(void)
 	peemu_core_use_ddr(NULL, cpu_possible_mask);
 	peemu_monitor_replace(NULL);
 	peemu_unlock();
+	peemu_culprit_watch(U64_MAX);
 	peemu_ddr_close(ddr);
 	ddr = NULL;
 	kernel_param_unlock(THIS_MODULE);

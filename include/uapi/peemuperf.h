@@ -69,6 +69,7 @@ enum peemu_record_type {
 	PEEMU_RECORD_SYNC,
 	PEEMU_RECORD_THREAD,
 	PEEMU_RECORD_SWITCH,
+	PEEMU_RECORD_STACK,
 };
 
 /* Starts each record. @size includes the header and is a multiple of 8. */
@@ -93,9 +94,10 @@ struct peemu_header {
 /**
  * struct peemu_sample - the totals of one CPU, or of all DDR controllers
  * @header: PEEMU_RECORD_CPU or PEEMU_RECORD_DDR
- * @period: the sample was due at start_ns + @period * period_ns. It rises
- *	within a stream. Periods left out were missed, but for header.lost of
- *	them, and those of a PEEMU_SAMPLE_GAP.
+ * @period: the sample was due at start_ns + @period * period_ns, or with
+ *	PEEMU_CONFIG_JITTER less than a period later. It rises within a stream.
+ *	Periods left out were missed, but for header.lost of them, and those of a
+ *	PEEMU_SAMPLE_GAP.
  * @cpu: where it was taken. DDR samples are one stream, whatever their CPU.
  * @flags: PEEMU_SAMPLE_*, including those of the lost samples
  * @absent: bit N says that value N was not counted for all of the time since
@@ -105,6 +107,8 @@ struct peemu_header {
  * @pid: the thread that was running
  * @comm: and its name, which is not text to be trusted
  * @value: running totals, which never fall
+ *
+ * If header.size leaves room after the values, a struct peemu_location follows.
  */
 struct peemu_sample {
 	struct peemu_header header;
@@ -117,6 +121,132 @@ struct peemu_sample {
 	__u32 pid;
 	char comm[16];
 	__u64 value[];
+};
+
+/* The timer interrupted user code, and not the kernel. */
+#define PEEMU_LOCATION_USER 0x01
+/* The code is AArch32. With the next flag, it is Thumb. */
+#define PEEMU_LOCATION_32BIT 0x02
+#define PEEMU_LOCATION_THUMB 0x04
+/* A softirq was running, perhaps for another thread than the sample's. */
+#define PEEMU_LOCATION_SOFTIRQ 0x08
+/*
+ * Only with PEEMU_SAMPLE_TRIGGER: a handler of a timer or of an interrupt kept our
+ * timer waiting, and has returned. @pc is the handler, and the thread had no part.
+ */
+#define PEEMU_LOCATION_HANDLER 0x10
+#define PEEMU_LOCATION_INTERRUPT \
+	(PEEMU_LOCATION_SOFTIRQ | PEEMU_LOCATION_HANDLER)
+/* The CPU's struct peemu_stack, after the blocks of this period, is this sample's. */
+#define PEEMU_LOCATION_STACK 0x20
+/*
+ * The sample's thread has run without a switch since the CPU's previous sample, so
+ * all the counts are its own. It gets no thread record for them, but has had one.
+ */
+#define PEEMU_LOCATION_NO_SWITCH 0x40
+/* The sample was timed with PEEMU_CONFIG_JITTER. */
+#define PEEMU_LOCATION_JITTER 0x80
+
+/**
+ * struct peemu_location - the code that a sample interrupted
+ * @pc: its program counter; 0 if the timer did not take this sample
+ * @pid: the process of the sample's thread, as the tool sees it. In the module's
+ *	history, its ID in the initial PID namespace.
+ * @flags: PEEMU_LOCATION_*
+ */
+struct peemu_location {
+	__u64 pc;
+	__u32 pid;
+	__u32 flags;
+};
+
+#define PEEMU_STACK_KERNEL_FRAMES 128
+#define PEEMU_STACK_USER_FRAMES 256
+#define PEEMU_STACK_MEMORY 32768
+
+/* The thread has user code, whose registers are given. */
+#define PEEMU_STACK_USER 0x01
+/* That code is AArch32. With the next flag, it is Thumb. */
+#define PEEMU_STACK_32BIT 0x02
+#define PEEMU_STACK_THUMB 0x04
+/* The kernel has more callers than could be given. */
+#define PEEMU_STACK_KERNEL_CUT 0x08
+
+/**
+ * struct peemu_stack_head - the registers of a stack, and the size of its parts
+ * @pc: where user code entered the kernel; 0 if the sample is of user code
+ * @sp: its stack pointer
+ * @lr: its link register
+ * @fp: its frame pointer: x29, or r11
+ * @r7: the frame pointer of Thumb code
+ * @r12: where some system call wrappers keep r7
+ * @kernel_lr: on arm64, the kernel's link register. If it is in another function
+ *	than the sample and is not the first caller, it is the caller of a leaf.
+ * @culprit: with PEEMU_SAMPLE_TRIGGER, the kernel function that the log names
+ * @size: how many bytes from @sp on were copied
+ * @nr_kernel: how many of the kernel's callers there are
+ * @nr_frames: how many frame records there are
+ * @flags: PEEMU_STACK_*
+ */
+struct peemu_stack_head {
+	__u64 pc;
+	__u64 sp;
+	__u64 lr;
+	__u64 fp;
+	__u32 r7;
+	__u32 r12;
+	__u64 kernel_lr;
+	__u64 culprit;
+	__u16 size;
+	__u16 nr_kernel;
+	__u16 nr_frames;
+	__u16 flags;
+};
+
+/* An AArch64 frame record. The next one is at @fp. */
+struct peemu_frame {
+	__u64 fp;
+	__u64 lr;
+};
+
+/**
+ * struct peemu_stack - the latest stack of one CPU, which the reader keeps
+ * @head: says which of the rest is valid
+ * @kernel: return addresses, innermost first, in the last @head.nr_kernel places
+ * @frame: the same for user frame records. The first was at @head.fp.
+ * @memory: a byte of the user's stack is at its address modulo the size
+ *
+ * It starts as zeros, and only the blocks that change are sent. So the arrays are
+ * filled from their ends, where the outer frames stay in place. Pointer
+ * authentication codes are removed from all but @memory.
+ */
+struct peemu_stack {
+	struct peemu_stack_head head;
+	__u64 kernel[PEEMU_STACK_KERNEL_FRAMES];
+	struct peemu_frame frame[PEEMU_STACK_USER_FRAMES];
+	__u8 memory[PEEMU_STACK_MEMORY];
+};
+
+#define PEEMU_BLOCK_SIZE 64
+/* Set the whole stack to zeros, before this block. It limits what a loss can harm. */
+#define PEEMU_BLOCK_CLEAR 0x01
+
+/**
+ * struct peemu_stack_block - a change to a CPU's struct peemu_stack
+ * @header: PEEMU_RECORD_STACK; its time is that of the sample. None is ever lost.
+ * @period: of that sample
+ * @cpu: where it was taken
+ * @index: @data goes to this many times PEEMU_BLOCK_SIZE bytes from the start
+ * @flags: PEEMU_BLOCK_*
+ * @data: the new bytes
+ */
+struct peemu_stack_block {
+	struct peemu_header header;
+	__u64 period;
+	__u16 cpu;
+	__u16 index;
+	__u32 flags;
+	__u64 data[PEEMU_BLOCK_SIZE / 8];
 };
 
 /* A label written to /proc/driver/peemuperf/mark. */
@@ -192,9 +322,9 @@ struct peemu_switch {
 };
 
 /*
- * No sample or thread record of @period or earlier will follow, but for the
- * baseline of a CPU that comes online for the first time. All ones after the
- * last record.
+ * No sample, thread record or stack block of @period or earlier will follow, but
+ * for the baseline of a CPU that comes online for the first time. All ones after
+ * the last record.
  */
 struct peemu_sync {
 	struct peemu_header header;
@@ -208,6 +338,11 @@ struct peemu_sync {
 
 /* Free the cycle counter too, for the caller's own perf events. */
 #define PEEMU_CONFIG_SPARE_CYCLES 0x01
+/*
+ * Move the samples slowly back and forth within their periods, so that they keep no
+ * step with periodic work. An interval then differs from the period by 1/16.
+ */
+#define PEEMU_CONFIG_JITTER 0x02
 /* Give PEEMU_RECORD_THREAD records. Each flag below implies this one. */
 #define PEEMU_CONFIG_THREADS 0x10
 /* Give a PEEMU_RECORD_SWITCH for each context switch. */
@@ -219,13 +354,30 @@ struct peemu_sync {
  * sets this flag if the kernel has no tracepoints.
  */
 #define PEEMU_CONFIG_SAMPLED 0x80
+/* Give each CPU's samples a struct peemu_location. The hrtimer takes them all. */
+#define PEEMU_CONFIG_PROFILE 0x100
+/* With that: give PEEMU_RECORD_STACK records too. */
+#define PEEMU_CONFIG_STACKS 0x200
+
+#define PEEMU_CONFIG_ANY_THREADS 0x3f0
+
+/* The bytes of a CPU's other rings, if its ring of samples has @buffer. */
+#define PEEMU_THREAD_RING(buffer) \
+	((buffer) + ((buffer) < (256U << 10) ? (buffer) : 256U << 10))
+#define PEEMU_STACK_RING(buffer) (3 * (buffer) + (128U << 10))
+
+/* The bytes of all of one CPU's rings, with these PEEMU_CONFIG_* @flags. */
+#define PEEMU_CPU_RINGS(buffer, flags)                                        \
+	((buffer) + ((flags)&PEEMU_CONFIG_SWITCHES ? (buffer) : 0) +          \
+	 ((flags)&PEEMU_CONFIG_ANY_THREADS ? PEEMU_THREAD_RING(buffer) : 0) + \
+	 ((flags)&PEEMU_CONFIG_STACKS ? PEEMU_STACK_RING(buffer) : 0))
 
 /**
  * struct peemu_config - a tool's own sampler
  * @period_ns: the period, or 0 for the module's
  * @batch_ns: poll() and read() wait for this much time's samples, or for half
  *	of the buffer; 0 wakes them each period
- * @buffer: bytes of ring for each stream, or 0 for 256 KiB
+ * @buffer: bytes of ring for each stream of samples, or 0 for 256 KiB
  * @flags: PEEMU_CONFIG_*
  * @spare: event counters to keep free for the caller's own perf events
  * @reserved: 0
@@ -382,6 +534,12 @@ struct peemu_own_counts {
 	__u32 gaps[PEEMU_MAX_VALUES];
 };
 
+/* The kernel's name for an address: "name+0x1c/0x80", then " [module]" if it has one. */
+struct peemu_symbol {
+	__u64 address;
+	char text[1016];
+};
+
 /* A structure's size is in its ioctl's number: another version gets ENOTTY. */
 #define PEEMU_IOC_MAGIC 0xb9
 
@@ -402,5 +560,9 @@ struct peemu_own_counts {
 #define PEEMU_IOC_TARGET _IOW(PEEMU_IOC_MAGIC, 8, struct peemu_target)
 /* The calling thread's totals, from its first such call on. */
 #define PEEMU_IOC_OWN_COUNTS _IOR(PEEMU_IOC_MAGIC, 9, struct peemu_own_counts)
+/* Looks an address up in kallsyms. For one with no name, @text has no "+". */
+#define PEEMU_IOC_SYMBOL _IOWR(PEEMU_IOC_MAGIC, 10, struct peemu_symbol)
+/* After START: from now on copy AArch64 stacks too, for code with no frame records. */
+#define PEEMU_IOC_COPY_STACKS _IO(PEEMU_IOC_MAGIC, 11)
 
 #endif /* _UAPI_PEEMUPERF_H */

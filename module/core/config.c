@@ -124,11 +124,10 @@ bool peemu_config_same_samples(const struct peemu_sampler_config *a,
 
 u64 peemu_config_bytes(const struct peemu_sampler_config *config)
 {
-	u64 per_cpu = 1 + config->threads * PEEMU_THREAD_RINGS +
-		      config->switches;
-	u64 rings = cpumask_weight(&config->cpus) * per_cpu +
-		    !!config->ddr.nr_values;
+	u64 cpu = PEEMU_CPU_RINGS((u64)config->buffer, config->flags);
 
 	/* The marks' ring is a quarter of the others' size. */
-	return (4 * rings + 1) * (config->buffer / 4);
+	return cpumask_weight(&config->cpus) * cpu +
+	       (config->ddr.nr_values ? config->buffer : 0) +
+	       config->buffer / 4;
 }

@@ -15,16 +15,12 @@
 /* Shorter periods need the hrtimer, and a privileged reader. */
 #define PEEMU_FINE_NS (100 * NSEC_PER_MSEC)
 
-/* A ring of threads has the size of this many rings of samples. */
-#define PEEMU_THREAD_RINGS 2
-
 struct peemu_sampler_config {
 	u64 period_ns;
 	u32 buffer;
 	enum peemu_keep keep;
 	u32 spare; /* event counters to leave free for perf */
-	bool spare_cycles;
-	bool threads, switches; /* each CPU has a stream of these too */
+	u32 flags; /* a tool's PEEMU_CONFIG_* */
 	struct peemu_trigger_config trigger;
 	struct peemu_ddr_info ddr;
 	unsigned int ddr_events; /* @ddr's values, less its clock */
@@ -50,7 +46,7 @@ bool peemu_config_same_ddr(const struct peemu_ddr_info *a,
 bool peemu_config_same_samples(const struct peemu_sampler_config *a,
 			       const struct peemu_sampler_config *b);
 
-/* The memory that the rings of such a sampler take, within a few KiB. */
+/* The memory that the rings of such a sampler take, leaving out those of a fixed size. */
 u64 peemu_config_bytes(const struct peemu_sampler_config *config);
 
 #endif /* PEEMU_CONFIG_H */

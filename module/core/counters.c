@@ -261,7 +261,8 @@ bool peemu_counters_allocate(struct list_head *samplers, unsigned int cpu)
 		drop_displaced(&allocation, peemu_sampler_stream(sampler, cpu));
 		/* Only one program runs on a CPU at a time, so spares do not add up. */
 		spare = max(spare, sampler->config.spare);
-		allocation.spare_cycles |= sampler->config.spare_cycles;
+		allocation.spare_cycles |= sampler->config.flags &
+					   PEEMU_CONFIG_SPARE_CYCLES;
 		if (peemu_sampler_is_tool(sampler))
 			allocation.has_tools = true;
 		else

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/math64.h>
+#include <linux/overflow.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
@@ -8,6 +9,7 @@
 #include "stream/cpu-source.h"
 #include "stream/ddr-source.h"
 #include "stream/memory.h"
+#include "task/culprit.h"
 
 #define MIN_EVENT_RECORDS 64U
 
@@ -29,6 +31,30 @@ static const struct peemu_source_ops switch_source_ops = {
 	.size = sizeof(struct peemu_switch),
 };
 
+static const struct peemu_source_ops stack_source_ops = {
+	.type = PEEMU_RECORD_STACK,
+	.size = sizeof(struct peemu_stack_block),
+};
+
+/* Only an interrupt knows how late it is, and what it has interrupted. */
+static bool uses_hrtimer(const struct peemu_sampler_config *config)
+{
+	return config->period_ns < PEEMU_FINE_NS || config->trigger.limit ||
+	       config->flags & (PEEMU_CONFIG_PROFILE | PEEMU_CONFIG_JITTER);
+}
+
+/* Whether the records of @type have a struct peemu_location. */
+static bool is_located(const struct peemu_sampler_config *config, u16 type)
+{
+	if (type == PEEMU_RECORD_DDR)
+		return config->trigger.limit;
+	if (type != PEEMU_RECORD_CPU)
+		return false;
+	if (config->keep == PEEMU_KEEP_UNREAD)
+		return config->flags & PEEMU_CONFIG_PROFILE;
+	return uses_hrtimer(config);
+}
+
 static u32 ring_capacity(const struct peemu_sampler_config *config,
 			 const struct peemu_source *source)
 {
@@ -36,14 +62,26 @@ static u32 ring_capacity(const struct peemu_sampler_config *config,
 	u32 size = source->ops->size + source->info.nr_values * sizeof(u64);
 	u32 bytes = config->buffer;
 
-	if (source->ops == &mark_source_ops)
+	switch (source->info.type) {
+	case PEEMU_RECORD_CPU:
+	case PEEMU_RECORD_DDR:
+		/* All rings of samples hold the same stretch of time. */
+		return bytes /
+		       peemu_sample_size(most,
+					 is_located(config, PEEMU_RECORD_CPU));
+	case PEEMU_RECORD_MARK:
 		bytes /= 4;
-	if (source->ops == &thread_source_ops)
-		bytes *= PEEMU_THREAD_RINGS;
-	if (!source->ops->read)
-		return max(bytes / size, MIN_EVENT_RECORDS);
-	/* All rings of samples hold the same stretch of time. */
-	return config->buffer / peemu_sample_size(most);
+		break;
+	case PEEMU_RECORD_THREAD:
+		bytes = PEEMU_THREAD_RING(bytes);
+		break;
+	case PEEMU_RECORD_STACK:
+		if (config->trigger.limit)
+			return PEEMU_STACK_BLOCKS;
+		bytes = PEEMU_STACK_RING(bytes);
+		break;
+	}
+	return max(bytes / size, MIN_EVENT_RECORDS);
 }
 
 /* Takes over @source, which may be NULL. Returns the new stream, or NULL. */
@@ -54,9 +92,8 @@ static struct peemu_stream *add_stream(struct peemu_sampler *sampler,
 	struct peemu_stream **link = &sampler->streams;
 	struct peemu_stream_config stream_config = {
 		.period_ns = config->period_ns,
-		/* Only an interrupt knows how late it is, and whom it interrupted. */
-		.use_hrtimer = config->period_ns < PEEMU_FINE_NS ||
-			       config->trigger.limit,
+		.use_hrtimer = uses_hrtimer(config),
+		.jitter = config->flags & PEEMU_CONFIG_JITTER,
 		.keep_peaks = !peemu_sampler_is_tool(sampler),
 		.keep = config->keep,
 		.trigger = &sampler->trigger,
@@ -64,6 +101,7 @@ static struct peemu_stream *add_stream(struct peemu_sampler *sampler,
 
 	if (!source)
 		return NULL;
+	stream_config.located = is_located(config, source->info.type);
 	stream_config.capacity = ring_capacity(config, source);
 	while (*link)
 		link = &(*link)->next;
@@ -74,12 +112,44 @@ static struct peemu_stream *add_stream(struct peemu_sampler *sampler,
 
 static struct peemu_stream *add_event_stream(struct peemu_sampler *sampler,
 					     const struct peemu_source_ops *ops,
+					     unsigned int cpu,
 					     unsigned int nr_values)
 {
-	return add_stream(sampler,
-			  peemu_source_alloc(sizeof(struct peemu_source), ops,
-					     nr_values, NULL,
-					     &sampler->wakeup));
+	struct peemu_source *source = peemu_source_alloc(sizeof(*source), ops,
+							 nr_values, NULL,
+							 &sampler->wakeup);
+
+	if (source)
+		peemu_source_set_cpu(source, cpu);
+	return add_stream(sampler, source);
+}
+
+/* For the samples of @cpu, or for the trigger if @cpu is nr_cpu_ids. */
+static bool add_stacks(struct peemu_sampler *sampler, unsigned int cpu)
+{
+	struct peemu_stream *blocks =
+		add_event_stream(sampler, &stack_source_ops, cpu, 0);
+
+	if (blocks)
+		sampler->stack_writer[cpu] =
+			peemu_stack_writer_create(blocks,
+						  peemu_sampler_stream(sampler,
+								       cpu));
+	return sampler->stack_writer[cpu];
+}
+
+static bool add_task_streams(struct peemu_sampler *sampler, unsigned int cpu)
+{
+	u32 flags = sampler->config.flags;
+
+	if (flags & PEEMU_CONFIG_ANY_THREADS &&
+	    !add_event_stream(sampler, &thread_source_ops, cpu,
+			      sampler->config.values.count))
+		return false;
+	if (flags & PEEMU_CONFIG_SWITCHES &&
+	    !add_event_stream(sampler, &switch_source_ops, cpu, 0))
+		return false;
+	return !(flags & PEEMU_CONFIG_STACKS) || add_stacks(sampler, cpu);
 }
 
 static bool add_streams(struct peemu_sampler *sampler)
@@ -101,18 +171,16 @@ static bool add_streams(struct peemu_sampler *sampler)
 		if (!sampler->ddr)
 			return false;
 	}
-	sampler->marks = add_event_stream(sampler, &mark_source_ops, 0);
-	if (!sampler->marks)
+	sampler->marks = add_event_stream(sampler, &mark_source_ops, 0, 0);
+	if (!sampler->marks ||
+	    (config->trigger.limit && !add_stacks(sampler, nr_cpu_ids)))
 		return false;
-	for_each_cpu(cpu, &config->cpus) {
-		if (config->threads &&
-		    !add_event_stream(sampler, &thread_source_ops,
-				      config->values.count))
+	peemu_trigger_init(&sampler->trigger, &config->trigger,
+			   peemu_culprit_find,
+			   sampler->stack_writer[nr_cpu_ids]);
+	for_each_cpu(cpu, &config->cpus)
+		if (!add_task_streams(sampler, cpu))
 			return false;
-		if (config->switches &&
-		    !add_event_stream(sampler, &switch_source_ops, 0))
-			return false;
-	}
 	return true;
 }
 
@@ -134,8 +202,10 @@ peemu_sampler_create(const struct peemu_sampler_config *config,
 		     peemu_notify_fn *notify, void *context,
 		     struct peemu_error *error)
 {
-	struct peemu_sampler *sampler = kzalloc(sizeof(*sampler), GFP_KERNEL);
+	struct peemu_sampler *sampler;
 
+	sampler = kzalloc(struct_size(sampler, stack_writer, nr_cpu_ids + 1),
+			  GFP_KERNEL);
 	if (sampler) {
 		sampler->config = *config;
 		sampler->notify = notify;
@@ -144,7 +214,6 @@ peemu_sampler_create(const struct peemu_sampler_config *config,
 		INIT_LIST_HEAD(&sampler->mark_node);
 		peemu_wakeup_init(&sampler->wakeup, peemu_workqueue,
 				  run_notify);
-		peemu_trigger_init(&sampler->trigger, &sampler->config.trigger);
 		if (add_streams(sampler))
 			return sampler;
 	}
@@ -156,6 +225,7 @@ peemu_sampler_create(const struct peemu_sampler_config *config,
 void peemu_sampler_destroy(struct peemu_sampler *sampler)
 {
 	struct peemu_stream *stream, *next;
+	unsigned int i;
 
 	if (!sampler)
 		return;
@@ -164,6 +234,8 @@ void peemu_sampler_destroy(struct peemu_sampler *sampler)
 		next = stream->next;
 		peemu_stream_destroy(stream);
 	}
+	for (i = 0; i <= nr_cpu_ids; i++)
+		peemu_stack_writer_destroy(sampler->stack_writer[i]);
 	kfree(sampler);
 }
 
@@ -240,15 +312,25 @@ void peemu_sampler_rearm(struct peemu_sampler *sampler)
 	peemu_trigger_arm(trigger);
 }
 
-struct peemu_stream *peemu_sampler_stream(const struct peemu_sampler *sampler,
-					  unsigned int cpu)
+struct peemu_stream *peemu_sampler_find(const struct peemu_sampler *sampler,
+					unsigned int type, unsigned int cpu)
 {
 	struct peemu_stream *stream;
 
-	peemu_for_each_cpu_stream(stream, sampler)
-		if (stream->source->info.cpu == cpu)
+	peemu_for_each_stream(stream, sampler)
+		if (stream->source->info.type == type &&
+		    stream->source->info.cpu == cpu)
 			return stream;
 	return NULL;
+}
+
+void peemu_sampler_copy_stacks(struct peemu_sampler *sampler)
+{
+	unsigned int cpu;
+
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		if (sampler->stack_writer[cpu])
+			peemu_stack_always_copy(sampler->stack_writer[cpu]);
 }
 
 void peemu_sampler_describe(const struct peemu_sampler *sampler,

@@ -10,7 +10,7 @@
 #include <linux/list.h>
 
 #include "core/config.h"
-#include "stream/stream.h"
+#include "task/stack.h"
 
 struct peemu_sampler;
 
@@ -22,7 +22,7 @@ struct peemu_sampler {
 	struct list_head mark_node; /* on the list of marks.c */
 	/*
 	 * The CPUs' streams in order, the DDR's if any, and the marks'. Then come
-	 * each CPU's threads and switches, if they were asked for.
+	 * the trigger's stack, and each CPU's threads, switches and stacks, if any.
 	 */
 	struct peemu_stream *streams;
 	struct peemu_stream *ddr, *marks;
@@ -33,6 +33,8 @@ struct peemu_sampler {
 	struct peemu_wakeup wakeup;
 	struct peemu_trigger trigger;
 	struct peemu_sampler_config config;
+	/* By CPU, or NULL. The trigger's comes after those. */
+	struct peemu_stack_writer *stack_writer[];
 };
 
 #define peemu_for_each_stream(stream, sampler) \
@@ -72,9 +74,18 @@ bool peemu_sampler_set_start(struct peemu_sampler *sampler);
 /* Lets go of the history that the trigger holds, and waits for the next event. */
 void peemu_sampler_rearm(struct peemu_sampler *sampler);
 
-/* The stream of @cpu, or NULL if it is not sampled. */
-struct peemu_stream *peemu_sampler_stream(const struct peemu_sampler *sampler,
-					  unsigned int cpu);
+/* The stream of @cpu that has records of @type, or NULL if there is none. */
+struct peemu_stream *peemu_sampler_find(const struct peemu_sampler *sampler,
+					unsigned int type, unsigned int cpu);
+
+static inline struct peemu_stream *
+peemu_sampler_stream(const struct peemu_sampler *sampler, unsigned int cpu)
+{
+	return peemu_sampler_find(sampler, PEEMU_RECORD_CPU, cpu);
+}
+
+/* See PEEMU_IOC_COPY_STACKS. */
+void peemu_sampler_copy_stacks(struct peemu_sampler *sampler);
 
 /* Fills in all of @info that is the sampler's own. The rest must be 0. */
 void peemu_sampler_describe(const struct peemu_sampler *sampler,

@@ -114,7 +114,7 @@ struct peemu_snapshot *peemu_snapshot_create(struct peemu_sampler *sampler)
 	/* One stream is a whole ring behind the others. Keep what they have. */
 	if (span.last < span.first)
 		span.last = U64_MAX;
-	for (i = 0; i < snapshot->nr_streams - 1; i++)
+	for (i = 0; snapshot->stream[i].info.type != PEEMU_RECORD_MARK; i++)
 		begin_ns = min(begin_ns,
 			       trim_samples(&snapshot->stream[i].ring, &span));
 	trim_marks(&snapshot->stream[i].ring, begin_ns);

@@ -2,7 +2,8 @@
 /*
  * Helpers for the records of <uapi/peemuperf.h>, which the rings hold as they are.
  * A record passes through several hands: sample.c begins it, source.c adds the
- * values, trigger.c may flag it, and buffer.c notes the losses before it.
+ * values, trigger.c may flag it, buffer.c notes the losses before it, and the
+ * observers flag its location.
  */
 #ifndef PEEMU_RECORD_H
 #define PEEMU_RECORD_H
@@ -26,9 +27,18 @@ static inline void peemu_pending_move(struct peemu_sample *sample,
 	*pending = (struct peemu_pending){};
 }
 
-static inline u32 peemu_sample_size(unsigned int nr_values)
+static inline u32 peemu_sample_size(unsigned int nr_values, bool located)
 {
-	return sizeof(struct peemu_sample) + nr_values * sizeof(u64);
+	return sizeof(struct peemu_sample) + nr_values * sizeof(u64) +
+	       (located ? sizeof(struct peemu_location) : 0);
+}
+
+/* For a @sample that has one. */
+static inline struct peemu_location *
+peemu_sample_location(const struct peemu_sample *sample)
+{
+	return (void *)sample + sample->header.size -
+	       sizeof(struct peemu_location);
 }
 
 /* @record as a sample, or NULL if it is NULL or of another type. */

@@ -15,6 +15,7 @@
 #include <linux/string.h>
 #include <linux/timekeeping.h>
 
+#include "stream/location.h"
 #include "stream/sample.h"
 
 static __always_inline void fill_header(const struct peemu_stream *stream,
@@ -26,11 +27,12 @@ static __always_inline void fill_header(const struct peemu_stream *stream,
 	header->time_ns = now;
 }
 
-static __always_inline void tell_observer(struct peemu_stream *stream)
+static __always_inline void tell_observers(struct peemu_stream *stream)
 {
-	if (stream->observer)
-		stream->observer->sample(stream->observer,
-					 stream->buffer.latest);
+	struct peemu_observer *observer;
+
+	peemu_for_each_observer(observer, stream)
+		observer->sample(observer, stream->buffer.latest);
 }
 
 static void fire_trigger(struct peemu_stream *stream, u64 amount)
@@ -61,12 +63,15 @@ static noinline void check_count(struct peemu_stream *stream,
 		fire_trigger(stream, per_period);
 }
 
-/* Fills @sample, which is the record after @previous. Both hold running totals. */
+/*
+ * Fills @sample, which is the record after @previous. Both hold running totals.
+ * @timed says that the timer has called, and not stream.c.
+ */
 static __always_inline void fill_sample(struct peemu_stream *stream,
 					struct peemu_sample *sample,
 					const struct peemu_sample *previous,
 					u64 period, u64 now, u32 late_ns,
-					bool fast)
+					bool timed, bool fast)
 {
 	struct peemu_source *source = stream->source;
 	const struct task_struct *task = current;
@@ -81,6 +86,10 @@ static __always_inline void fill_sample(struct peemu_stream *stream,
 	sample->late_ns = late_ns;
 	sample->pid = task->pid;
 	memcpy(sample->comm, task->comm, sizeof(sample->comm));
+	if (stream->located)
+		peemu_locate(peemu_sample_location(sample),
+			     timed ? get_irq_regs() : NULL,
+			     stream->timer.jitter);
 
 	/* This sets the values and sample->absent. */
 	peemu_source_read(source, sample, previous, now);
@@ -95,15 +104,15 @@ static __always_inline void fill_sample(struct peemu_stream *stream,
 	}
 }
 
-void peemu_sample_take(struct peemu_stream *stream, u64 period, u64 now,
-		       u32 late_ns)
+static noinline void take_sample(struct peemu_stream *stream, u64 period,
+				 u64 now, u32 late_ns, bool timed)
 {
 	/* stream.c sets this flag before a stream's last sample. */
 	bool last = stream->source->pending.flags & PEEMU_SAMPLE_LAST;
 	const struct peemu_sample *previous = stream->buffer.latest;
 
 	fill_sample(stream, peemu_buffer_begin(&stream->buffer, last), previous,
-		    period, now, late_ns, false);
+		    period, now, late_ns, timed, false);
 	if (late_ns >= peemu_trigger_late_limit(stream->trigger))
 		fire_trigger(stream, late_ns);
 	peemu_buffer_commit(&stream->buffer);
@@ -111,7 +120,12 @@ void peemu_sample_take(struct peemu_stream *stream, u64 period, u64 now,
 	/* A reader may be waiting for this period. */
 	if (peemu_timer_set_done(&stream->timer, period))
 		peemu_wake(stream->source->wakeup);
-	tell_observer(stream);
+	tell_observers(stream);
+}
+
+void peemu_sample_take(struct peemu_stream *stream, u64 period)
+{
+	take_sample(stream, period, ktime_get_ns(), 0, false);
 }
 
 /* The trigger fires on one stream. Each stream then freezes its own history. */
@@ -130,17 +144,18 @@ static noinline void slow_path(struct peemu_stream *stream, u64 now)
 	struct peemu_timer *timer = &stream->timer;
 	u32 late_ns = clamp_t(s64, now - timer->deadline_ns, 0, U32_MAX);
 	u64 period = peemu_timer_due_period(timer, now);
+	struct peemu_observer *observer;
 
 	/* Within a long period, the timer fires only so that no wrap is missed. */
 	if (!period) {
 		stream->source->ops->poll(stream->source, stream->buffer.latest,
 					  now);
-		if (stream->observer)
-			stream->observer->poll(stream->observer);
+		peemu_for_each_observer(observer, stream) if (observer->poll)
+			observer->poll(observer);
 		return;
 	}
 
-	peemu_sample_take(stream, period, now, late_ns);
+	take_sample(stream, period, now, late_ns, true);
 	freeze_if_triggered(stream);
 	peemu_peaks_age(&stream->peaks, stream->buffer.latest);
 	peemu_timer_plan(timer, now, late_ns,
@@ -156,8 +171,8 @@ static __always_inline void fast_path(struct peemu_stream *stream, u64 now)
 	u64 period = peemu_timer_advance_fast(&stream->timer);
 
 	fill_sample(stream, peemu_buffer_begin_fast(&stream->buffer), previous,
-		    period, now, late_ns, true);
-	tell_observer(stream);
+		    period, now, late_ns, true, true);
+	tell_observers(stream);
 }
 
 enum hrtimer_restart peemu_sample_on_hrtimer(struct hrtimer *hrtimer)

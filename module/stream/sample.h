@@ -9,9 +9,8 @@
 enum hrtimer_restart peemu_sample_on_hrtimer(struct hrtimer *hrtimer);
 void peemu_sample_on_work(struct work_struct *work);
 
-/* Takes the sample of @period. Needs the stream's lock and its CPU. */
-void peemu_sample_take(struct peemu_stream *stream, u64 period, u64 now,
-		       u32 late_ns);
+/* Takes the sample of @period, without the timer. Needs the stream's lock and its CPU. */
+void peemu_sample_take(struct peemu_stream *stream, u64 period);
 
 /*
  * For a source with no timer: writes a record, with @payload after its header.

@@ -36,6 +36,7 @@ peemu_stream_create(struct peemu_source *source,
 {
 	struct peemu_stream *stream = kzalloc(sizeof(*stream), GFP_KERNEL);
 	unsigned int nr_values = source->info.nr_values;
+	u32 size = source->ops->size + nr_values * sizeof(u64);
 
 	if (!stream) {
 		kfree(source);
@@ -46,14 +47,16 @@ peemu_stream_create(struct peemu_source *source,
 		lockdep_set_class(&stream->lock, &event_lock_key);
 	stream->source = source;
 	stream->trigger = config->trigger;
-	peemu_timer_init(&stream->timer, config->period_ns,
+	stream->located = config->located;
+	if (stream->located)
+		size += sizeof(struct peemu_location);
+	peemu_timer_init(&stream->timer, config->period_ns, config->jitter,
 			 peemu_sample_on_hrtimer,
 			 config->use_hrtimer ? NULL : peemu_sample_on_work);
 	peemu_peaks_init(&stream->peaks, config->keep_peaks ? nr_values : 0,
 			 config->period_ns);
-	if (peemu_buffer_init(&stream->buffer,
-			      source->ops->size + nr_values * sizeof(u64),
-			      config->capacity, config->keep))
+	if (peemu_buffer_init(&stream->buffer, size, config->capacity,
+			      config->keep))
 		return stream;
 	peemu_stream_destroy(stream);
 	return NULL;
@@ -69,7 +72,8 @@ void peemu_stream_destroy(struct peemu_stream *stream)
 void peemu_stream_observe(struct peemu_stream *stream,
 			  struct peemu_observer *observer, bool often)
 {
-	stream->observer = observer;
+	observer->next = stream->observers;
+	stream->observers = observer;
 	if (often)
 		peemu_timer_poll_often(&stream->timer);
 }
@@ -109,6 +113,7 @@ static void start_on_cpu(struct peemu_stream *stream, void *data)
 {
 	const struct start_request *request = data;
 	struct peemu_source *source = stream->source;
+	struct peemu_observer *observer;
 	u64 now = ktime_get_ns();
 
 	source->ops->start(source, now);
@@ -121,12 +126,11 @@ static void start_on_cpu(struct peemu_stream *stream, void *data)
 
 	/* The first sample is the baseline, from which the periods count. */
 	if (!peemu_buffer_total(&stream->buffer)) {
-		peemu_sample_take(stream, stream->timer.done, ktime_get_ns(),
-				  0);
+		peemu_sample_take(stream, stream->timer.done);
 		peemu_source_zero(source, stream->buffer.latest);
 	}
-	if (stream->observer)
-		stream->observer->start(stream->observer, now);
+	peemu_for_each_observer(observer, stream) if (observer->start)
+		observer->start(observer, now);
 	peemu_timer_arm(&stream->timer, now);
 }
 
@@ -142,6 +146,7 @@ static void stop_on_cpu(struct peemu_stream *stream, void *data)
 	const struct stop_request *request = data;
 	struct peemu_source *source = stream->source;
 	struct peemu_timer *timer = &stream->timer;
+	struct peemu_observer *observer;
 	bool sleep = request->reason == PEEMU_STOP_SLEEP;
 	/* Events go on in the rest of the period, and are not counted. */
 	bool partial = source->ops->outlives_cpu &&
@@ -152,17 +157,17 @@ static void stop_on_cpu(struct peemu_stream *stream, void *data)
 	 * cancelled first. Take that sample now, so that the period can be summed.
 	 */
 	if (timer->due + 1 == request->period)
-		peemu_sample_take(stream, timer->due, ktime_get_ns(), 0);
+		peemu_sample_take(stream, timer->due);
 	if (request->period > timer->done) {
 		peemu_source_flag(source, PEEMU_SAMPLE_LAST,
 				  partial ? U16_MAX : 0, 0);
-		peemu_sample_take(stream, request->period, ktime_get_ns(), 0);
+		peemu_sample_take(stream, request->period);
 	}
 	/* Unlike a CPU that goes offline, one that is to sleep still runs. */
 	if (sleep)
 		peemu_source_flag(source, 0, U16_MAX, 0);
-	if (stream->observer)
-		stream->observer->stop(stream->observer);
+	peemu_for_each_observer(observer, stream) if (observer->stop)
+		observer->stop(observer);
 	peemu_timer_stop(timer, sleep);
 	/* Readers may have been waiting for this stream alone. */
 	peemu_wake(source->wakeup);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A stream is one sequence of records: a CPU's samples, the DDR's, the marks,
- * or a CPU's threads. It is made of parts, each written by its own file only:
+ * or a CPU's threads or stacks. It is made of parts, each written by its own file only:
  *
  *	timer.c    says when a sample is due
  *	source.c   gives its values, through cpu-source.c or ddr-source.c
@@ -23,7 +23,10 @@
 #include "stream/timer.h"
 #include "stream/trigger.h"
 
-/* Follows a stream's samples. Each call comes on its CPU, with its lock held. */
+/*
+ * Follows a stream's samples. Each call comes on its CPU, with its lock held. All
+ * but @sample may be NULL.
+ */
 struct peemu_observer {
 	void (*start)(struct peemu_observer *observer, u64 now);
 	/* The timer has fired between two samples. */
@@ -31,7 +34,12 @@ struct peemu_observer {
 	void (*sample)(struct peemu_observer *observer,
 		       const struct peemu_sample *sample);
 	void (*stop)(struct peemu_observer *observer);
+	struct peemu_observer *next; /* stream.c writes this */
 };
+
+#define peemu_for_each_observer(observer, stream)      \
+	for (observer = (stream)->observers; observer; \
+	     observer = observer->next)
 
 struct peemu_stream {
 	/* Held to write a record. It guards the parts, but for the trigger. */
@@ -40,7 +48,8 @@ struct peemu_stream {
 	struct peemu_timer timer; /* runs only if the source can be read */
 	struct peemu_buffer buffer;
 	struct peemu_trigger *trigger;
-	struct peemu_observer *observer; /* or NULL */
+	struct peemu_observer *observers;
+	bool located; /* its samples have a struct peemu_location */
 	struct peemu_stream *next; /* a link in the list of core/sampler.c */
 	struct peemu_peaks peaks;
 };
@@ -48,6 +57,7 @@ struct peemu_stream {
 struct peemu_stream_config {
 	u64 period_ns;
 	bool use_hrtimer;
+	bool jitter, located; /* these need @use_hrtimer */
 	bool keep_peaks;
 	enum peemu_keep keep;
 	u32 capacity;

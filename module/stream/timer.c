@@ -35,11 +35,12 @@
 static DEFINE_PER_CPU(u32, cpu_load);
 u32 peemu_clock_resolution_ns;
 
-void peemu_timer_init(struct peemu_timer *timer, u64 period_ns,
+void peemu_timer_init(struct peemu_timer *timer, u64 period_ns, bool jitter,
 		      enum hrtimer_restart (*on_hrtimer)(struct hrtimer *),
 		      work_func_t on_work)
 {
 	timer->period_ns = period_ns;
+	timer->jitter = jitter;
 	timer->poll_ns = POLL_INTERVAL_NS;
 	timer->wake_at = U64_MAX;
 	hrtimer_setup(&timer->hrtimer, on_hrtimer, CLOCK_MONOTONIC,
@@ -109,10 +110,16 @@ static void update_cost(struct peemu_timer *timer, u64 began_ns)
 		timer->cost_updates++;
 }
 
+/* No two deadlines are closer than this. */
+static u64 least_interval(const struct peemu_timer *timer)
+{
+	return timer->period_ns - (timer->jitter ? timer->period_ns / 16 : 0);
+}
+
 static void set_due(struct peemu_timer *timer, u64 period)
 {
 	timer->due = period;
-	timer->deadline_ns = timer->start_ns + period * timer->period_ns;
+	timer->deadline_ns = peemu_timer_deadline(timer, period);
 	timer->fast_left = 0;
 }
 
@@ -138,7 +145,7 @@ void peemu_timer_plan(struct peemu_timer *timer, u64 now, u32 late_ns,
 	/* The sample that wakes a reader must take the slow path. */
 	max_fast = min(max_fast, timer->wake_at - timer->due);
 	timer->fast_left = min_t(u64, max_fast, MAX_FAST_SAMPLES);
-	timer->fast_late_ns = min(timer->period_ns, late_limit_ns - 1);
+	timer->fast_late_ns = min(least_interval(timer), late_limit_ns - 1);
 }
 
 static u64 period_at(const struct peemu_timer *timer, u64 now)
@@ -150,10 +157,16 @@ static u64 period_at(const struct peemu_timer *timer, u64 now)
 u64 peemu_timer_due_period(const struct peemu_timer *timer, u64 now)
 {
 	s64 late = now + timer->early_ns - timer->deadline_ns;
+	u64 period;
 
 	if (late < 0)
 		return 0;
-	return late < timer->period_ns ? timer->due : period_at(timer, now);
+	if (late < least_interval(timer))
+		return timer->due;
+	/* With jitter, a period begins before its sample is due. */
+	period = period_at(timer, now);
+	return period -
+	       (peemu_timer_deadline(timer, period) > now + timer->early_ns);
 }
 
 bool peemu_timer_set_done(struct peemu_timer *timer, u64 period)

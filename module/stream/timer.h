@@ -3,7 +3,8 @@
  * When a stream takes its samples. Period N is due at start_ns + N * period_ns
  * on every CPU, so nothing drifts. Short periods use a pinned hrtimer and long
  * ones delayed work. All timers of a CPU share a budget of a quarter of its
- * time, and skip periods to keep to it.
+ * time, and skip periods to keep to it. Jitter delays each deadline by less than
+ * a period, and by the same time on every CPU.
  *
  * The functions need the stream's lock and its CPU, unless they say otherwise.
  */
@@ -37,6 +38,7 @@
  * @cost_ns: the mean time in the sampling routine
  * @entry_ns: the time from the deadline to the start of that routine
  * @load: the estimated share of the CPU, were no period skipped
+ * @jitter: the deadlines move within their periods
  * @running: between peemu_timer_start() and peemu_timer_stop()
  * @hrtimer: takes the samples, or stands in for @work when that cannot run
  * @work: takes the samples of long periods
@@ -58,13 +60,14 @@ struct peemu_timer {
 	u32 throttle_mask;
 	u32 cost_updates;
 	u32 cost_ns, entry_ns, load;
+	bool jitter;
 	bool running;
 	struct hrtimer hrtimer;
 	struct delayed_work work;
 };
 
 /* With no @on_work, the hrtimer takes every sample. Needs no lock or CPU. */
-void peemu_timer_init(struct peemu_timer *timer, u64 period_ns,
+void peemu_timer_init(struct peemu_timer *timer, u64 period_ns, bool jitter,
 		      enum hrtimer_restart (*on_hrtimer)(struct hrtimer *),
 		      work_func_t on_work);
 
@@ -79,6 +82,24 @@ void peemu_timer_cancel(struct peemu_timer *timer);
 /* Follows the cancel. With @partial, the period that is done was cut short. */
 void peemu_timer_stop(struct peemu_timer *timer, bool partial);
 
+/*
+ * The jitter sweeps from 0 to a whole period and back, so periodic work is sampled
+ * evenly in all its phases. A random delay would not do: a late sample would follow
+ * a long interval, and the late phases would be charged too much. The sweep takes
+ * 32 periods plus the golden ratio's fraction, so it never repeats itself.
+ */
+#define PEEMU_JITTER_STEP 131674621U /* 2^32 / 32.618 */
+
+static inline u64 peemu_timer_deadline(const struct peemu_timer *timer,
+				       u64 period)
+{
+	u64 ns = timer->start_ns + period * timer->period_ns;
+	s32 phase = (u32)period * PEEMU_JITTER_STEP;
+	u32 share = (phase < 0 ? ~phase : phase) >> 15;
+
+	return timer->jitter ? ns + (share * timer->period_ns >> 16) : ns;
+}
+
 /* Whether the sample that is due can skip all checks and all planning. */
 static inline bool peemu_timer_is_fast(const struct peemu_timer *timer, u64 now)
 {
@@ -91,7 +112,10 @@ static inline u64 peemu_timer_advance_fast(struct peemu_timer *timer)
 {
 	timer->fast_left--;
 	timer->done = timer->due++;
-	timer->deadline_ns += timer->period_ns;
+	if (timer->jitter)
+		timer->deadline_ns = peemu_timer_deadline(timer, timer->due);
+	else
+		timer->deadline_ns += timer->period_ns;
 	hrtimer_set_expires(&timer->hrtimer, timer->deadline_ns);
 	return timer->done;
 }

@@ -23,12 +23,23 @@ enum peemu_trigger_state {
 	PEEMU_DISARMED
 };
 
+/*
+ * Saves the stack of the @sample that fires the trigger, and may correct its
+ * location. Returns the kernel function to name, or 0.
+ */
+typedef unsigned long peemu_inspect_fn(void *context,
+				       const struct peemu_sample *sample);
+
 struct peemu_trigger {
 	const struct peemu_trigger_config *config;
+	peemu_inspect_fn *inspect;
+	void *context; /* for @inspect */
 	atomic_t state;
 	/* The event. These are valid once the state is PEEMU_FIRED. */
 	bool logged;
 	unsigned int cpu;
+	u32 location_flags;
+	unsigned long function;
 	u32 pid;
 	char comm[16];
 	u64 time_ns;
@@ -37,9 +48,12 @@ struct peemu_trigger {
 };
 
 static inline void peemu_trigger_init(struct peemu_trigger *trigger,
-				      const struct peemu_trigger_config *config)
+				      const struct peemu_trigger_config *config,
+				      peemu_inspect_fn *inspect, void *context)
 {
 	trigger->config = config;
+	trigger->inspect = inspect;
+	trigger->context = context;
 }
 
 /*

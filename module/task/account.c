@@ -7,6 +7,9 @@
  *
  * Every difference between two readings is added to exactly one record, and a
  * sample is such a reading. So a period's records add up to its sample.
+ *
+ * With no switch in a period, its one record would only repeat the sample. If the
+ * sample has a location, a flag there takes the record's place.
  */
 
 #include <linux/pid_namespace.h>
@@ -37,7 +40,10 @@ struct index_entry {
  * @samples: the CPU's stream
  * @threads: the stream of the threads' records
  * @switches: the stream of single switches, or NULL
- * @record: the current thread's record; NULL while @samples is stopped
+ * @running: @samples has started, and has not had its last sample
+ * @record: the current thread's record, or NULL if it has needed none yet
+ * @id: while @record is NULL, the thread that has run since the last sample
+ * @target: and its PEEMU_THREAD_TARGET
  * @own: its running totals, if it reads its own counts
  * @last_ns: the time of the last reading
  * @last: the totals at that reading
@@ -50,7 +56,10 @@ struct peemu_account {
 	struct peemu_observer observer;
 	struct peemu_tracker *tracker;
 	struct peemu_stream *samples, *threads, *switches;
+	bool running;
 	struct peemu_thread_counts *record;
+	u32 id;
+	u16 target;
 	struct peemu_own_counts *own;
 	u64 last_ns;
 	u64 last[PEEMU_MAX_VALUES];
@@ -199,6 +208,15 @@ new_record(struct peemu_account *account, struct task_struct *task, u16 target)
 	return record;
 }
 
+static __always_inline u16 target_flag(const struct peemu_tracker *tracker,
+				       struct task_struct *task)
+{
+	if (tracker->targets &&
+	    peemu_targets_have(tracker->targets, task, tracker->sampled))
+		return PEEMU_THREAD_TARGET;
+	return 0;
+}
+
 static __always_inline void identify(struct peemu_account *account,
 				     struct task_struct *task)
 {
@@ -207,15 +225,12 @@ static __always_inline void identify(struct peemu_account *account,
 	struct peemu_thread_counts *record;
 	struct peemu_tracker *tracker = account->tracker;
 	u64 start_ns = task->pid ? task->start_time : 0;
+	u16 target = target_flag(tracker, task);
 	unsigned int way;
-	u16 target = 0;
 
 	if (unlikely(tracker->totals))
 		account->own = peemu_thread_totals_find(tracker->totals, task,
 							false);
-	if (tracker->targets &&
-	    peemu_targets_have(tracker->targets, task, tracker->sampled))
-		target = PEEMU_THREAD_TARGET;
 
 	for (way = 0; way < INDEX_WAYS; way++, entry++) {
 		record = entry->record;
@@ -229,8 +244,8 @@ static __always_inline void identify(struct peemu_account *account,
 	account->record = new_record(account, task, target);
 }
 
-void peemu_account_identify(struct peemu_account *account,
-			    struct task_struct *task)
+noinline void peemu_account_identify(struct peemu_account *account,
+				     struct task_struct *task)
 {
 	identify(account, task);
 }
@@ -249,12 +264,23 @@ static noinline void write_switch(struct peemu_account *account,
 		irq_work_queue(&account->tracker->irq_work);
 }
 
+/* Makes sure that @task, which is running, has a record. Returns false if stopped. */
+static __always_inline bool have_record(struct peemu_account *account,
+					struct task_struct *task)
+{
+	if (likely(account->record))
+		return true;
+	if (account->running)
+		peemu_account_identify(account, task);
+	return account->running;
+}
+
 void peemu_account_switch(struct peemu_account *account,
 			  struct task_struct *prev, struct task_struct *next)
 {
 	u64 now;
 
-	if (unlikely(!account->record))
+	if (!have_record(account, prev))
 		return;
 	now = ktime_get_ns();
 	read_and_charge(account, prev, now);
@@ -268,9 +294,10 @@ void peemu_account_switch(struct peemu_account *account,
 
 bool peemu_account_charge(struct peemu_account *account)
 {
-	if (account->record)
-		read_and_charge(account, current, ktime_get_ns());
-	return account->record;
+	if (!have_record(account, current))
+		return false;
+	read_and_charge(account, current, ktime_get_ns());
+	return true;
 }
 
 bool peemu_account_is_target(const struct peemu_account *account)
@@ -329,6 +356,16 @@ void peemu_account_end_period(struct peemu_account *account, u64 period,
 	raw_spin_unlock(&account->threads->lock);
 }
 
+static __always_inline void set_last(struct peemu_account *account,
+				     const struct peemu_sample *sample)
+{
+	unsigned int i = account->samples->source->info.nr_values;
+
+	while (i--)
+		account->last[i] = sample->value[i];
+	account->last_ns = sample->header.time_ns;
+}
+
 /* The counts since the pause, if any, go to the thread that runs now. */
 static void on_start(struct peemu_observer *observer, u64 now)
 {
@@ -336,14 +373,14 @@ static void on_start(struct peemu_observer *observer, u64 now)
 	const struct peemu_sample *latest = account->samples->buffer.latest;
 
 	if (!account->last_ns) {
-		memcpy(account->last, latest->value,
-		       latest->header.size - sizeof(*latest));
-		now = latest->header.time_ns;
+		set_last(account, latest);
+	} else {
+		account->last_ns = now;
 	}
-	account->last_ns = now;
+	account->running = true;
 	peemu_account_identify(account, current);
 	if (account->switches)
-		write_switch(account, current, now);
+		write_switch(account, current, account->last_ns);
 }
 
 /* With no probes, all since the last reading goes to whoever runs at this one. */
@@ -357,25 +394,70 @@ static void on_poll(struct peemu_observer *observer)
 	peemu_account_charge(account);
 }
 
+/* Whether the reader can make the current thread's record from @sample alone. */
+static __always_inline bool sample_serves(struct peemu_account *account,
+					  const struct peemu_sample *sample)
+{
+	return !account->record && current->pid == account->id &&
+	       !(current->flags & PF_EXITING) && !sample->header.lost &&
+	       peemu_ring_contains(&account->samples->buffer.ring, sample) &&
+	       target_flag(account->tracker, current) == account->target;
+}
+
+/* Whether the current thread, whose record has just closed, can wait for its next. */
+static bool record_can_wait(const struct peemu_account *account)
+{
+	const struct peemu_thread_counts *others = (void *)account->unnamed[0],
+					 *targets = (void *)account->unnamed[1];
+
+	return account->samples->located && !account->tracker->totals &&
+	       peemu_ring_contains(&account->threads->buffer.ring,
+				   account->record) &&
+	       account->record->id == current->pid && !others->begin_ns &&
+	       !targets->begin_ns;
+}
+
+static noinline void close_period(struct peemu_account *account,
+				  const struct peemu_sample *sample)
+{
+	if (account->tracker->sampled || !account->record)
+		peemu_account_identify(account, current);
+	/* A record that opens only now has taken the number of the next period. */
+	account->record->period = min(account->record->period, sample->period);
+	charge(account, current, sample->value, sample->absent,
+	       sample->header.time_ns);
+	account->id = current->pid;
+	account->target = account->record->flags & PEEMU_THREAD_TARGET;
+	peemu_account_end_period(account, sample->period, false);
+	if (sample->flags & PEEMU_SAMPLE_LAST ||
+	    (!account->tracker->sampled && record_can_wait(account)))
+		account->record = NULL;
+	else
+		peemu_account_identify(account, current);
+}
+
 static void on_sample(struct peemu_observer *observer,
 		      const struct peemu_sample *sample)
 {
 	struct peemu_account *account = to_account(observer);
+	struct pid_namespace *ns = account->tracker->pid_ns;
 
 	/* The baseline comes before the start. */
-	if (!account->record)
+	if (!account->running)
 		return;
-	if (account->tracker->sampled)
-		peemu_account_identify(account, current);
+	if (unlikely(ns->level) && account->samples->located)
+		peemu_sample_location(sample)->pid = task_tgid_nr_ns(current,
+								     ns);
 	/* The sample's own mask has these values too. */
 	peemu_source_take_interrupted(account->samples->source);
-	charge(account, current, sample->value, sample->absent,
-	       sample->header.time_ns);
-	peemu_account_end_period(account, sample->period, false);
-	if (sample->flags & PEEMU_SAMPLE_LAST)
-		account->record = NULL;
-	else
-		peemu_account_identify(account, current);
+	if (sample_serves(account, sample)) {
+		peemu_sample_location(sample)->flags |=
+			PEEMU_LOCATION_NO_SWITCH;
+		set_last(account, sample);
+	} else {
+		close_period(account, sample);
+	}
+	account->running = !(sample->flags & PEEMU_SAMPLE_LAST);
 }
 
 /* A stream can stop with no last sample, if its period has one already. */
@@ -387,6 +469,7 @@ static void on_stop(struct peemu_observer *observer)
 		peemu_account_end_period(account,
 					 account->samples->timer.done + 1,
 					 false);
+	account->running = false;
 	account->record = NULL;
 	account->own = NULL;
 }

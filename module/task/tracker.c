@@ -4,16 +4,9 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
 #include "task/account.h"
-
-enum {
-	SWITCH,
-	NEW_TASK,
-	RENAME,
-	NR_PROBES
-};
+#include "task/probes.h"
 
 /* The probes run with preemption off, and the first with interrupts off too. */
 static void on_switch(void *data,
@@ -66,66 +59,12 @@ static void on_rename(void *data, struct task_struct *task, const char *name)
 	local_irq_restore(flags);
 }
 
-static const struct {
-	char name[13];
-	void *function;
-} probes[NR_PROBES] __maybe_unused = {
-	[SWITCH] = { "sched_switch", on_switch },
-	[NEW_TASK] = { "task_newtask", on_new_task },
-	[RENAME] = { "task_rename", on_rename },
+static const struct peemu_probe probes[] = {
+	{ "sched_switch", on_switch },
+	{ "task_newtask", on_new_task },
+	{ "task_rename", on_rename },
+	{},
 };
-
-#ifdef CONFIG_TRACEPOINTS
-/* These tracepoints are not exported, but can be found by name. */
-static void find_tracepoint(struct tracepoint *tracepoint, void *data)
-{
-	struct tracepoint **found = data;
-	unsigned int i;
-
-	for (i = 0; i < NR_PROBES; i++)
-		if (!strcmp(tracepoint->name, probes[i].name))
-			found[i] = tracepoint;
-}
-
-static void remove_probes(struct peemu_tracker *tracker, unsigned int count)
-{
-	struct tracepoint *found[NR_PROBES] = {};
-
-	for_each_kernel_tracepoint(find_tracepoint, found);
-	while (count--)
-		tracepoint_probe_unregister(found[count],
-					    probes[count].function, tracker);
-	tracepoint_synchronize_unregister();
-}
-
-static int add_probes(struct peemu_tracker *tracker)
-{
-	struct tracepoint *found[NR_PROBES] = {};
-	int i, err;
-
-	for_each_kernel_tracepoint(find_tracepoint, found);
-	for (i = 0; i < NR_PROBES; i++) {
-		err = found[i] ? tracepoint_probe_register(found[i],
-							   probes[i].function,
-							   tracker) :
-				 -ENOENT;
-		if (err) {
-			remove_probes(tracker, i);
-			return err;
-		}
-	}
-	return 0;
-}
-#else
-static void remove_probes(struct peemu_tracker *tracker, unsigned int count)
-{
-}
-
-static int add_probes(struct peemu_tracker *tracker)
-{
-	return -ENOENT;
-}
-#endif
 
 static void wake_tool(struct irq_work *work)
 {
@@ -152,7 +91,7 @@ struct peemu_tracker *peemu_tracker_create(struct peemu_targets *targets,
 			err = -ENOMEM;
 	}
 	if (err != -ENOMEM && !(flags & PEEMU_CONFIG_SAMPLED))
-		err = add_probes(tracker);
+		err = peemu_probes_add(probes, tracker);
 	tracker->sampled = err;
 	if (err && err != -ENOENT) {
 		peemu_tracker_destroy(tracker);
@@ -170,7 +109,7 @@ void peemu_tracker_destroy(struct peemu_tracker *tracker)
 	if (!tracker)
 		return;
 	if (!tracker->sampled)
-		remove_probes(tracker, NR_PROBES);
+		peemu_probes_remove(probes, tracker);
 	irq_work_sync(&tracker->irq_work);
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		peemu_account_destroy(tracker->account[cpu]);

@@ -8,6 +8,12 @@
  *	account.c  charges one CPU's counts to threads, and writes their records
  *	targets.c  knows which threads the tool has asked for, and their children
  *	totals.c   keeps running totals for threads that read their own counts
+ *	probes.c   attaches to tracepoints
+ *
+ * The rest of this folder says which code a sample found:
+ *
+ *	stack.c    saves its stack; user.h reads the registers and memory for that
+ *	culprit.c  finds the code that fired the trigger
  */
 #ifndef PEEMU_TRACKER_H
 #define PEEMU_TRACKER_H

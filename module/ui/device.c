@@ -3,6 +3,7 @@
 
 #include <linux/capability.h>
 #include <linux/fs.h>
+#include <linux/kallsyms.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
@@ -20,9 +21,9 @@
 #define DEFAULT_BUFFER (256 << 10)
 #define MAX_TOOLS 16
 
-#define THREAD_FLAGS                                    \
-	(PEEMU_CONFIG_THREADS | PEEMU_CONFIG_SWITCHES | \
-	 PEEMU_CONFIG_OWN_COUNTS | PEEMU_CONFIG_SAMPLED)
+#define KNOWN_FLAGS                                        \
+	(PEEMU_CONFIG_SPARE_CYCLES | PEEMU_CONFIG_JITTER | \
+	 PEEMU_CONFIG_ANY_THREADS)
 
 /* An open file. It gets a @reader together with a @sampler or a @snapshot. */
 struct client {
@@ -43,6 +44,7 @@ struct request {
 		struct peemu_info info;
 		struct peemu_cpu_info cpu;
 		struct peemu_target target;
+		struct peemu_symbol symbol;
 	};
 	struct peemu_sampler_config config;
 	struct peemu_tracker *tracker; /* until the client takes it */
@@ -63,7 +65,9 @@ static int parse_config(struct peemu_config *wanted,
 {
 	const char *events;
 
-	if (wanted->flags & ~(PEEMU_CONFIG_SPARE_CYCLES | THREAD_FLAGS) ||
+	if (wanted->flags & ~KNOWN_FLAGS ||
+	    (wanted->flags & PEEMU_CONFIG_STACKS &&
+	     !(wanted->flags & PEEMU_CONFIG_PROFILE)) ||
 	    wanted->reserved || wanted->spare >= PEEMU_MAX_VALUES ||
 	    !memchr(wanted->events, 0, PEEMU_TEXT_LEN) ||
 	    !memchr(wanted->cpus, 0, PEEMU_TEXT_LEN))
@@ -74,10 +78,8 @@ static int parse_config(struct peemu_config *wanted,
 	*config = peemu_monitor()->config;
 	memset(&config->trigger, 0, sizeof(config->trigger));
 	config->keep = PEEMU_KEEP_UNREAD;
-	config->threads = wanted->flags & THREAD_FLAGS;
-	config->switches = wanted->flags & PEEMU_CONFIG_SWITCHES;
+	config->flags = wanted->flags;
 	config->spare = wanted->spare;
-	config->spare_cycles = wanted->flags & PEEMU_CONFIG_SPARE_CYCLES;
 	if (peemu_config_period(config, wanted->period_ns ?: config->period_ns,
 				error) ||
 	    peemu_config_buffer(config, wanted->buffer ?: DEFAULT_BUFFER,
@@ -93,19 +95,22 @@ static int parse_config(struct peemu_config *wanted,
 				  config->spare, error);
 }
 
-/* Each CPU's stream of threads is followed by that of its switches, if any. */
 static bool attach_tracker(struct peemu_tracker *tracker,
 			   struct peemu_sampler *sampler)
 {
-	struct peemu_stream *samples, *threads, *switches,
-		*last = sampler->marks;
+	struct peemu_stream *samples;
+	unsigned int cpu;
 
 	peemu_for_each_cpu_stream(samples, sampler) {
-		threads = last->next;
-		switches = sampler->config.switches ? threads->next : NULL;
-		if (!peemu_tracker_attach(tracker, samples, threads, switches))
+		cpu = samples->source->info.cpu;
+		if (!peemu_tracker_attach(tracker, samples,
+					  peemu_sampler_find(sampler,
+							     PEEMU_RECORD_THREAD,
+							     cpu),
+					  peemu_sampler_find(sampler,
+							     PEEMU_RECORD_SWITCH,
+							     cpu)))
 			return false;
-		last = switches ?: threads;
 	}
 	return true;
 }
@@ -117,7 +122,7 @@ static int prepare_tracker(struct client *client, struct request *request)
 
 	if (client->targets)
 		*flags |= PEEMU_CONFIG_THREADS;
-	if (!(*flags & THREAD_FLAGS) || client->reader)
+	if (!(*flags & PEEMU_CONFIG_ANY_THREADS) || client->reader)
 		return 0;
 	request->tracker = peemu_tracker_create(client->targets, *flags);
 	if (!request->tracker)
@@ -319,6 +324,15 @@ static int serve(struct client *client, unsigned int command,
 		return 0;
 	case PEEMU_IOC_CPU_INFO:
 		return describe_cpu(client, &request->cpu);
+	case PEEMU_IOC_SYMBOL:
+		BUILD_BUG_ON(sizeof(request->symbol.text) < KSYM_SYMBOL_LEN);
+		sprint_symbol(request->symbol.text, request->symbol.address);
+		return 0;
+	case PEEMU_IOC_COPY_STACKS:
+		if (!client->sampler)
+			return -EINVAL;
+		peemu_sampler_copy_stacks(client->sampler);
+		return 0;
 	default:
 		return -ENOTTY;
 	}

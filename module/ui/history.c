@@ -46,7 +46,8 @@ static void *oldest_record(struct history *history)
 
 	for (i = 0; i < history->snapshot->nr_streams; i++) {
 		record = record_at(history, i, history->next[i]);
-		if (record && (!oldest || record->time_ns < oldest->time_ns)) {
+		if (record && record->type != PEEMU_RECORD_STACK &&
+		    (!oldest || record->time_ns < oldest->time_ns)) {
 			oldest = record;
 			history->shown = i;
 		}
@@ -101,7 +102,7 @@ static void show_header(struct seq_file *m, const struct peemu_info *info)
 		seq_printf(m, ",%s", info->name[i]);
 	for (i = 0; i < info->ddr.nr_values; i++)
 		seq_printf(m, ",%s", info->ddr.name[i]);
-	seq_puts(m, ",late_ns,pid,task,flags,mark\n");
+	seq_puts(m, ",late_ns,pid,task,flags,mark,pc\n");
 }
 
 /* Gives @count cells. They are empty where @sample is NULL, or lacks the value. */
@@ -138,6 +139,18 @@ static void show_flags(struct seq_file *m, const struct peemu_sample *sample,
 			seq_printf(m, "%s%s", names[i], flags > 1 ? " " : "");
 }
 
+/* seq_printf() would add a tenth to the cost of a row. */
+static void show_address(struct seq_file *m, u64 address)
+{
+	char text[2 + 16], *end = text + sizeof(text), *at = end;
+
+	for (; address; address >>= 4)
+		*--at = hex_asc_lo(address);
+	*--at = 'x';
+	*--at = '0';
+	seq_write(m, at, end - at);
+}
+
 static void show_sample(struct seq_file *m, const struct history *history,
 			const struct peemu_sample *sample)
 {
@@ -146,7 +159,12 @@ static void show_sample(struct seq_file *m, const struct history *history,
 			  history->next[history->shown] - 1);
 	const struct peemu_info *info = &history->snapshot->info;
 	bool ddr = sample->header.type == PEEMU_RECORD_DDR;
+	struct peemu_location location = {};
 
+	if (sample->header.size >
+	    peemu_sample_size(ddr ? info->ddr.nr_values : info->nr_values,
+			      false))
+		location = *peemu_sample_location(sample);
 	peemu_show_seconds(m, sample->header.time_ns - before->header.time_ns);
 	if (ddr)
 		seq_puts(m, ",ddr");
@@ -155,12 +173,18 @@ static void show_sample(struct seq_file *m, const struct history *history,
 	show_counts(m, info->nr_values, ddr ? NULL : sample, before);
 	show_counts(m, info->ddr.nr_values, ddr ? sample : NULL, before);
 	seq_put_decimal_ull(m, ",", sample->late_ns);
-	seq_put_decimal_ull(m, ",", sample->pid);
-	seq_putc(m, ',');
-	show_text(m, sample->comm, sizeof(sample->comm));
+	if (location.flags & PEEMU_LOCATION_INTERRUPT) {
+		seq_puts(m, ",,\"[interrupt]\"");
+	} else {
+		seq_put_decimal_ull(m, ",", sample->pid);
+		seq_putc(m, ',');
+		show_text(m, sample->comm, sizeof(sample->comm));
+	}
 	seq_putc(m, ',');
 	show_flags(m, sample, before);
-	seq_putc(m, ',');
+	seq_puts(m, ",,");
+	if (location.pc)
+		show_address(m, location.pc);
 }
 
 static int history_show(struct seq_file *m, void *at)
@@ -181,6 +205,7 @@ static int history_show(struct seq_file *m, void *at)
 			    NULL);
 		seq_puts(m, ",,,,,,");
 		show_text(m, record->label, sizeof(record->label));
+		seq_putc(m, ',');
 	} else {
 		show_sample(m, history, at);
 	}

@@ -197,13 +197,21 @@ enum {
 #define unregister_pm_notifier(block)
 
 struct task_struct {
-	u32 pid;
+	u32 pid, tgid;
 	char comm[16];
 };
 
 extern struct task_struct shim_task;
 #define current (&shim_task)
 #define is_idle_task(task) false
+
+/* The timer finds no registers, so a location has no program counter. */
+struct pt_regs;
+#define get_irq_regs() NULL
+#define instruction_pointer(regs) 0
+#define user_mode(regs) false
+#define thumb_mode(regs) false
+#define in_serving_softirq() false
 
 /* Locks only check that they are taken and released in turn. */
 #define raw_spinlock_t bool

@@ -10,7 +10,7 @@ SHIM_SOURCES := $(filter-out %/uncore.c %/trial.c,$(wildcard $(addprefix $(TOP)/
 SHIM_FLAGS := -D_GNU_SOURCE= -I$(TOP) -I$(OUTPUT)/shim -include $(TOP)/tests/harness/shim/kernel.h \
 	-I$(TOP)/module -funsigned-char -fno-strict-aliasing -Wno-pointer-sign
 SHIM_HEADERS := $(addprefix $(OUTPUT)/shim/,$(filter-out linux/types.h,$(sort \
-	$(shell sed -n 's/^\#include <\(linux\/.*\)>/\1/p' \
+	$(shell sed -n 's/^\#include <\(\(linux\|asm\)\/.*\)>/\1/p' \
 		$(SHIM_SOURCES) $(TOP)/module/*.h $(TOP)/module/*/*.h))))
 
 $(SHIM_HEADERS):

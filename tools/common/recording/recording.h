@@ -3,8 +3,8 @@
  * The recording format, which Documentation/recording.rst describes. This
  * header has the framing, the samples and the writer; calls.h adds function
  * calls, and trace.h imported traces. write.c writes parts, samples.c packs
- * samples into them, threads.c packs the counts by thread, and checksum.c sums
- * them. The reader is in tools/report.
+ * samples into them, threads.c the counts by thread and stacks.c the stacks, and
+ * checksum.c sums them. The reader is in tools/report.
  *
  * Structures are stored as they lie in memory. They have no hidden padding, so
  * they are the same on 32 and 64 bits.
@@ -23,7 +23,7 @@
 
 /* A transfer in text mode would change the high bit or the line ends. */
 #define REC_MAGIC "\x89PEEM\r\n\x1a"
-#define REC_VERSION 1
+#define REC_VERSION 2
 #define REC_PART_MAGIC 0xa55e
 #define REC_MAX_PART (4U << 20)
 #define REC_MAX_CPUS 4096
@@ -54,6 +54,7 @@ enum rec_type {
 	REC_DATE_STEP, /* signed 64-bit ns to add to the sampler's start_real_ns */
 	REC_THREADS, /* a run of entries: see struct rec_thread_delta */
 	REC_CPU_SWITCHES, /* a run of struct rec_cpu_switch */
+	REC_STACKS, /* a run of struct rec_stack_block */
 
 	/* calls.h */
 	REC_SPACE = 16,
@@ -118,6 +119,8 @@ enum rec_entry_kind {
 	REC_ENTRY_DELTA, /* struct rec_delta, then 32-bit rises of the values */
 	REC_ENTRY_DELTA_TASK, /* the same, then a new pid and comm */
 	REC_ENTRY_SAME_THREAD, /* struct rec_same_thread */
+	REC_ENTRY_LOCATED, /* as REC_ENTRY_DELTA, then a packed location */
+	REC_ENTRY_LOCATED_TASK, /* the same, then a new pid, comm and process */
 };
 
 /* In @cpu of a delta: the DDR's stream. */
@@ -151,7 +154,34 @@ struct rec_delta {
 /* Room for a sample with all the values that it can have. */
 union rec_sample {
 	struct peemu_sample sample;
-	uint64_t room[sizeof(struct peemu_sample) / 8 + PEEMU_MAX_VALUES];
+	uint64_t room[(sizeof(struct peemu_sample) +
+		       sizeof(struct peemu_location)) /
+			      8 +
+		      PEEMU_MAX_VALUES];
+};
+
+/* The location of a sample that has @nr_values, or NULL if it has none. */
+static inline const struct peemu_location *
+rec_sample_location(const struct peemu_sample *sample, unsigned int nr_values)
+{
+	if (sample->header.size !=
+	    sizeof(*sample) + 8 * nr_values + sizeof(struct peemu_location))
+		return NULL;
+	return (const void *)(sample->value + nr_values);
+}
+
+/* A packed location has its flags from this bit on, and below them a signed PC. */
+#define REC_PC_BITS 56
+
+/* In @index of a block: PEEMU_BLOCK_CLEAR. */
+#define REC_BLOCK_CLEAR 0x8000
+
+/* The short form of a struct peemu_stack_block. */
+struct rec_stack_block {
+	uint32_t period; /* its low bits */
+	uint16_t cpu;
+	uint16_t index;
+	uint64_t data[PEEMU_BLOCK_SIZE / 8];
 };
 
 /**
@@ -243,9 +273,14 @@ int rec_meta(struct rec_writer *w, const char *key, const char *value);
 /* The board, kernel and machine on which this process runs. */
 int rec_meta_system(struct rec_writer *w);
 
-/* Whole records, of any type, as read() gave them. */
+/* Describes the samples. It comes before them. */
+int rec_sampler(struct rec_writer *w, const struct peemu_info *info);
+/*
+ * Whole records, of any type, as read() gave them. The file has the thread records
+ * and the stack blocks of a period before the sync point that covers it.
+ */
 int rec_records(struct rec_writer *w, const void *records, size_t size);
-/* The most bytes that a sample of @nr_values takes in a steady run. */
+/* The most bytes that a sample of @nr_values takes in a steady run, with no location. */
 size_t rec_sample_size(unsigned int nr_values);
 /* The size of a struct rec_thread_delta with its values. */
 size_t rec_thread_size(unsigned int nr_values);
@@ -254,7 +289,7 @@ size_t rec_thread_size(unsigned int nr_values);
 int rec_flush(struct rec_writer *w);
 /* Also wait for the disk, so that it survives a power loss. */
 int rec_sync(struct rec_writer *w);
-/* Bytes so far, buffered ones included, but for the latest thread records. */
+/* Bytes so far, buffered ones included, but for the latest thread records and stacks. */
 uint64_t rec_size(const struct rec_writer *w);
 /* Write REC_END, sync, close and free. */
 int rec_close(struct rec_writer *w);

@@ -26,6 +26,13 @@ size_t rec_sample_size(unsigned int nr_values)
 	return sizeof(struct rec_delta) + 4 * nr_values + REC_TASK_SIZE;
 }
 
+int rec_sampler(struct rec_writer *w, const struct peemu_info *info)
+{
+	w->located_size = sizeof(struct peemu_sample) + 8 * info->nr_values +
+			  sizeof(struct peemu_location);
+	return rec_write(w, REC_SAMPLER, info, sizeof(*info), NULL, 0);
+}
+
 static unsigned int stream_of(const struct peemu_sample *s)
 {
 	return s->header.type == PEEMU_RECORD_DDR ? 0 : s->cpu + 1;
@@ -42,13 +49,39 @@ static bool same_task(const struct peemu_sample *a,
 	return true;
 }
 
-/* Returns the end of the entry, or NULL if @s does not fit a delta. */
+static void *put_task(uint32_t *to, const struct peemu_sample *s)
+{
+	*(struct task_words *)to = *(const struct task_words *)WORDS_AT(s, pid);
+	return to + REC_TASK_SIZE / 4;
+}
+
+/* These two return the end of the entry, or NULL if @s does not fit a delta. */
+static void *put_location(struct rec_delta *delta, uint32_t *to,
+			  const struct peemu_location *location,
+			  const struct peemu_location *before, bool task)
+{
+	uint32_t high = location->pc >> 32;
+
+	/* The PC's top bits must all be the same as its sign. */
+	if ((high + (1U << (REC_PC_BITS - 33))) >> (REC_PC_BITS - 32) ||
+	    location->flags >> 8)
+		return NULL;
+	*to++ = location->pc;
+	*to++ = (high & ((1U << (REC_PC_BITS - 32)) - 1)) |
+		location->flags << (REC_PC_BITS - 32);
+	delta->entry.kind = task || location->pid != before->pid ?
+				    REC_ENTRY_LOCATED_TASK :
+				    REC_ENTRY_LOCATED;
+	return to;
+}
+
 static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
-		       const struct peemu_sample *s)
+		       const struct peemu_sample *s, size_t located_size)
 {
 	const __u64 *end = (const void *)((const char *)s + s->header.size);
 	const __u64 *value = s->value, *before = last->value;
 	uint64_t rise = s->period - last->period;
+	const struct peemu_location *location = NULL;
 	uint32_t *to = delta->rise, wide;
 
 	/* Compare type and size as one word, then absent and overflow. */
@@ -63,6 +96,10 @@ static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
 	delta->elapsed_ns = rise;
 	delta->late_ns = s->late_ns;
 	delta->entry.cpu = stream_of(s) ? s->cpu : s->cpu | REC_ENTRY_DDR;
+	if (stream_of(s) && s->header.size == located_size) {
+		location = (const struct peemu_location *)end - 1;
+		end = (const void *)location;
+	}
 	while (value != end) {
 		rise = *value++ - *before++;
 		wide |= rise >> 32;
@@ -70,12 +107,19 @@ static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
 	}
 	if (wide)
 		return NULL;
-	delta->entry.kind = REC_ENTRY_DELTA;
-	if (same_task(s, last))
+	if (!location) {
+		delta->entry.kind = same_task(s, last) ? REC_ENTRY_DELTA :
+							 REC_ENTRY_DELTA_TASK;
+		return delta->entry.kind == REC_ENTRY_DELTA ? to :
+							      put_task(to, s);
+	}
+	to = put_location(delta, to, location, (const void *)before,
+			  !same_task(s, last));
+	if (!to || delta->entry.kind == REC_ENTRY_LOCATED)
 		return to;
-	delta->entry.kind = REC_ENTRY_DELTA_TASK;
-	*(struct task_words *)to = *(const struct task_words *)WORDS_AT(s, pid);
-	return to + REC_TASK_SIZE / 4;
+	to = put_task(to, s);
+	*to = location->pid;
+	return to + 1;
 }
 
 /*
@@ -97,7 +141,7 @@ static const char *put_deltas(struct rec_writer *w, const char *at,
 		last = i < w->nr_streams ? w->last[i] : NULL;
 		if (!last || s->header.size > end - at)
 			break;
-		next = put_delta((void *)to, last, s);
+		next = put_delta((void *)to, last, s, w->located_size);
 		if (!next)
 			break;
 		to = next;
@@ -160,6 +204,10 @@ static int put_whole(struct rec_writer *w, const struct peemu_header *record,
 	if (record->type == PEEMU_RECORD_THREAD ||
 	    record->type == PEEMU_RECORD_SWITCH)
 		return rec_put_thread_record(w, record);
+	if (record->type == PEEMU_RECORD_STACK)
+		return rec_put_stack_block(w, (const void *)record);
+	if (record->type == PEEMU_RECORD_SYNC && rec_write_pending(w))
+		return w->error;
 	if (w->used > LAST_START && rec_flush(w))
 		return w->error;
 	if (!w->samples) {

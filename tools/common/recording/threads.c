@@ -7,7 +7,6 @@
 
 #include "common/recording/writer.h"
 
-#define PENDING_SIZE (32U << 10)
 /*
  * The writer remembers one thread for each value of the low bits of its ID, so
  * its memory is bounded. A thread that it forgets is described again.
@@ -25,12 +24,6 @@ struct identity {
 	uint64_t ids[HALF_IDENTITY], names[HALF_IDENTITY];
 };
 
-/* The payload of a part that is not written yet. */
-struct pending {
-	size_t used;
-	uint64_t data[PENDING_SIZE / 8];
-};
-
 struct last_entry {
 	uint64_t begin_ns, end_ns;
 	uint32_t id, absent;
@@ -38,34 +31,10 @@ struct last_entry {
 };
 
 struct thread_writer {
-	struct pending counts, switches;
-	struct last_entry last; /* in @counts */
+	struct last_entry last;
 	size_t record_size; /* of the last whole record */
 	struct identity known[NR_KNOWN];
 };
-
-static int write_pending(struct rec_writer *w, unsigned int type,
-			 struct pending *pending)
-{
-	size_t size = pending->used;
-
-	pending->used = 0;
-	return size ? rec_write(w, type, NULL, 0, pending->data, size) : 0;
-}
-
-int rec_flush_threads(struct rec_writer *w)
-{
-	if (w->threads) {
-		write_pending(w, REC_THREADS, &w->threads->counts);
-		write_pending(w, REC_CPU_SWITCHES, &w->threads->switches);
-	}
-	return w->error;
-}
-
-static void *pending_tail(struct pending *pending)
-{
-	return (char *)pending->data + pending->used;
-}
 
 size_t rec_thread_size(unsigned int nr_values)
 {
@@ -106,11 +75,11 @@ static uint64_t put_values(uint32_t *to, const __u64 *value, unsigned int nr)
 }
 
 /* These two return false if the record does not fit their kind of entry. */
-static bool put_same_thread(struct thread_writer *t,
+static bool put_same_thread(struct thread_writer *t, struct rec_pending *counts,
 			    const struct peemu_thread_counts *record)
 {
 	unsigned int nr = (record->header.size - sizeof(*record)) / 8;
-	struct rec_same_thread *same = pending_tail(&t->counts);
+	struct rec_same_thread *same = rec_pending_tail(counts);
 	const struct last_entry *last = &t->last;
 
 	if (record->id != last->id || record->begin_ns != last->end_ns ||
@@ -122,15 +91,16 @@ static bool put_same_thread(struct thread_writer *t,
 	same->run_ns = record->run_ns;
 	if ((put_values(same->value, record->value, nr) | record->run_ns) >> 32)
 		return false;
-	t->counts.used += sizeof(*same) + 4 * nr;
+	counts->used += sizeof(*same) + 4 * nr;
 	return true;
 }
 
 static bool put_thread_delta(struct thread_writer *t,
+			     struct rec_pending *counts,
 			     const struct peemu_thread_counts *record)
 {
 	unsigned int nr = (record->header.size - sizeof(*record)) / 8;
-	struct rec_thread_delta *delta = pending_tail(&t->counts);
+	struct rec_thread_delta *delta = rec_pending_tail(counts);
 	uint64_t span = record->header.time_ns - record->begin_ns;
 	int64_t step = record->begin_ns - t->last.begin_ns;
 	uint64_t all = span | record->run_ns;
@@ -148,7 +118,7 @@ static bool put_thread_delta(struct thread_writer *t,
 	if (all >> 32 || step != delta->step_ns || record->flags >> 8 ||
 	    (record->switches | record->absent) >> 16)
 		return false;
-	t->counts.used += rec_thread_size(nr);
+	counts->used += rec_thread_size(nr);
 	return true;
 }
 
@@ -157,17 +127,17 @@ static int put_thread(struct rec_writer *w,
 {
 	size_t size = record->header.size;
 	struct thread_writer *t = w->threads;
-	struct pending *counts = &t->counts;
+	struct rec_pending *counts = &w->counts;
 	struct rec_entry *entry;
 
 	if (size < sizeof(*record) || size > sizeof(union rec_thread))
 		return -EPROTO;
-	if (counts->used + sizeof(*entry) + size > PENDING_SIZE &&
-	    write_pending(w, REC_THREADS, counts))
+	if (rec_make_room(w, counts, sizeof(*entry) + size))
 		return w->error;
 	if (!remember(t, record) || !counts->used || size != t->record_size ||
-	    !(put_same_thread(t, record) || put_thread_delta(t, record))) {
-		entry = pending_tail(counts);
+	    !(put_same_thread(t, counts, record) ||
+	      put_thread_delta(t, counts, record))) {
+		entry = rec_pending_tail(counts);
 		*entry = (struct rec_entry){ .kind = REC_ENTRY_WHOLE };
 		memcpy(entry + 1, record, size);
 		counts->used += sizeof(*entry) + size;
@@ -181,16 +151,15 @@ static int put_thread(struct rec_writer *w,
 
 static int put_switch(struct rec_writer *w, const struct peemu_switch *record)
 {
-	struct pending *switches = &w->threads->switches;
+	struct rec_pending *switches = &w->switches;
 	struct rec_cpu_switch *to;
 
 	if (record->header.size < sizeof(*record) ||
 	    record->cpu >= REC_MAX_CPUS)
 		return -EPROTO;
-	if (switches->used + 2 * sizeof(*to) > PENDING_SIZE &&
-	    write_pending(w, REC_CPU_SWITCHES, switches))
+	if (rec_make_room(w, switches, 2 * sizeof(*to)))
 		return w->error;
-	to = pending_tail(switches);
+	to = rec_pending_tail(switches);
 	if (record->header.lost)
 		*to++ = (struct rec_cpu_switch){ record->header.time_ns,
 						 record->header.lost,

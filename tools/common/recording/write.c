@@ -110,6 +110,22 @@ int rec_write(struct rec_writer *w, unsigned int type, const void *head,
 	return write_out(w, body, body_size);
 }
 
+static void write_pending(struct rec_writer *w, unsigned int type,
+			  struct rec_pending *pending)
+{
+	if (pending->used)
+		rec_write(w, type, NULL, 0, pending->data, pending->used);
+	pending->used = 0;
+}
+
+int rec_write_pending(struct rec_writer *w)
+{
+	write_pending(w, REC_THREADS, &w->counts);
+	write_pending(w, REC_CPU_SWITCHES, &w->switches);
+	write_pending(w, REC_STACKS, &w->stacks);
+	return w->error;
+}
+
 int rec_write_text(struct rec_writer *w, unsigned int type, const void *head,
 		   size_t head_size, const char *text)
 {
@@ -141,7 +157,7 @@ int rec_meta_system(struct rec_writer *w)
 
 int rec_flush(struct rec_writer *w)
 {
-	rec_flush_threads(w);
+	rec_write_pending(w);
 	finish_samples(w);
 	return write_out(w, NULL, 0);
 }
@@ -193,7 +209,7 @@ int rec_close(struct rec_writer *w)
 {
 	int ret;
 
-	rec_flush_threads(w);
+	rec_write_pending(w);
 	rec_write(w, REC_END, NULL, 0, NULL, 0);
 	ret = rec_sync(w);
 	rec_abandon(w);

@@ -15,12 +15,25 @@
 #include "peemu/record/tracer.h"
 
 #define DEFAULT_PERIOD_NS (10 * NSEC_PER_MSEC)
+/* Whoever asks for stacks wants a profile, and that needs many samples. */
+#define STACKS_PERIOD_NS NSEC_PER_MSEC
 /* FLUSH_NS limits the data lost if we are killed, and SYNC_NS if power fails. */
 #define FLUSH_NS NSEC_PER_SEC
 #define SYNC_NS (3 * NSEC_PER_SEC)
 #define SLACK_NS (FLUSH_NS / 4)
 
-#define OPT_SWITCHES OPT_OWN
+enum {
+	OPT_SWITCHES = OPT_OWN,
+	OPT_CALL_GRAPH,
+	OPT_NO_JITTER,
+};
+
+/* How AArch64 stacks are saved. AArch32 stacks are always copied. */
+enum call_graph {
+	CALL_GRAPH_AUTO, /* frame records, until a binary turns out to have none */
+	CALL_GRAPH_FP,
+	CALL_GRAPH_DWARF,
+};
 
 struct record_run {
 	struct run_loop loop;
@@ -29,6 +42,7 @@ struct record_run {
 	struct tracer *tracer;
 	char events[PEEMU_TEXT_LEN];
 	const char *trace_option; /* one that was given, or NULL */
+	enum call_graph call_graph;
 	uint64_t repeat; /* -r, or 0 */
 	const char *folder; /* with -r */
 	char target[256]; /* -p, -t and -G, as they were given */
@@ -38,9 +52,14 @@ struct record_run {
 static const char usage[] =
 	"Usage: peemu record [OPTION]... -o FILE [-- COMMAND [ARG]...]\n"
 	"Record the whole board until Ctrl-C, for a time, or while COMMAND runs.\n"
-	"The recording has each thread's counts too.\n\n"
+	"The recording has each thread's counts, and the code that each sample found.\n\n"
 	"  -o, --output FILE      the recording, or - for a pipe; an old one is FILE.old\n"
-	"  -I, --interval PERIOD  50us to 1h; a bare number is ms (10ms)\n" SAMPLER_USAGE
+	"  -I, --interval PERIOD  50us to 1h; a bare number is ms (10ms; with -g, 1ms)\n"
+	"  -F, --freq HZ          the same, as samples a second\n"
+	"  -g                     save each sample's stack, for callers and flame graphs\n"
+	"      --call-graph HOW   the same; on arm64, fp follows frame records, and dwarf\n"
+	"                         always copies the stack\n"
+	"      --no-jitter        sample exactly on each period; a profile may then alias\n" SAMPLER_USAGE
 		TARGET_USAGE
 	"      --switches         also store each context switch, for a trace viewer\n"
 	"  -r, --repeat N         make N recordings, in the folder that -o names\n"
@@ -51,15 +70,41 @@ static const struct option long_options[] = {
 	TARGET_OPTIONS,
 	TRACER_LONG_OPTIONS,
 	{ "switches", no_argument, NULL, OPT_SWITCHES },
+	{ "freq", required_argument, NULL, 'F' },
+	{ "call-graph", required_argument, NULL, OPT_CALL_GRAPH },
+	{ "no-jitter", no_argument, NULL, OPT_NO_JITTER },
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "output", required_argument, NULL, 'o' },
 	{},
 };
 
+static const char *set_call_graph(enum call_graph *how, const char *arg)
+{
+	if (!strcasecmp(arg, "fp"))
+		*how = CALL_GRAPH_FP;
+	else if (!strcasecmp(arg, "dwarf"))
+		*how = CALL_GRAPH_DWARF;
+	else
+		return "give fp or dwarf, or -g alone, which chooses for you";
+	return NULL;
+}
+
+static const char *set_frequency(struct peemu_config *config, const char *arg)
+{
+	uint64_t hz;
+
+	if (peemu_parse_count(arg, &hz) || !hz ||
+	    hz > NSEC_PER_SEC / PEEMU_MIN_PERIOD_NS)
+		return "give 1 to 20000 samples a second";
+	config->period_ns = NSEC_PER_SEC / hz;
+	return NULL;
+}
+
 static int take_option(void *context, int option, const char *arg)
 {
 	const struct option *known = long_options;
 	struct record_run *run = context;
+	struct peemu_config *config = &run->loop.options.config;
 	size_t used = strlen(run->target);
 
 	if (option >= TRACER_OPT_FUNCTIONS) {
@@ -75,7 +120,19 @@ static int take_option(void *context, int option, const char *arg)
 	case 'r':
 		return option_count("-r", arg, &run->repeat);
 	case OPT_SWITCHES:
-		run->loop.options.config.flags |= PEEMU_CONFIG_SWITCHES;
+		config->flags |= PEEMU_CONFIG_SWITCHES;
+		return 0;
+	case 'F':
+		return option_refuse("-F", arg, set_frequency(config, arg));
+	case 'g':
+		config->flags |= PEEMU_CONFIG_STACKS;
+		return 0;
+	case OPT_CALL_GRAPH:
+		config->flags |= PEEMU_CONFIG_STACKS;
+		return option_refuse("--call-graph", arg,
+				     set_call_graph(&run->call_graph, arg));
+	case OPT_NO_JITTER:
+		config->flags &= ~PEEMU_CONFIG_JITTER;
 		return 0;
 	case 'p':
 	case 't':
@@ -86,9 +143,10 @@ static int take_option(void *context, int option, const char *arg)
 	return sampler_option(&run->loop.options, option, arg);
 }
 
-static const struct options options = { usage,
-					"+:o:r:" SAMPLER_LETTERS TARGET_LETTERS,
-					long_options, take_option };
+static const struct options options = {
+	usage, "+:o:r:gF:" SAMPLER_LETTERS TARGET_LETTERS, long_options,
+	take_option
+};
 
 static int parse_arguments(struct record_run *run, int argc, char **argv)
 {
@@ -109,7 +167,6 @@ static int parse_arguments(struct record_run *run, int argc, char **argv)
 	if (run->repeat && !child->argv && !run->loop.options.duration_ns)
 		return msg_usage(
 			"-r needs a run that ends: add '-- COMMAND' or --duration");
-	run->loop.options.config.flags |= PEEMU_CONFIG_THREADS;
 	child->stdout_taken = outfile_is_stdout(run->save.path);
 	child->timed = true;
 	return 0;
@@ -143,7 +200,9 @@ static int open_tracer(struct record_run *run)
 	/* Regions and calls need no samples, and perf's would disturb the calls. */
 	loop->no_sampler =
 		!config->period_ns && !config->cpus[0] && !run->target[0] &&
-		!(config->flags & PEEMU_CONFIG_SWITCHES) && !device_usable() &&
+		!(config->flags &
+		  (PEEMU_CONFIG_SWITCHES | PEEMU_CONFIG_STACKS)) &&
+		!device_usable() &&
 		(run->tracer_options.functions || !perf_source_usable());
 	if (loop->no_sampler)
 		msg_note(
@@ -245,10 +304,13 @@ static void announce(const struct record_run *run)
 	unsigned int cpus = device_nr_running(device);
 	uint64_t bytes = save_bytes_per_hour(info, cpus);
 
-	msg_note("sampling %u CPU%s%s every %s: about %s an hour, and more if many threads run%s",
+	msg_note("sampling %u CPU%s%s every %s: about %s an hour, and more %s%s",
 		 cpus, cpus == 1 ? "" : "s",
 		 info->ddr.nr_values ? " and the DDR" : "",
 		 human_time(period, info->period_ns), human_bytes(size, bytes),
+		 loop->options.config.flags & PEEMU_CONFIG_STACKS ?
+			 "for the stacks" :
+			 "if many threads run",
 		 loop->child.argv || loop->end_ns ? "" : "; Ctrl-C stops");
 }
 
@@ -264,7 +326,9 @@ static int fill_recording(struct record_run *run)
 	if (loop_start(loop))
 		return EXIT_FAILURE;
 	if (!loop->no_sampler) {
-		if (save_device(&run->save, &loop->device))
+		if (save_device(&run->save, &loop->device) ||
+		    (run->call_graph == CALL_GRAPH_DWARF &&
+		     device_copy_stacks(&loop->device)))
 			return EXIT_FAILURE;
 		announce(run);
 	}
@@ -323,7 +387,9 @@ static int record(struct record_run *run)
 	if (loop->child.argv && open_tracer(run))
 		return EXIT_FAILURE;
 	if (!config->period_ns)
-		config->period_ns = DEFAULT_PERIOD_NS;
+		config->period_ns = config->flags & PEEMU_CONFIG_STACKS ?
+					    STACKS_PERIOD_NS :
+					    DEFAULT_PERIOD_NS;
 	status = loop_open(loop);
 	if (!status && run->folder)
 		status = folder_make(run->folder);
@@ -387,6 +453,7 @@ int cmd_record(int argc, char **argv)
 		.loop = {
 			.ops = &record_ops,
 			.context = &run,
+			.options.config.flags = PEEMU_CONFIG_PROFILE | PEEMU_CONFIG_JITTER,
 			.batch_ns = FLUSH_NS,
 			.extra_fd = -1,
 		},

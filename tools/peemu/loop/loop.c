@@ -37,14 +37,16 @@ static uint32_t stall_buffer(const struct peemu_info *info,
 			     const struct peemu_config *config)
 {
 	unsigned int values = MAX(info->nr_values, info->ddr.nr_values);
-	/* Each period has at least one thread record, and that is the larger. */
-	size_t record = config->flags & THREAD_FLAGS ?
-				sizeof(struct peemu_thread_counts) :
-				sizeof(struct peemu_sample);
-	uint64_t bytes = (STALL_NS + config->batch_ns) / info->period_ns *
-			 (record + values * sizeof(__u64));
+	size_t record = sizeof(struct peemu_sample) + values * sizeof(__u64);
+	uint64_t periods = (STALL_NS + config->batch_ns) / info->period_ns;
 
-	return MIN(MAX(bytes, USUAL_BUFFER), PEEMU_MAX_BUFFER);
+	if (config->flags & PEEMU_CONFIG_PROFILE)
+		record += sizeof(struct peemu_location);
+	/* Without a location, even a period with no switch has a thread record. */
+	else if (config->flags & PEEMU_CONFIG_ANY_THREADS)
+		record += sizeof(struct peemu_thread_counts) -
+			  sizeof(struct peemu_sample);
+	return MIN(MAX(periods * record, USUAL_BUFFER), PEEMU_MAX_BUFFER);
 }
 
 static int start_source(struct run_loop *loop, struct peemu_config *config,
@@ -60,7 +62,8 @@ static int start_source(struct run_loop *loop, struct peemu_config *config,
 	struct targets *targets = &request.targets;
 
 	/* As with perf, a command beside -p, -t or -G only sets the time. */
-	if (!targets->nr && loop->child.argv && config->flags & THREAD_FLAGS)
+	if (!targets->nr && loop->child.argv &&
+	    config->flags & PEEMU_CONFIG_ANY_THREADS)
 		targets->target[targets->nr++] =
 			(struct peemu_target){ PEEMU_TARGET_EXEC, command };
 	return device_sample(&loop->device, &request);
@@ -87,13 +90,6 @@ static bool counts_instructions(const struct peemu_info *info)
 	return false;
 }
 
-/* A CPU's thread records take two buffers, and its switches one. */
-static unsigned int cpu_buffers(const struct peemu_config *config)
-{
-	return 1 + (config->flags & THREAD_FLAGS ? 2 : 0) +
-	       !!(config->flags & PEEMU_CONFIG_SWITCHES);
-}
-
 static int try_config(struct run_loop *loop)
 {
 	struct peemu_config *config = &loop->options.config;
@@ -109,12 +105,15 @@ static int try_config(struct run_loop *loop)
 			return EXIT_FAILURE;
 	}
 	loop->period_ns = device->info.period_ns;
-	loop->nr_buffers = device_nr_running(device) * cpu_buffers(config) +
-			   !!device->info.ddr.nr_values;
 	config->batch_ns = MIN(BATCH_SAMPLES * loop->period_ns, loop->batch_ns);
 	if (config->batch_ns <= loop->period_ns)
 		config->batch_ns = 0;
 	loop->stall_buffer = stall_buffer(&device->info, config);
+	loop->stall_memory =
+		device_nr_running(device) *
+			PEEMU_CPU_RINGS((uint64_t)loop->stall_buffer,
+					config->flags) +
+		(device->info.ddr.nr_values ? loop->stall_buffer : 0);
 	device_close(device);
 	return 0;
 }
@@ -135,10 +134,12 @@ int loop_open(struct run_loop *loop)
 /* The module has a cap too, but one tool should not take all that it allows. */
 static uint32_t default_buffer(const struct run_loop *loop)
 {
-	uint64_t most = memory_available() / MEMORY_SHARE /
-			(loop->nr_buffers ?: 1);
+	uint64_t most = memory_available() / MEMORY_SHARE;
 
-	return MIN(MAX(most, LEAST_BUFFER), loop->stall_buffer);
+	if (loop->stall_memory <= most)
+		return loop->stall_buffer;
+	return MAX(loop->stall_buffer * most / loop->stall_memory,
+		   LEAST_BUFFER);
 }
 
 static int start_sampler(struct run_loop *loop)

@@ -49,8 +49,8 @@ struct run_loop {
 
 	struct device device;
 	uint64_t period_ns; /* from loop_open() on */
-	unsigned int nr_buffers;
 	uint32_t stall_buffer; /* the default for --buffer */
+	uint64_t stall_memory; /* what the rings then take */
 	int signal_fd;
 	uint64_t start_ns;
 	uint64_t end_ns; /* by --duration, or 0 */

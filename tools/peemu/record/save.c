@@ -31,7 +31,7 @@ uint64_t save_bytes_per_hour(const struct peemu_info *info, unsigned int cpus)
 	uint64_t periods = 3600 * NSEC_PER_SEC / info->period_ns;
 	uint64_t flushes = periods < 3600 ? periods : 3600;
 	size_t deltas = cpus * (rec_sample_size(info->nr_values) +
-				rec_thread_size(info->nr_values)) +
+				sizeof(struct peemu_location)) +
 			(ddr ? rec_sample_size(ddr) : 0);
 	/* Each flush starts a part, and its first samples are not deltas. */
 	size_t restart = sizeof(struct rec_part) + sizeof(struct peemu_sync) +
@@ -131,8 +131,7 @@ int save_device(struct save *save, const struct device *device)
 	if (!save->rows)
 		return -1;
 	save->boot_date_ns = boot_date_ns();
-	rec_write(save->writer, REC_SAMPLER, &device->info,
-		  sizeof(device->info), NULL, 0);
+	rec_sampler(save->writer, &device->info);
 	for (cpu = 0; cpu < device->info.nr_cpus; cpu++)
 		save_cpu(save, &device->cpus[cpu]);
 	return 0;

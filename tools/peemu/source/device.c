@@ -241,6 +241,13 @@ static int module_stop(struct device *device)
 						   0;
 }
 
+int device_copy_stacks(struct device *device)
+{
+	if (device->perf || !ioctl(device->fd, PEEMU_IOC_COPY_STACKS))
+		return 0;
+	return failed("have the stacks copied");
+}
+
 int device_rearm(struct device *device)
 {
 	return ioctl(device->fd, PEEMU_IOC_REARM) ?

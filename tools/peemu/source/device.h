@@ -26,11 +26,6 @@
 
 #define DEVICE_READ_SIZE (64U << 10)
 
-/* Each of these asks for thread records. */
-#define THREAD_FLAGS                                    \
-	(PEEMU_CONFIG_THREADS | PEEMU_CONFIG_SWITCHES | \
-	 PEEMU_CONFIG_OWN_COUNTS | PEEMU_CONFIG_SAMPLED)
-
 struct device_request {
 	struct peemu_config *config;
 	struct targets targets;
@@ -84,6 +79,8 @@ void device_close(struct device *device);
 /* Brings @info and @cpus up to date. */
 int device_describe(struct device *device);
 int device_stop(struct device *device);
+/* See PEEMU_IOC_COPY_STACKS. */
+int device_copy_stacks(struct device *device);
 int device_rearm(struct device *device);
 int device_set(struct peemu_settings *settings);
 

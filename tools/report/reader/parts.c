@@ -113,7 +113,9 @@ static int read_header(struct parts *p)
 			       PARTS_FOREIGN;
 	if (got != sizeof(p->header))
 		return PARTS_EMPTY;
-	return p->header.version == REC_VERSION ? 0 : PARTS_NEWER;
+	return p->header.version && p->header.version <= REC_VERSION ?
+		       0 :
+		       PARTS_NEWER;
 }
 
 int parts_open(struct parts *p, int fd)

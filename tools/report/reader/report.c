@@ -333,6 +333,8 @@ static int scan_part(void *context, const struct part *part)
 		return unpack_threads(r, &scan->threads, part, scan_thread, r);
 	case REC_CPU_SWITCHES:
 		return scan_switches(r, part);
+	case REC_STACKS:
+		return 0;
 	case REC_SPACE ... REC_CALLS:
 	case REC_TRACE_SECTIONS ... REC_TRACE_INSTRUCTIONS:
 		return scan_calls(r, part);
@@ -447,7 +449,7 @@ static int open_file(struct report *r)
 		msg_error("%s is a recording that was changed as if it were text; copy it again in binary mode, or through base64",
 			  r->path);
 	else if (ret == PARTS_NEWER)
-		msg_error("%s is damaged, or has format version %u where this peemu reads %u; try a newer one",
+		msg_error("%s is damaged, or has format version %u where this peemu reads up to %u; try a newer one",
 			  r->path, r->parts.header.version, REC_VERSION);
 	else if (ret == -EISDIR)
 		msg_error("%s is a folder, not a recording; peemu import converts a CoreSight snapshot",

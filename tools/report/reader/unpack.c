@@ -69,13 +69,37 @@ static size_t get_whole(struct unpacker *u, const struct rec_entry *entry,
 	return sizeof(*entry) + size;
 }
 
+/* Reads what follows the rises of an entry, at @word. */
+static void get_extras(struct peemu_sample *s, struct peemu_location *location,
+		       const uint32_t *word, bool task)
+{
+	uint64_t packed;
+
+	if (location) {
+		memcpy(&packed, word, sizeof(packed));
+		location->flags = packed >> REC_PC_BITS;
+		location->pc = (int64_t)(packed << (64 - REC_PC_BITS)) >>
+			       (64 - REC_PC_BITS);
+		word += 2;
+	}
+	if (!task)
+		return;
+	s->pid = word[0];
+	memcpy(s->comm, word + 1, sizeof(s->comm));
+	if (location)
+		location->pid = word[REC_TASK_SIZE / 4];
+}
+
 static size_t get_delta(struct unpacker *u, const struct rec_delta *delta,
 			size_t left, uint64_t part,
 			const struct peemu_header **record)
 {
 	unsigned int cpu = delta->entry.cpu, nr;
 	unsigned int i = cpu & REC_ENTRY_DDR ? 0 : cpu + 1;
-	bool task = delta->entry.kind == REC_ENTRY_DELTA_TASK;
+	unsigned int kind = delta->entry.kind;
+	bool task = kind == REC_ENTRY_DELTA_TASK ||
+		    kind == REC_ENTRY_LOCATED_TASK;
+	bool located = kind >= REC_ENTRY_LOCATED;
 	struct peemu_sample *s;
 	size_t size;
 
@@ -84,6 +108,13 @@ static size_t get_delta(struct unpacker *u, const struct rec_delta *delta,
 	s = &u->streams[i].last.sample;
 	nr = (s->header.size - sizeof(*s)) / 8;
 	size = sizeof(*delta) + 4 * nr + (task ? REC_TASK_SIZE : 0);
+	if (located) {
+		if (nr < 2)
+			return 0;
+		/* The location is as long as two values, both whole and packed. */
+		nr -= 2;
+		size += task ? 4 : 0;
+	}
 	if (size > left)
 		return 0;
 	s->header.lost = 0;
@@ -95,10 +126,8 @@ static size_t get_delta(struct unpacker *u, const struct rec_delta *delta,
 	s->late_ns = delta->late_ns;
 	for (i = 0; i < nr; i++)
 		s->value[i] += delta->rise[i];
-	if (task) {
-		s->pid = delta->rise[nr];
-		memcpy(s->comm, delta->rise + nr + 1, sizeof(s->comm));
-	}
+	get_extras(s, located ? (void *)(s->value + nr) : NULL,
+		   delta->rise + nr, task);
 	*record = &s->header;
 	return size;
 }
@@ -121,7 +150,9 @@ int unpack_samples(struct unpacker *u, const struct part *part, record_fn *fn,
 		if (entry->kind == REC_ENTRY_WHOLE)
 			size = get_whole(u, entry, left, part->offset, &whole);
 		else if (entry->kind == REC_ENTRY_DELTA ||
-			 entry->kind == REC_ENTRY_DELTA_TASK)
+			 entry->kind == REC_ENTRY_DELTA_TASK ||
+			 entry->kind == REC_ENTRY_LOCATED ||
+			 entry->kind == REC_ENTRY_LOCATED_TASK)
 			size = get_delta(u, (const void *)entry, left,
 					 part->offset, &record);
 		if (!size)

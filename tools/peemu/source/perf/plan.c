@@ -435,7 +435,7 @@ int perf_plan_make(struct perf_plan *plan, const struct device_request *request)
 
 	*plan = (struct perf_plan){
 		.targets = request->targets,
-		.threads = config->flags & THREAD_FLAGS,
+		.threads = config->flags & PEEMU_CONFIG_ANY_THREADS,
 		.switches = config->flags & PEEMU_CONFIG_SWITCHES,
 		.info.period_ns = config->period_ns ?: DEFAULT_PERIOD_NS,
 		.info.resolution_ns = peemu_clock_step_ns(),

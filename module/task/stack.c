@@ -1,0 +1,377 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each part of the new stack is put together in a scratch area, and compared with
+ * what the reader has. A block that differs becomes a record. If the ring is full,
+ * the sample gets no stack, but both sides still agree on what was sent.
+ *
+ * The work is bounded, whatever the user's memory holds: see the sizes in struct
+ * peemu_stack.
+ */
+
+#include <linux/sched/task_stack.h>
+#include <linux/sizes.h>
+#include <linux/spinlock.h>
+#include <linux/stacktrace.h>
+#include <linux/string.h>
+
+#include "stream/memory.h"
+#include "task/stack.h"
+#include "task/user.h"
+
+/* A damaged recording has whole stacks again after this many. */
+#define CLEAR_INTERVAL 1024
+
+/* The kernel's unwinder starts in our own interrupt, which is less deep than this. */
+#define OWN_FRAMES 32
+
+/* No page is smaller, so one translation covers this much. */
+#define CHUNK SZ_4K
+
+/**
+ * struct peemu_stack_writer - the stacks of one CPU, or the trigger's
+ * @observer: hears of the samples
+ * @blocks: the stream of the records
+ * @sample: the one whose stack is being saved
+ * @always_copy: see peemu_stack_always_copy()
+ * @full: the ring has refused a block of this stack
+ * @block_flags: for the next record
+ * @until_clear: stacks until @sent is cleared
+ * @head: scratch
+ * @kernel: scratch
+ * @frame: scratch
+ * @trace: scratch, for the kernel's unwinder
+ * @chunk: scratch, for the user's memory
+ * @sent: what the reader has
+ */
+struct peemu_stack_writer {
+	struct peemu_observer observer;
+	struct peemu_stream *blocks;
+	const struct peemu_sample *sample;
+	bool always_copy;
+	bool full;
+	u32 block_flags;
+	u32 until_clear;
+	struct peemu_stack_head head __aligned(PEEMU_BLOCK_SIZE);
+	u64 kernel[PEEMU_STACK_KERNEL_FRAMES];
+	struct peemu_frame frame[PEEMU_STACK_USER_FRAMES];
+	union {
+		unsigned long trace[OWN_FRAMES + PEEMU_STACK_KERNEL_FRAMES];
+		u8 chunk[CHUNK];
+	};
+	struct peemu_stack sent;
+};
+
+struct block {
+	unsigned long word[PEEMU_BLOCK_SIZE / sizeof(long)];
+};
+
+static noinline void send_block(struct peemu_stack_writer *writer,
+				struct block *sent, const struct block *block)
+{
+	struct peemu_stream *blocks = writer->blocks;
+	struct peemu_stack_block *record;
+
+	raw_spin_lock(&blocks->lock);
+	record = peemu_buffer_open(&blocks->buffer, false);
+	if (record) {
+		record->header = (struct peemu_header){
+			.type = PEEMU_RECORD_STACK,
+			.size = sizeof(*record),
+			.time_ns = writer->sample->header.time_ns,
+		};
+		record->period = writer->sample->period;
+		record->cpu = writer->sample->cpu;
+		record->index = sent - (struct block *)&writer->sent;
+		record->flags = writer->block_flags;
+		*(struct block *)record->data = *block;
+		*sent = *block;
+		writer->block_flags = 0;
+		peemu_buffer_publish(&blocks->buffer);
+	} else {
+		writer->full = true;
+	}
+	raw_spin_unlock(&blocks->lock);
+}
+
+/* memcmp() would take several times as long, and this is most of a stack's cost. */
+static __always_inline bool same_block(const struct block *a,
+				       const struct block *b)
+{
+	unsigned long difference = 0;
+	unsigned int i;
+
+#pragma GCC unroll 16
+	for (i = 0; i < ARRAY_SIZE(a->word); i++)
+		difference |= a->word[i] ^ b->word[i];
+	return !difference;
+}
+
+/* Sends what has changed in @size bytes, which are whole blocks. */
+static noinline void send_changes(struct peemu_stack_writer *writer, void *sent,
+				  const void *now, size_t size)
+{
+	const void *end = now + size;
+
+	for (; now != end; now += PEEMU_BLOCK_SIZE, sent += PEEMU_BLOCK_SIZE)
+		if (!same_block(sent, now))
+			send_block(writer, sent, now);
+}
+
+/* The same for the last @used bytes of two arrays, given by their ends. */
+static void send_tail(struct peemu_stack_writer *writer, void *sent_end,
+		      const void *end, size_t used)
+{
+	used = round_up(used, PEEMU_BLOCK_SIZE);
+	send_changes(writer, sent_end - used, end - used, used);
+}
+
+static unsigned int unwind_kernel(unsigned long *trace, unsigned int size)
+{
+#ifdef CONFIG_STACKTRACE
+	return stack_trace_save(trace, size, 0);
+#else
+	return 0;
+#endif
+}
+
+/* No exported unwinder starts from given registers, so we skip to their PC. */
+static noinline void save_kernel(struct peemu_stack_writer *writer,
+				 struct pt_regs *regs)
+{
+	unsigned int total = unwind_kernel(writer->trace,
+					   ARRAY_SIZE(writer->trace));
+	u64 *end = writer->kernel + PEEMU_STACK_KERNEL_FRAMES;
+	struct peemu_stack_head *head = &writer->head;
+	unsigned int first = 0, count, i;
+
+	head->kernel_lr = peemu_kernel_lr(regs);
+	while (first < total &&
+	       writer->trace[first] != instruction_pointer(regs))
+		first++;
+	if (first == total) {
+		head->flags |= PEEMU_STACK_KERNEL_CUT;
+		return;
+	}
+	/* Some kernels give the interrupted PC twice. */
+	while (first < total &&
+	       writer->trace[first] == instruction_pointer(regs))
+		first++;
+	count = min_t(unsigned int, total - first, PEEMU_STACK_KERNEL_FRAMES);
+	if (count < total - first || total == ARRAY_SIZE(writer->trace))
+		head->flags |= PEEMU_STACK_KERNEL_CUT;
+	for (i = 0; i < count; i++)
+		(end - count)[i] = writer->trace[first + i];
+	head->nr_kernel = count;
+	send_tail(writer, writer->sent.kernel + PEEMU_STACK_KERNEL_FRAMES, end,
+		  count * sizeof(*end));
+}
+
+/* Returns true if the chain of frame records ends as it should, with a null pointer. */
+static bool save_frames(struct peemu_stack_writer *writer)
+{
+	struct peemu_frame *frame = (void *)writer->chunk;
+	struct peemu_frame *end = writer->frame + PEEMU_STACK_USER_FRAMES;
+	unsigned long address = writer->head.fp, lowest = writer->head.sp;
+	unsigned long checked = 0;
+	unsigned int count;
+
+	BUILD_BUG_ON(sizeof(writer->frame) > sizeof(writer->chunk));
+	for (count = 0; count < PEEMU_STACK_USER_FRAMES; count++, frame++) {
+		/* Callers are higher up, so a chain cannot loop. */
+		if (address < lowest || address % sizeof(u64))
+			break;
+		lowest = address + sizeof(*frame);
+		if (address > checked) {
+			checked = round_up(lowest, CHUNK) - sizeof(*frame);
+			if (address >= TASK_SIZE - sizeof(*frame) ||
+			    !peemu_user_page_is_ram(address) ||
+			    (address < round_down(checked, CHUNK) &&
+			     !peemu_user_page_is_ram(checked)))
+				break;
+		}
+		if (!peemu_user_read_frame(frame, address))
+			break;
+		address = frame->fp;
+	}
+	memcpy(end - count, writer->chunk, count * sizeof(*end));
+	writer->head.nr_frames = count;
+	send_tail(writer, writer->sent.frame + PEEMU_STACK_USER_FRAMES, end,
+		  count * sizeof(*end));
+	return count && !address;
+}
+
+/*
+ * The first thread's stack ends at start_stack. C libraries put another thread's
+ * thread-local data directly above its stack. Neither is ever part of a frame.
+ */
+static unsigned long stack_top(unsigned long sp)
+{
+	unsigned long first = current->mm->start_stack - sp;
+	unsigned long other = peemu_user_thread_pointer() - sp;
+
+	/* An end that is below @sp has wrapped around to a large distance. */
+	return sp + min3(first, other, TASK_SIZE - sp);
+}
+
+static void save_memory(struct peemu_stack_writer *writer, unsigned long top)
+{
+	unsigned long sp = writer->head.sp,
+		      at = round_down(sp, PEEMU_BLOCK_SIZE);
+	size_t size;
+
+	top = at + min_t(unsigned long, round_up(top, PEEMU_BLOCK_SIZE) - at,
+			 PEEMU_STACK_MEMORY);
+	for (; at < top && !writer->full; at += size) {
+		size = min(top - at, CHUNK - at % CHUNK);
+		/* copy_from_user_nofault() takes a lock here on some kernels. */
+		if (!peemu_user_page_is_ram(at) ||
+		    raw_copy_from_user(writer->chunk, (void __user *)at, size))
+			break;
+		send_changes(writer,
+			     writer->sent.memory + at % PEEMU_STACK_MEMORY,
+			     writer->chunk, size);
+		writer->head.size = at + size - sp;
+	}
+}
+
+static void save_user(struct peemu_stack_writer *writer, struct pt_regs *regs)
+{
+	struct peemu_stack_head *head = &writer->head;
+	bool whole = false;
+
+	head->flags |= PEEMU_STACK_USER;
+	if (peemu_is_32bit(regs))
+		head->flags |= PEEMU_STACK_32BIT;
+	if (peemu_is_thumb(regs))
+		head->flags |= PEEMU_STACK_THUMB;
+	peemu_user_registers(head, regs);
+	if (head->sp >= TASK_SIZE)
+		return;
+
+	pagefault_disable();
+	if (!peemu_is_32bit(regs))
+		whole = save_frames(writer);
+	/* Below the first frame record may lie functions that have not made one. */
+	if (!whole || READ_ONCE(writer->always_copy))
+		save_memory(writer, stack_top(head->sp));
+	else if (head->fp > head->sp)
+		save_memory(writer, head->fp);
+	pagefault_enable();
+}
+
+/* The registers with which the current thread entered the kernel, or NULL. */
+static struct pt_regs *user_registers(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	/* In an exec, the memory may be the new program's before the registers are. */
+	if (!current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER) ||
+	    current->in_execve)
+		return NULL;
+	return user_mode(regs) && instruction_pointer(regs) ? regs : NULL;
+}
+
+static void begin_stack(struct peemu_stack_writer *writer,
+			const struct peemu_sample *sample)
+{
+	writer->sample = sample;
+	writer->full = false;
+	writer->head = (struct peemu_stack_head){};
+	if (writer->until_clear--)
+		return;
+	writer->until_clear = CLEAR_INTERVAL - 1;
+	writer->block_flags = PEEMU_BLOCK_CLEAR;
+	memset(&writer->sent, 0, sizeof(writer->sent));
+}
+
+static void save_parts(struct peemu_stack_writer *writer, struct pt_regs *regs)
+{
+	if (!user_mode(regs)) {
+		save_kernel(writer, regs);
+		regs = user_registers();
+		if (!regs)
+			return;
+		writer->head.pc = instruction_pointer(regs);
+	}
+	save_user(writer, regs);
+}
+
+static void end_stack(struct peemu_stack_writer *writer)
+{
+	/* A clear must reach the reader, even if the head is all zeros. */
+	if (writer->block_flags)
+		send_block(writer, (void *)&writer->sent.head,
+			   (void *)&writer->head);
+	else
+		send_changes(writer, &writer->sent.head, &writer->head,
+			     sizeof(writer->head));
+	if (!writer->full)
+		peemu_sample_location(writer->sample)->flags |=
+			PEEMU_LOCATION_STACK;
+}
+
+static void on_sample(struct peemu_observer *observer,
+		      const struct peemu_sample *sample)
+{
+	struct peemu_stack_writer *writer =
+		container_of(observer, struct peemu_stack_writer, observer);
+	const struct peemu_location *location = peemu_sample_location(sample);
+
+	/* An idle CPU's stack tells nothing, and saving it would cost power. */
+	if (!location->pc ||
+	    (!sample->pid && !(location->flags & PEEMU_LOCATION_SOFTIRQ)))
+		return;
+	begin_stack(writer, sample);
+	save_parts(writer, get_irq_regs());
+	end_stack(writer);
+	/* Only the reader changes the answer meanwhile, and then it is awake. */
+	if (data_race(peemu_buffer_half_full(&writer->blocks->buffer)))
+		peemu_wake(writer->blocks->source->wakeup);
+}
+
+unsigned long peemu_stack_save_whole(struct peemu_stack_writer *writer,
+				     const struct peemu_sample *sample,
+				     unsigned long culprit)
+{
+	const struct peemu_location *location = peemu_sample_location(sample);
+	struct pt_regs *regs = get_irq_regs();
+
+	if (!location->pc)
+		return 0;
+	writer->until_clear = 0;
+	begin_stack(writer, sample);
+	if (!(location->flags & PEEMU_LOCATION_HANDLER))
+		save_parts(writer, regs);
+	writer->head.culprit = culprit		       ?:
+				       user_mode(regs) ? 0 :
+							 profile_pc(regs);
+	end_stack(writer);
+	return writer->head.culprit;
+}
+
+void peemu_stack_always_copy(struct peemu_stack_writer *writer)
+{
+	WRITE_ONCE(writer->always_copy, true);
+}
+
+struct peemu_stack_writer *
+peemu_stack_writer_create(struct peemu_stream *blocks,
+			  struct peemu_stream *samples)
+{
+	struct peemu_stack_writer *writer = peemu_memory_alloc(sizeof(*writer));
+
+	if (!writer)
+		return NULL;
+	writer->blocks = blocks;
+	/* One stack can afford the copy, and no tool is there to ask for it. */
+	writer->always_copy = !samples;
+	writer->observer.sample = on_sample;
+	if (samples)
+		peemu_stream_observe(samples, &writer->observer, false);
+	return writer;
+}
+
+void peemu_stack_writer_destroy(struct peemu_stack_writer *writer)
+{
+	peemu_memory_free(writer, sizeof(*writer));
+}
