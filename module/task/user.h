@@ -85,15 +85,15 @@ static inline bool peemu_user_read_frame(struct peemu_frame *frame,
 
 #else /* CONFIG_ARM */
 
-#include <asm/system_info.h>
+#include <linux/elf.h>
 
 static inline bool peemu_user_page_is_ram(unsigned long address)
 {
 	unsigned int domains;
 	u64 par;
 
-	/* Not every ARMv6 core can translate. There, the read itself must tell. */
-	if (cpu_architecture() < CPU_ARCH_ARMv7)
+	/* The platform is "v6l" or "v7l". Not every ARMv6 core can translate. */
+	if (ELF_PLATFORM[1] < '7')
 		return true;
 	domains = uaccess_save_and_enable();
 	/* ATS1CUR: as a read by user code. */
