@@ -226,6 +226,7 @@ bool peemu_pmu_of_cpu(unsigned int cpu, struct peemu_perf_pmu *pmu)
 {
 	DIR *dir = IS_ARM ? opendir(DEVICES) : NULL;
 	const struct dirent *entry;
+	struct peemu_pmu_id own;
 	bool found = false;
 
 	while (dir && !found && (entry = readdir(dir)))
@@ -235,7 +236,10 @@ bool peemu_pmu_of_cpu(unsigned int cpu, struct peemu_perf_pmu *pmu)
 	if (!found)
 		memset(pmu, 0, sizeof(*pmu));
 	identify_cores(pmu);
-	identify_core(cpu, &pmu->id);
+	identify_core(cpu, &own);
+	/* An offline CPU shows no MIDR, so it is taken to be like the others. */
+	if (own.midr)
+		pmu->id = own;
 	if (found)
 		identify_driver(pmu);
 

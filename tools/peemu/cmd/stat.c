@@ -175,7 +175,9 @@ static void explain_threads(const struct stat_run *run)
 	if (run->flags & ROW_SAMPLED)
 		msg_note(
 			"counts marked ~ or 'sampled' are estimates: the counters could not be read at each context switch");
-	if (run->flags & ROW_FLOOD && run->options.output != STAT_TOTALS)
+	/* Where the totals lack them too, the source gives its own warning. */
+	if (run->flags & ROW_FLOOD && run->options.output != STAT_TOTALS &&
+	    !run->loop.device.lost_run_ns)
 		msg_warn(
 			"some counts could not be given to a thread in time. They are in a later row, or under [unknown], and the totals have them; a larger --buffer avoids this");
 }

@@ -8,6 +8,7 @@
 #include "peemu/loop/totals.h"
 
 #define INEXACT_NOTE "the driver loses counts at each read"
+#define DROPPED_NOTE "perf dropped records of switches"
 
 static const struct column columns[] = {
 	{ .name = "cpu" },
@@ -47,7 +48,15 @@ static double elapsed_ns(const struct totals *totals)
 	return totals->last_ns - totals->first_ns;
 }
 
-static void add_task_clock(struct total_lines *lines)
+static void make_absent(struct total_line *line, const char *why)
+{
+	line->total = cell_absent();
+	line->rate = cell_absent();
+	add_note(line, why);
+}
+
+static void add_task_clock(struct total_lines *lines,
+			   const struct device *device)
 {
 	const struct counts *counts = &lines->totals.counts;
 	struct total_line *line =
@@ -55,6 +64,10 @@ static void add_task_clock(struct total_lines *lines)
 			 cell_fixed((counts->run_ns + 500) / 1000, 3), false);
 
 	line->unit = "msec";
+	if (device->lost_run_ns) {
+		make_absent(line, DROPPED_NOTE);
+		return;
+	}
 	line->rate =
 		cell_double(counts->run_ns * 1e3 / elapsed_ns(&lines->totals),
 			    0);
@@ -63,15 +76,18 @@ static void add_task_clock(struct total_lines *lines)
 	add_note(line, "ms on a CPU");
 }
 
-static void add_switches(struct total_lines *lines)
+static void add_switches(struct total_lines *lines, const struct device *device)
 {
 	const struct counts *counts = &lines->totals.counts;
 	struct total_line *line = add_line(lines, CONTEXT_SWITCHES,
 					   switches_cell(counts), false);
 
+	if (device->lost_switches) {
+		make_absent(line, DROPPED_NOTE);
+		return;
+	}
 	if (counts->sampled) {
-		line->rate = cell_absent();
-		add_note(line, "samples do not show switches");
+		make_absent(line, "samples do not show switches");
 		return;
 	}
 	line->rate =
@@ -147,9 +163,9 @@ void totals_find(struct total_lines *lines, const struct device *device,
 	if (!lines->totals.samples)
 		return;
 	if (options->task_clock)
-		add_task_clock(lines);
+		add_task_clock(lines, device);
 	if (options->switches)
-		add_switches(lines);
+		add_switches(lines, device);
 	for (i = 0; i < (all ? nr_counts(info) : info->nr_values); i++)
 		add_count(lines, device, cpu, i);
 	metrics_find(&metrics, info);

@@ -53,6 +53,8 @@ struct device {
 	struct perf_run *perf; /* NULL with the module */
 	int fd; /* readable when there are records */
 	bool ended; /* the last record has been read */
+	/* perf has dropped records, so the threads' sums of these are wrong. */
+	bool lost_run_ns, lost_switches;
 	struct peemu_info info;
 	struct peemu_cpu_info *cpus; /* info.nr_cpus of them */
 	void *records; /* what device_read() gave */

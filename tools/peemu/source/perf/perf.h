@@ -154,7 +154,7 @@ void perf_threads_flush(struct perf_threads *threads, unsigned int cpu,
 			struct peemu_sample *sample);
 /* Frees the threads that exited some time before @now_ns. */
 void perf_threads_prune(struct perf_threads *threads, uint64_t now_ns);
-/* Whether the kernel has dropped records. */
+/* Whether the kernel has dropped records. @threads may be NULL. */
 bool perf_threads_lost(const struct perf_threads *threads);
 
 #endif /* PEEMU_PERF_H */

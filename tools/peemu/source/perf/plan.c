@@ -402,12 +402,18 @@ static void prove_event(void *arg)
 	close(fd);
 }
 
+/* A CPU that is offline or outside our cpuset is judged by another of its PMU. */
 static bool is_dead(const struct perf_plan *plan, unsigned int cpu, int code)
 {
 	struct proof proof = { .attr = perf_plan_attr(plan, cpu, 0) };
 
 	proof.attr.config = code;
-	perf_run_on(cpu, prove_event, &proof);
+	if (perf_run_on(cpu, prove_event, &proof))
+		return proof.dead;
+	for (unsigned int other = 0; other < plan->info.nr_cpus; other++)
+		if (plan->pmu_type[other] == plan->pmu_type[cpu] &&
+		    perf_run_on(other, prove_event, &proof))
+			break;
 	return proof.dead;
 }
 

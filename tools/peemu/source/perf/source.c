@@ -101,12 +101,20 @@ static int perf_stop(struct device *device)
 
 	perf_sampler_finish(&run->sampler);
 	run->ended = true;
-	if (run->readings.threads && perf_threads_lost(run->readings.threads))
-		msg_warn("perf dropped records of context switches, so some counts are [unknown] and %s; a larger --buffer or the module avoids this",
-			 run->plan.user_only ?
-				 "the number of switches is too low" :
-				 "some may be n/a");
 	return perf_describe(device);
+}
+
+static void note_losses(const struct perf_run *run, struct device *device)
+{
+	bool lost = perf_threads_lost(run->readings.threads);
+
+	/*
+	 * A thread's clock event gives its time without any record. It gives the
+	 * switches too, if we may count the kernel.
+	 */
+	device->lost_run_ns = lost && run->plan.scope != SCOPE_TASKS;
+	device->lost_switches = device->lost_run_ns ||
+				(lost && run->plan.user_only);
 }
 
 static ssize_t perf_read(struct device *device)
@@ -120,6 +128,7 @@ static ssize_t perf_read(struct device *device)
 	size = perf_queue_take(&run->queue, device->records, DEVICE_READ_SIZE);
 	if (!run->queue.used)
 		eventfd_read(device->fd, &wakes);
+	note_losses(run, device);
 	failed = run->queue.out_of_memory;
 	pthread_mutex_unlock(&run->lock);
 	device->ended = run->ended && !size;
@@ -134,6 +143,9 @@ static void perf_close(struct device *device)
 		return;
 	set_running(NULL);
 	perf_sampler_stop(&run->sampler);
+	if (perf_threads_lost(run->readings.threads))
+		msg_warn(
+			"perf dropped records of context switches, so some counts are [unknown] and some may be n/a; a larger --buffer or the module avoids this");
 	perf_readings_close(&run->readings);
 	setrlimit(RLIMIT_NOFILE, &run->files);
 	perf_plan_free(&run->plan);

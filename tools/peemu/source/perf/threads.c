@@ -578,7 +578,7 @@ void perf_threads_prune(struct perf_threads *threads, uint64_t now_ns)
 
 bool perf_threads_lost(const struct perf_threads *threads)
 {
-	return threads->lost;
+	return threads && threads->lost;
 }
 
 struct perf_threads *perf_threads_new(const struct perf_plan *plan,
