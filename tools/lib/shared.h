@@ -22,6 +22,14 @@
 #define fetch_add(p, v) __atomic_fetch_add(p, v, __ATOMIC_SEQ_CST)
 #define thread_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 
+#if defined(__arm__) || defined(__aarch64__)
+#define IS_ARM 1
+#else
+#define IS_ARM 0
+#endif
+
+#define PEEMU_PARANOID "/proc/sys/kernel/perf_event_paranoid"
+
 #define PEEMU_ERROR_LEN 256
 
 /* The largest page of any kernel that we run on. */
@@ -111,6 +119,15 @@ struct peemu_plan {
 
 /* Where there is no PMU, a good list fails with ENODEV and a bad one EINVAL. */
 int peemu_plan_make(struct peemu_plan *plan, const char *events);
+
+struct peemu_event;
+
+/*
+ * Sets @names[@nr] to @base, or if that is NULL to the code, as in "r44". It adds
+ * the mode, and a number if one of the names before it is the same.
+ */
+void peemu_name_value(char (*names)[PEEMU_EVENT_NAME_LEN], unsigned int nr,
+		      const char *base, const struct peemu_event *event);
 
 /* The event counters that @plan needs, and whether the cycle counter too. */
 unsigned int peemu_plan_needs(const struct peemu_plan *plan, bool *cycles);

@@ -287,8 +287,7 @@ static int explain(int error)
 	switch (error) {
 	case EACCES:
 	case EPERM:
-		peemu_read_text("/proc/sys/kernel/perf_event_paranoid", level,
-				sizeof(level));
+		peemu_read_text(PEEMU_PARANOID, level, sizeof(level));
 		return peemu_fail(EACCES,
 				  "no permission to count (kernel.perf_event_paranoid is %s); run as root, or 'sysctl kernel.perf_event_paranoid=1'",
 				  level);

@@ -36,28 +36,28 @@ static int refuse_list(const struct peemu_event_error *error)
 			  PEEMU_DEFAULT_EVENTS);
 }
 
-static bool has_name(const struct peemu_plan *plan, const char *name)
+static bool has_name(char (*names)[PEEMU_EVENT_NAME_LEN], unsigned int nr,
+		     const char *name)
 {
-	unsigned int i;
-
-	for (i = 0; i < plan->nr; i++)
-		if (!strcmp(plan->name[i], name))
+	while (nr--)
+		if (!strcmp(names[nr], name))
 			return true;
 	return false;
 }
 
-static void name_value(struct peemu_plan *plan, const struct peemu_pmu_id *id,
-		       const struct peemu_event *event)
+void peemu_name_value(char (*names)[PEEMU_EVENT_NAME_LEN], unsigned int nr,
+		      const char *base, const struct peemu_event *event)
 {
-	const char *base = event->name ?: peemu_event_name(id, event->code);
-	char *name = plan->name[plan->nr];
+	static const char *const suffix[] = { "", ":u", ":k" };
+	char *name = names[nr];
 	unsigned int len, copy = 1;
 
 	if (base)
-		len = snprintf(name, PEEMU_WORD_MAX, "%s", base);
+		snprintf(name, PEEMU_WORD_MAX, "%s", base);
 	else
-		len = snprintf(name, PEEMU_WORD_MAX, "r%02x", event->code);
-	while (len < PEEMU_WORD_MAX && has_name(plan, name))
+		snprintf(name, PEEMU_WORD_MAX, "r%02x", event->code);
+	len = stpcpy(name + strlen(name), suffix[event->mode]) - name;
+	while (has_name(names, nr, name))
 		snprintf(name + len, PEEMU_EVENT_NAME_LEN - len, "_%u", ++copy);
 }
 
@@ -85,8 +85,10 @@ static int add_value(struct peemu_plan *plan, const struct peemu_perf_pmu *pmus,
 		}
 		plan->pmu[i].code[plan->nr] = code;
 	}
-	name_value(plan, &pmus[0].id, event);
-	plan->nr++;
+	peemu_name_value(plan->name, plan->nr++,
+			 event->name ?:
+				       peemu_event_name(&pmus[0].id, event->code),
+			 event);
 	return 0;
 }
 

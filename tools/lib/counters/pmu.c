@@ -22,12 +22,6 @@
 /* config1 of the PMUv3 driver: let the thread read the counter itself. */
 #define PMUV3_USER_ACCESS 0x2
 
-#if defined(__arm__) || defined(__aarch64__)
-#define IS_ARM true
-#else
-#define IS_ARM false
-#endif
-
 static unsigned int midr_from_cpuinfo(unsigned int cpu)
 {
 	FILE *file = fopen("/proc/cpuinfo", "re");

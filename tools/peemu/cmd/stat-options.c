@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <peemu/events.h>
 #include <peemu/parse.h>
 
 #include "common/util/message.h"
@@ -139,18 +140,6 @@ static const struct options parser = {
 	take_option
 };
 
-/* Whether the @len bytes at @word are @name, in any case and with _ for -. */
-static bool is_event(const char *word, size_t len, const char *name)
-{
-	while (len &&
-	       (*word == '_' ? '-' : tolower((unsigned char)*word)) == *name) {
-		word++;
-		name++;
-		len--;
-	}
-	return !len && !*name;
-}
-
 /* Takes the two events that need no counter out of the sampler's list. */
 static int take_thread_events(struct stat_options *options)
 {
@@ -166,10 +155,10 @@ static int take_thread_events(struct stat_options *options)
 		size_t name = strcspn(word, ":" EVENT_SEPARATORS);
 
 		len = strcspn(word, EVENT_SEPARATORS);
-		if (is_event(word, name, TASK_CLOCK)) {
+		if (peemu_word_is(word, name, "task_clock")) {
 			totals->task_clock = true;
-		} else if (is_event(word, name, CONTEXT_SWITCHES) ||
-			   is_event(word, name, "cs")) {
+		} else if (peemu_word_is(word, name, "context_switches") ||
+			   peemu_word_is(word, name, "cs")) {
 			totals->switches = true;
 		} else {
 			if (len)

@@ -80,8 +80,7 @@ static void explain_refusal(const struct measurement *reading)
 	char paranoid[16];
 
 	if (reading->error == EACCES || reading->error == EPERM) {
-		peemu_read_text("/proc/sys/kernel/perf_event_paranoid",
-				paranoid, sizeof(paranoid));
+		peemu_read_text(PEEMU_PARANOID, paranoid, sizeof(paranoid));
 		print_cause("this user may not use perf (kernel.perf_event_paranoid is %s)",
 			    paranoid);
 		print_remedy("run peemu doctor as root");

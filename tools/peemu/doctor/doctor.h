@@ -16,12 +16,6 @@ int cmd_doctor(int argc, char **argv);
 
 #define DEVICE_TREE "/sys/firmware/devicetree/base"
 
-#if defined(__arm__) || defined(__aarch64__)
-#define IS_ARM 1
-#else
-#define IS_ARM 0
-#endif
-
 /* print.c */
 enum line_kind {
 	LINE_HEADING,

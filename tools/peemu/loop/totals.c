@@ -60,7 +60,7 @@ static void add_task_clock(struct total_lines *lines,
 {
 	const struct counts *counts = &lines->totals.counts;
 	struct total_line *line =
-		add_line(lines, TASK_CLOCK,
+		add_line(lines, "task-clock",
 			 cell_fixed((counts->run_ns + 500) / 1000, 3), false);
 
 	line->unit = "msec";
@@ -79,7 +79,7 @@ static void add_task_clock(struct total_lines *lines,
 static void add_switches(struct total_lines *lines, const struct device *device)
 {
 	const struct counts *counts = &lines->totals.counts;
-	struct total_line *line = add_line(lines, CONTEXT_SWITCHES,
+	struct total_line *line = add_line(lines, "context-switches",
 					   switches_cell(counts), false);
 
 	if (device->lost_switches) {

@@ -8,8 +8,6 @@
 #include "common/rows/metrics.h"
 #include "peemu/source/device.h"
 
-#define TASK_CLOCK "task-clock"
-#define CONTEXT_SWITCHES "context-switches"
 #define TOTAL_NOTE_LEN 160
 #define MAX_TOTAL_LINES (2 + MAX_COUNTS + MAX_METRICS)
 

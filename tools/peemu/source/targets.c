@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,26 +15,35 @@
 #include "lib/shared.h"
 #include "peemu/source/targets.h"
 
-#define CGROUP_V1_MAGIC 0x27e0eb
-#define CGROUP_V2_MAGIC 0x63677270
 #define ID_SEPARATORS ", \t\r\n"
+
+bool task_stat_parse(const char *text, struct task_stat *stat)
+{
+	/* The name may itself hold spaces and brackets. */
+	const char *name = strchr(text, '('), *end = strrchr(text, ')');
+
+	if (!name || end <= name)
+		return false;
+	snprintf(stat->name, sizeof(stat->name), "%.*s", (int)(end - name - 1),
+		 name + 1);
+	return sscanf(end,
+		      ") %c %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %u %*s %llu",
+		      &stat->state, &stat->parent, &stat->threads,
+		      &stat->start_ticks) == 4;
+}
 
 static bool has_exited(const struct peemu_target *target, int stat_fd)
 {
-	char text[512], *fields, state;
+	char text[512];
 	ssize_t len = pread(stat_fd, text, sizeof(text) - 1, 0);
-	int threads;
+	struct task_stat stat;
 
 	text[len > 0 ? len : 0] = '\0';
-	fields = strrchr(text, ')');
-	if (!fields ||
-	    sscanf(fields,
-		   ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %d",
-		   &state, &threads) != 2)
+	if (!task_stat_parse(text, &stat))
 		return true;
 	/* A process's first thread stays a zombie while the others run on. */
-	return strchr("ZX", state) &&
-	       (target->type == PEEMU_TARGET_THREAD || threads <= 1);
+	return strchr("ZX", stat.state) &&
+	       (target->type == PEEMU_TARGET_THREAD || stat.threads <= 1);
 }
 
 /* As with perf, -p takes any thread of the process. */
@@ -79,8 +89,8 @@ static int open_cgroup_folder(const char *mount, const char *name)
 
 	snprintf(path, sizeof(path), "%s/%s", mount, name);
 	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0 || (!fstatfs(fd, &fs) && (fs.f_type == CGROUP_V1_MAGIC ||
-					     fs.f_type == CGROUP_V2_MAGIC)))
+	if (fd < 0 || (!fstatfs(fd, &fs) && (fs.f_type == CGROUP_SUPER_MAGIC ||
+					     fs.f_type == CGROUP2_SUPER_MAGIC)))
 		return fd;
 	close(fd);
 	return -1;

@@ -27,4 +27,14 @@ bool targets_exited(const struct targets *targets);
 /* Lists each thread of the targets once. Returns 0 or -errno. Free *@tids. */
 int targets_threads(const struct targets *targets, pid_t **tids, size_t *nr);
 
+/* Some fields of /proc/PID/task/TID/stat. */
+struct task_stat {
+	char name[16];
+	char state;
+	unsigned int parent, threads;
+	unsigned long long start_ticks;
+};
+
+bool task_stat_parse(const char *text, struct task_stat *stat);
+
 #endif /* PEEMU_TARGETS_H */

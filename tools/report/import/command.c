@@ -105,10 +105,10 @@ static int parse_number(const char *option, const char *text, uint64_t least,
 
 static int parse_type(struct import_request *request, const char *name)
 {
+	if (!strcasecmp(name, "ds-5"))
+		name = "ds5";
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (!strcasecmp(name, kinds[i].name) ||
-		    (kinds[i].import == import_ds5 &&
-		     !strcasecmp(name, "ds-5"))) {
+		if (!strcasecmp(name, kinds[i].name)) {
 			request->kind = &kinds[i];
 			return 0;
 		}

@@ -12,8 +12,6 @@
 #include "peemu/source/cores.h"
 #include "peemu/source/perf/perf.h"
 
-#define PARANOID "/proc/sys/kernel/perf_event_paranoid"
-
 /* The same as the module's. */
 #define DEFAULT_PERIOD_NS (500 * NSEC_PER_MSEC)
 /* Each sample takes a wake-up and some system calls. */
@@ -21,12 +19,6 @@
 #define PROOF_TURNS 2000
 /* A counter that counts this much on the proof's loop gives nonsense. */
 #define PROOF_MOST (1U << 30)
-
-#if defined(__arm__) || defined(__aarch64__)
-#define IS_ARM true
-#else
-#define IS_ARM false
-#endif
 
 /* Returns 0 if we may count there, or else -errno. */
 static int probe(pid_t pid, int cpu, bool kernel)
@@ -51,7 +43,7 @@ static int deny(const char *what, int needed, const char *other)
 {
 	char level[16];
 
-	peemu_read_text(PARANOID, level, sizeof(level));
+	peemu_read_text(PEEMU_PARANOID, level, sizeof(level));
 	if (atoi(level) <= needed)
 		msg_error(
 			"the kernel forbids perf_event_open(), as it often does in a container; as root, run 'insmod peemuperf.ko'");
@@ -219,14 +211,6 @@ static struct peemu_pmu_id smallest_pmu(const struct perf_plan *plan,
 	return id;
 }
 
-static bool has_name(const struct peemu_info *info, const char *name)
-{
-	for (unsigned int i = 0; i < info->nr_values; i++)
-		if (!strcmp(info->name[i], name))
-			return true;
-	return false;
-}
-
 /* A code has a name only where it means the same on all CPUs. */
 static const char *name_of_code(const struct perf_plan *plan,
 				const struct peemu_perf_pmu *pmus,
@@ -240,24 +224,6 @@ static const char *name_of_code(const struct perf_plan *plan,
 		    strcmp(name, peemu_event_name(&pmus[cpu].id, code) ?: ""))
 			return NULL;
 	return name;
-}
-
-static void name_value(struct perf_plan *plan,
-		       const struct peemu_perf_pmu *pmus,
-		       const struct peemu_event *event)
-{
-	static const char *const suffix[] = { "", ":u", ":k" };
-	const char *base = event->name ?: name_of_code(plan, pmus, event->code);
-	char *name = plan->info.name[plan->info.nr_values];
-	unsigned int len, copy = 1;
-
-	if (base)
-		snprintf(name, PEEMU_WORD_MAX, "%s", base);
-	else
-		snprintf(name, PEEMU_WORD_MAX, "r%02x", event->code);
-	len = stpcpy(name + strlen(name), suffix[event->mode]) - name;
-	while (has_name(&plan->info, name))
-		snprintf(name + len, PEEMU_NAME_LEN - len, "_%u", ++copy);
 }
 
 static int add_value(struct perf_plan *plan, const struct peemu_perf_pmu *pmus,
@@ -303,7 +269,9 @@ static int add_value(struct perf_plan *plan, const struct peemu_perf_pmu *pmus,
 			info->state[value] = PEEMU_STATE_NO_EVENT;
 		info->code[value] = code;
 	}
-	name_value(plan, pmus, &event);
+	peemu_name_value(plan->info.name, value,
+			 event.name ?: name_of_code(plan, pmus, event.code),
+			 &event);
 	plan->mode[plan->info.nr_values++] = event.mode;
 	return 0;
 }

@@ -111,27 +111,21 @@ static bool is_target(const struct perf_plan *plan, enum peemu_target_type type,
 /* Fills in the name and the start time. Returns the parent's ID, or 0. */
 static uint32_t read_proc(struct thread *thread)
 {
-	char path[48], text[512], *name, *end;
-	unsigned long long ticks = 0;
-	unsigned int parent = 0;
+	struct task_stat stat = {};
+	char path[48], text[512];
 
 	snprintf(path, sizeof(path), "/proc/%u/task/%u/stat", thread->pid,
 		 thread->tid);
 	peemu_read_text(path, text, sizeof(text));
-	name = strchr(text, '(');
-	end = strrchr(text, ')');
-	if (name && end > name &&
-	    sscanf(end,
-		   ") %*c %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu",
-		   &parent, &ticks) == 2)
-		memcpy(thread->comm, name + 1,
-		       MIN((size_t)(end - name - 1), sizeof(thread->comm) - 1));
+	if (task_stat_parse(text, &stat))
+		memcpy(thread->comm, stat.name, sizeof(thread->comm));
 	else
 		snprintf(thread->comm, sizeof(thread->comm), ":%u",
 			 thread->tid);
 	/* A start time of 0 would mean a thread that has been reaped. */
-	thread->start_ns = ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) ?: 1;
-	return parent;
+	thread->start_ns =
+		stat.start_ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) ?: 1;
+	return stat.parent;
 }
 
 static void join_process(struct thread *thread, const struct thread *leader)

@@ -97,13 +97,11 @@ static int compare_insns(const void *left, const void *right)
 {
 	const struct insn *a = left, *b = right;
 
-	if (a->address != b->address)
-		return a->address < b->address ? -1 : 1;
-	if (a->opcode != b->opcode)
-		return compare(a->opcode, b->opcode);
 	/* Code with no symbol is listed under the lowest function that ran it. */
-	return compare(a->block->runs.ran_in->address,
-		       b->block->runs.ran_in->address);
+	return compare(a->address, b->address)	     ?:
+		       compare(a->opcode, b->opcode) ?:
+		       compare(a->block->runs.ran_in->address,
+			       b->block->runs.ran_in->address);
 }
 
 static void split_blocks(struct table_writer *tables)

@@ -152,9 +152,13 @@ static void run_step(struct decoder *decoder, const struct step *step,
 	}
 }
 
-static void untraced(struct decoder *decoder, uint64_t cycles)
+/* Time that no function is charged for: of undecoded code, or with no trace. */
+static void let_pass(struct decoder *decoder, uint64_t cycles, bool undecoded)
 {
-	decoder->trace->decoding.untraced_cycles += cycles;
+	if (undecoded)
+		decoder->trace->decoding.undecoded_cycles += cycles;
+	else
+		decoder->trace->decoding.untraced_cycles += cycles;
 	flow_wait(decoder->flow, cycles);
 }
 
@@ -179,11 +183,7 @@ static void share_out(struct decoder *decoder, uint64_t cycles)
 		}
 		run_step(decoder, step, share, TIMING_ESTIMATE);
 	}
-	if (decoder->waiting_undecoded)
-		decoder->trace->decoding.undecoded_cycles += apart;
-	else
-		decoder->trace->decoding.untraced_cycles += apart;
-	flow_wait(decoder->flow, apart);
+	let_pass(decoder, apart, decoder->waiting_undecoded);
 	decoder->nr_waiting = 0;
 	decoder->waiting_instructions = 0;
 	decoder->waiting_undecoded = false;
@@ -283,12 +283,9 @@ static void take_v7(struct decoder *decoder,
 		cycles += decoder->pending;
 		decoder->pending = 0;
 	}
-	if (step.type == OCSD_GEN_TRC_ELEM_ADDR_NACC) {
-		decoder->trace->decoding.undecoded_cycles += cycles;
-		flow_wait(decoder->flow, cycles);
-	} else if (!step.count) {
-		untraced(decoder, cycles);
-	}
+	if (!step.count)
+		let_pass(decoder, cycles,
+			 step.type == OCSD_GEN_TRC_ELEM_ADDR_NACC);
 	if (moves)
 		run_step(decoder, &step, cycles,
 			 exact ? TIMING_EXACT : TIMING_RUN);
