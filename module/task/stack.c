@@ -201,16 +201,17 @@ static bool save_frames(struct peemu_stack_writer *writer)
 }
 
 /*
- * The first thread's stack ends at start_stack. C libraries put another thread's
- * thread-local data directly above its stack. Neither is ever part of a frame.
+ * The first thread's stack ends at start_stack. Above another thread's stack, the C
+ * library keeps its descriptor, with its ID, and then its thread-local data.
  */
 static unsigned long stack_top(unsigned long sp)
 {
-	unsigned long first = current->mm->start_stack - sp;
-	unsigned long other = peemu_user_thread_pointer() - sp;
+	unsigned long start = current->mm->start_stack - sp;
+	unsigned long id = (unsigned long)current->clear_child_tid - sp;
+	unsigned long data = peemu_user_thread_pointer() - sp;
 
 	/* An end that is below @sp has wrapped around to a large distance. */
-	return sp + min3(first, other, TASK_SIZE - sp);
+	return sp + min(min3(start, id, data), TASK_SIZE - sp);
 }
 
 static void save_memory(struct peemu_stack_writer *writer, unsigned long top)

@@ -30,10 +30,10 @@ catches_interrupts_off()
 	assert_match "$(log)" '^evtrigger=late:1ms fired .* in culprit\[[0-9]+\]: [12][0-9]{6} ns late'
 	assert_match "$(fired)" ',"culprit",'
 
-	# 910 records of 72 bytes, with the event in their middle.
+	# 744 records of 88 bytes, with the event in their middle.
 	cat "$proc/history" >"$tmp/held"
-	assert_range "$(grep -n ,trigger "$tmp/held" | cut -d: -f1)" 440 470
-	assert_eq "$(wc -l <"$tmp/held")" 910
+	assert_range "$(grep -n ,trigger "$tmp/held" | cut -d: -f1)" 357 387
+	assert_eq "$(wc -l <"$tmp/held")" 744
 	sleep 1
 	cmp "$proc/history" "$tmp/held"
 	assert_range "$(figure PMU.CCNT)" 7000 9000 "/proc meanwhile"

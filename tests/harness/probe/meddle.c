@@ -4,28 +4,76 @@
  * parameter acts on the CPU of the task that writes or reads it.
  */
 
+#include "../../../module/compat.h"
+
 #include <linux/cpu_pm.h>
+#include <linux/hrtimer.h>
 #include <linux/irqflags.h>
 #include <linux/module.h>
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
+#include <linux/timer.h>
 #include <peemu/regs.h>
 
 #include "spin.h"
 
+#define TIMER_STALL_US 2000
+
+/* Inline, so that a stall is in the function that the tests expect. */
+static __always_inline void busy_wait(unsigned int us)
+{
+	u64 end = ktime_get_ns() + (u64)us * NSEC_PER_USEC;
+
+	/* The emulator runs this far faster than it reads a clock. */
+	while (ktime_get_ns() < end)
+		spin(10);
+}
+
 static int keep_interrupts_off(const char *text, const struct kernel_param *kp)
 {
 	unsigned int us;
-	u64 end;
 
 	if (kstrtouint(text, 0, &us))
 		return -EINVAL;
 	local_irq_disable();
-	end = ktime_get_ns() + (u64)us * NSEC_PER_USEC;
-	/* The emulator runs this far faster than it reads a clock. */
-	while (ktime_get_ns() < end)
-		spin(10);
+	busy_wait(us);
 	local_irq_enable();
+	return 0;
+}
+
+static DEFINE_RAW_SPINLOCK(driver_lock);
+
+/* The unlock is a tail call, so this function has left the stack by then. */
+static void slow_timer(struct timer_list *timer)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&driver_lock, flags);
+	busy_wait(TIMER_STALL_US);
+	raw_spin_unlock_irqrestore(&driver_lock, flags);
+}
+
+static enum hrtimer_restart slow_hrtimer(struct hrtimer *timer)
+{
+	busy_wait(TIMER_STALL_US);
+	return HRTIMER_NORESTART;
+}
+
+static struct timer_list softirq_timer, irqsafe_timer;
+static struct hrtimer hard_timer;
+
+/* In 50 ms, a timer of this kind keeps interrupts off for TIMER_STALL_US. */
+static int start_slow_timer(const char *text, const struct kernel_param *kp)
+{
+	if (sysfs_streq(text, "softirq"))
+		mod_timer(&softirq_timer, jiffies + HZ / 20);
+	else if (sysfs_streq(text, "irqsafe"))
+		mod_timer(&irqsafe_timer, jiffies + HZ / 20);
+	else if (sysfs_streq(text, "hrtimer"))
+		hrtimer_start(&hard_timer, 50 * NSEC_PER_MSEC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+	else
+		return -EINVAL;
 	return 0;
 }
 
@@ -110,13 +158,34 @@ static int get_pmu(char *buffer, const struct kernel_param *kp)
 }
 
 static const struct kernel_param_ops stall_ops = { .set = keep_interrupts_off };
+static const struct kernel_param_ops timer_ops = { .set = start_slow_timer };
 static const struct kernel_param_ops loop_ops = { .set = run_known_loop };
 static const struct kernel_param_ops pmu_ops = { .set = set_pmu,
 						 .get = get_pmu };
 
 module_param_cb(stall_us, &stall_ops, NULL, 0200);
+module_param_cb(slow_timer, &timer_ops, NULL, 0200);
 module_param_cb(loop_millions, &loop_ops, NULL, 0200);
 module_param_cb(pmu, &pmu_ops, NULL, 0600);
+
+static int __init meddle_init(void)
+{
+	timer_setup(&softirq_timer, slow_timer, TIMER_PINNED);
+	timer_setup(&irqsafe_timer, slow_timer, TIMER_PINNED | TIMER_IRQSAFE);
+	hrtimer_setup(&hard_timer, slow_hrtimer, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+	return 0;
+}
+
+static void __exit meddle_exit(void)
+{
+	timer_delete_sync(&softirq_timer);
+	timer_delete_sync(&irqsafe_timer);
+	hrtimer_cancel(&hard_timer);
+}
+
+module_init(meddle_init);
+module_exit(meddle_exit);
 
 MODULE_DESCRIPTION("Stalls CPUs and wipes PMUs, for peemuperf's tests");
 MODULE_LICENSE("GPL");
