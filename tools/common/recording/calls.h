@@ -18,6 +18,10 @@
 
 /* Bit 0 of an address marks Thumb code, and is ignored. */
 #define REC_SPACE_THUMB 0x01
+/* It names the addresses of samples. A REC_PROCESS says of which ones. */
+#define REC_SPACE_SAMPLED 0x02
+/* With that: it is the kernel's, and needs no REC_PROCESS. */
+#define REC_SPACE_KERNEL 0x04
 
 /**
  * struct rec_space - REC_SPACE: an address space. Its name follows.
@@ -33,8 +37,37 @@ struct rec_space {
 	uint32_t flags;
 };
 
+/*
+ * REC_PROCESS: from @time_ns on, the samples with the PID of @space lie in it. It
+ * inherits what its parent had loaded by then.
+ */
+struct rec_process {
+	uint32_t space;
+	uint32_t reserved;
+	uint64_t time_ns;
+};
+
+/**
+ * struct rec_named_code - REC_NAMED_CODE: a function of the kernel, or of a JIT
+ * @space: where it lies
+ * @size: in bytes
+ * @start: its first address
+ * @time_ns: from then on it hides earlier ones that it overlaps
+ *
+ * Two texts follow: its module, and its name. A REC_OBJECT with no addresses and
+ * with the module as its path may have given the build ID.
+ */
+struct rec_named_code {
+	uint32_t space;
+	uint32_t size;
+	uint64_t start;
+	uint64_t time_ns;
+};
+
 /* Names come from REC_SYMBOLS alone: no file is looked for. */
 #define REC_OBJECT_EMBEDDED 0x01
+/* An address less the bias is an offset in the file, as the kernel gives it. */
+#define REC_OBJECT_OFFSET 0x02
 
 /**
  * struct rec_object - REC_OBJECT: loaded code. Its path follows.

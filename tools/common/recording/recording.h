@@ -65,6 +65,9 @@ enum rec_type {
 	REC_CLOCK,
 	REC_SWITCHES,
 	REC_CALLS,
+	REC_PROCESS,
+	REC_NAMED_CODE,
+	REC_IMAGE, /* the ELF file of the last REC_OBJECT, such as the vDSO */
 
 	/* trace.h */
 	REC_IMPORT_FIRST = 64,

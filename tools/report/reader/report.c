@@ -300,7 +300,7 @@ static int scan_calls(struct report *r, const struct part *part)
 	r->has_trace_tables |= part->type == REC_TRACE_INSTRUCTIONS;
 	if (part->type >= REC_IMPORT_FIRST)
 		return 0;
-	if (part->type >= REC_STREAM)
+	if (part->type >= REC_STREAM && part->type <= REC_CALLS)
 		return streams_add(r, part);
 	return symbols_add(r->symbols, part->type, part->data, part->size);
 }
@@ -335,7 +335,7 @@ static int scan_part(void *context, const struct part *part)
 		return scan_switches(r, part);
 	case REC_STACKS:
 		return 0;
-	case REC_SPACE ... REC_CALLS:
+	case REC_SPACE ... REC_IMAGE:
 	case REC_TRACE_SECTIONS ... REC_TRACE_INSTRUCTIONS:
 		return scan_calls(r, part);
 	}

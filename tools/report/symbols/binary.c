@@ -1,164 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fts.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "report/util/order.h"
-#include "report/util/progress.h"
 #include "report/symbols/binary.h"
 #include "report/symbols/clones.h"
-#include "report/symbols/elf-file.h"
-
-struct indexed_file {
-	const char *build_id, *path;
-};
-
-/* The search for one binary: the best file so far, and the first refused one. */
-struct file_search {
-	struct binaries *binaries;
-	struct obstack *pool;
-	struct binary *binary;
-	const char *found, *refused;
-	struct identity identity;
-	const char *stale_debug_file;
-	const char *first; /* it has the code, which a debug file lacks */
-	struct map slots; /* see elf_ifunc_slots() */
-};
-
-/* Without a build ID, this at least keeps a PC's file from naming ARM code. */
-static bool fits_machine(const char *machine, bool arm)
-{
-	return !machine || arm == (!strncmp(machine, "arm", 3) ||
-				   !strcmp(machine, "aarch64"));
-}
-
-static void try_path(struct file_search *s, const char *path)
-{
-	const char *want = s->binary->build_id;
-	struct identity identity;
-
-	if (s->identity.has_symtab || !elf_identify(s->pool, path, &identity))
-		return;
-	if (strcmp(identity.build_id, want) ||
-	    (!*want &&
-	     !fits_machine(s->binaries->config->machine, identity.arm))) {
-		s->refused = s->refused ?: path;
-	} else if (!s->found || identity.has_symtab) {
-		s->first = s->first ?: path;
-		s->found = path;
-		s->identity = identity;
-	}
-}
-
-#define try(s, ...) try_path(s, pool_printf((s)->pool, __VA_ARGS__))
-
-static void try_root(struct file_search *s, const char *root)
-{
-	const char *path = s->binary->path, *name = basename(path);
-	const char *slash = *path == '/' ? "" : "/";
-	const char *id = s->binary->build_id,
-		   *folder = folder_of(s->pool, path);
-
-	try(s, "%s%s%s", root, slash, path);
-	if (*id) {
-		try(s, "%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id,
-		    id + 2);
-		try(s, "%s/.build-id/%.2s/%s.debug", root, id, id + 2);
-		try(s, "%s/usr/lib/debug/%s.debug", root, path);
-		try(s, "%s/%s.debug", root, path);
-		try(s, "%s/%s.debug/%s.debug", root, folder, name);
-		try(s, "%s/%s.debug/%s", root, folder, name);
-	}
-	if (*root)
-		try(s, "%s/%s", root, name);
-}
-
-static void index_root(struct binaries *b, const char *root)
-{
-	char *const roots[] = { (char *)root, NULL };
-	FTS *walk = fts_open(roots,
-			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR |
-				     FTS_XDEV,
-			     NULL);
-	struct obstack *pool = b->pool;
-	struct identity identity;
-	uint64_t bytes = 0;
-	FTSENT *entry;
-
-	while (walk && (entry = fts_read(walk))) {
-		if (entry->fts_info != FTS_F)
-			continue;
-		bytes += entry->fts_statp->st_size;
-		progress_show("searching for build IDs", bytes, 0);
-		if (!elf_identify(pool, entry->fts_path, &identity))
-			continue;
-		array_add(b->files, b->nr_files,
-			  (struct indexed_file){
-				  identity.build_id,
-				  pool_printf(pool, "%s", entry->fts_path) });
-	}
-	if (walk)
-		fts_close(walk);
-	progress_clear();
-}
-
-static void try_index(struct file_search *s)
-{
-	const struct report_options *options = s->binaries->config->options;
-	struct binaries *b = s->binaries;
-
-	for (size_t i = 0; !b->indexed && i < options->nr_sysroots; i++)
-		index_root(b, options->sysroots[i]);
-	b->indexed = true;
-	for (size_t i = 0; i < b->nr_files; i++)
-		if (!strcmp(b->files[i].build_id, s->binary->build_id))
-			try_path(s, b->files[i].path);
-}
-
-static void try_debug_files(struct file_search *s)
-{
-	const struct symbols_config *config = s->binaries->config;
-	struct debug_search debug = { .pool = s->pool,
-				      .path = s->found,
-				      .board_path = s->binary->path,
-				      .identity = &s->identity };
-
-	for (size_t i = 0; i < config->options->nr_sysroots; i++)
-		debug_search_root(&debug, config->options->sysroots[i]);
-	debug_search_root(&debug, "");
-	debug_search_root(&debug,
-			  pool_printf(s->pool, "%s.",
-				      folder_of(s->pool, config->recording)));
-	s->stale_debug_file = debug.refused;
-	if (debug.found) {
-		s->found = debug.found;
-		s->identity.has_symtab = true;
-	}
-}
-
-static void search(struct file_search *s)
-{
-	const struct symbols_config *config = s->binaries->config;
-	const struct report_options *options = config->options;
-	bool has_id = *s->binary->build_id;
-
-	for (size_t i = 0; i < options->nr_sysroots; i++) {
-		try_root(s, options->sysroots[i]);
-		/* The root may itself be the file. */
-		if (!strcmp(basename(options->sysroots[i]),
-			    basename(s->binary->path)))
-			try_path(s, options->sysroots[i]);
-	}
-	if (has_id || !options->nr_sysroots) {
-		try_root(s, "");
-		try(s, "%s%s", folder_of(s->pool, config->recording),
-		    basename(s->binary->path));
-	}
-	if (s->found && !s->identity.has_symtab)
-		try_debug_files(s);
-	if (has_id && !s->identity.has_symtab)
-		try_index(s);
-}
+#include "report/symbols/search.h"
 
 void binaries_init(struct binaries *b, const struct symbols_config *config,
 		   struct obstack *pool)
@@ -168,8 +16,12 @@ void binaries_init(struct binaries *b, const struct symbols_config *config,
 
 void binaries_free(struct binaries *b)
 {
-	for (struct binary *binary = b->all; binary; binary = binary->next)
+	for (struct binary *binary = b->all; binary; binary = binary->next) {
 		free(binary->symbols);
+		code_free(&binary->code);
+	}
+	for (size_t i = 0; i < b->nr_images; i++)
+		close(b->images[i]);
 	map_free(&b->texts);
 	map_free(&b->paths);
 	map_free(&b->names);
@@ -219,11 +71,9 @@ static const char *object_path(struct binaries *b, const struct rec_object *rec)
 	return intern(b, path);
 }
 
-struct binary *binaries_get(struct binaries *b, const struct rec_object *rec)
+static struct binary *get_binary(struct binaries *b, const char *path,
+				 const char *id)
 {
-	const char *path = object_path(b, rec);
-	const char *id = intern(b, build_id_text(b->pool, rec->build_id,
-						 rec->build_id_size));
 	struct binary *binary = map_get(&b->paths, (uintptr_t)path,
 					(uintptr_t)id);
 
@@ -232,7 +82,7 @@ struct binary *binaries_get(struct binaries *b, const struct rec_object *rec)
 	binary = pool_zalloc(b->pool, sizeof(*binary));
 	binary->path = path;
 	binary->build_id = id;
-	binary->embedded = rec->flags & REC_OBJECT_EMBEDDED;
+	binary->lowest_offset = UINT64_MAX;
 	binary->next = b->all;
 	b->all = binary;
 	map_put(&b->paths, (uintptr_t)path, (uintptr_t)id, binary);
@@ -240,14 +90,58 @@ struct binary *binaries_get(struct binaries *b, const struct rec_object *rec)
 	return binary;
 }
 
+struct binary *binaries_get(struct binaries *b, const struct rec_object *rec)
+{
+	const char *path = object_path(b, rec);
+	struct binary *binary =
+		get_binary(b, path,
+			   intern(b, build_id_text(b->pool, rec->build_id,
+						   rec->build_id_size)));
+
+	binary->embedded = rec->flags & REC_OBJECT_EMBEDDED;
+	binary->lowest_offset = MIN(binary->lowest_offset,
+				    rec->start - rec->bias);
+	map_put(&b->paths, (uintptr_t)path, 0, binary);
+	return binary;
+}
+
+struct binary *binaries_latest(struct binaries *b, const char *path)
+{
+	path = intern(b, path);
+	return map_get(&b->paths, (uintptr_t)path, 0) ?:
+		       get_binary(b, path, intern(b, ""));
+}
+
+/* As a file, the image takes the same path through libelf as any other. */
+void binary_add_image(struct binaries *b, struct binary *binary,
+		      const void *data, size_t size)
+{
+	int fd;
+
+	if (binary->image || b->nr_images == ARRAY_SIZE(b->images))
+		return;
+	fd = memfd_create("image", MFD_CLOEXEC);
+	if (fd < 0)
+		return;
+	b->images[b->nr_images++] = fd;
+	if (write(fd, data, size) == (ssize_t)size)
+		binary->image = pool_printf(b->pool, "/proc/self/fd/%d", fd);
+}
+
 void binary_add_symbol(struct binary *binary, const struct symbol *symbol)
 {
 	array_add(binary->symbols, binary->nr_symbols, *symbol);
 }
 
+struct loading {
+	struct obstack *pool;
+	struct binary *binary;
+	struct map slots; /* see elf_ifunc_slots() */
+};
+
 static bool take_function(void *context, const struct elf_function *function)
 {
-	const struct file_search *s = context;
+	const struct loading *s = context;
 	struct symbol symbol = { .address = function->address,
 				 .size = function->size ?: 1,
 				 .unit = function->unit,
@@ -272,12 +166,10 @@ static bool take_function(void *context, const struct elf_function *function)
 static void load_file(struct binaries *b, struct binary *binary)
 {
 	struct obstack *pool = b->pool;
-	struct file_search s = { .binaries = b,
-				 .pool = pool,
-				 .binary = binary };
+	struct file_search s = search_file(b, binary, NEED_SYMBOLS);
+	struct loading loading = { .pool = pool, .binary = binary };
 	const char *id = *binary->build_id ? binary->build_id : "none";
 
-	search(&s);
 	if (!s.found && s.refused) {
 		binary->advice =
 			pool_printf(pool,
@@ -293,14 +185,14 @@ static void load_file(struct binaries *b, struct binary *binary)
 				    id);
 		return;
 	}
-	elf_ifunc_slots(s.first, &s.slots);
-	elf_functions(s.found, take_function, &s);
-	map_free(&s.slots);
+	elf_ifunc_slots(code_elf(b, binary), &loading.slots);
+	elf_functions(s.found, take_function, &loading);
+	map_free(&loading.slots);
 	binary->advice =
 		pool_printf(pool,
 			    "%s lacks symbols; give --sysroot a folder with an unstripped copy",
 			    s.found);
-	if (!s.identity.has_symtab && s.stale_debug_file)
+	if (!s.met && s.stale_debug_file)
 		binary->advice =
 			pool_printf(pool,
 				    "%s lacks symbols, and %s is another build's; give --sysroot a folder with its own debug file",
@@ -351,10 +243,10 @@ static void sort_symbols(struct binary *binary, bool join)
 	free(clones);
 }
 
-const struct symbol *binary_symbol(struct binaries *b, struct binary *binary,
-				   uint64_t address)
+const struct symbol *binary_symbol_before(struct binaries *b,
+					  struct binary *binary,
+					  uint64_t address)
 {
-	const struct symbol *symbol;
 	size_t low;
 
 	if (!binary->loaded) {
@@ -367,15 +259,7 @@ const struct symbol *binary_symbol(struct binaries *b, struct binary *binary,
 		if (binary->nr_symbols)
 			sort_symbols(binary, !b->config->imported);
 	}
-	low = count_up_to(binary->symbols, binary->nr_symbols, sizeof(*symbol),
-			  address);
-	if (!low)
-		return NULL;
-	symbol = &binary->symbols[low - 1];
-	/* Hooks record a function's start, so a mismatch shows another build. */
-	if (binary->unverified && symbol->address != address)
-		return NULL;
-	if (symbol->size && address - symbol->address >= symbol->size)
-		return NULL;
-	return symbol->origin;
+	low = count_up_to(binary->symbols, binary->nr_symbols,
+			  sizeof(struct symbol), address);
+	return low ? &binary->symbols[low - 1] : NULL;
 }

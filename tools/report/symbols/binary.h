@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds a board's binary on this machine, and reads its symbols. */
+/* The binaries that a recording names, and their symbols. */
 #ifndef REPORT_BINARY_H
 #define REPORT_BINARY_H
 
+#include "report/symbols/code.h"
 #include "report/symbols/symbols.h"
 #include "report/util/alloc.h"
+#include "report/util/limits.h"
 #include "report/util/map.h"
 
 struct symbol {
@@ -20,12 +22,15 @@ struct binary {
 	const char *path; /* on the board */
 	const char *name; /* as views show it */
 	const char *build_id; /* in hex, or empty */
+	const char *image; /* a file with its REC_IMAGE, or NULL */
+	uint64_t lowest_offset; /* of the file, that was mapped as code */
 	bool embedded; /* the recording holds its symbols */
 	bool loaded; /* @symbols and @advice are final */
 	bool unverified; /* with no build ID, the file may be another build */
 	const char *advice; /* why an address has no symbol, and the remedy */
 	struct symbol *symbols;
 	size_t nr_symbols;
+	struct code code;
 	struct binary *next;
 };
 
@@ -34,11 +39,13 @@ struct binaries {
 	struct obstack *pool;
 	struct map texts;
 	struct binary *all;
-	struct map paths; /* by path and build ID */
+	struct map paths; /* by path and build ID, and the latest by path */
 	struct map names; /* by base name: the first binary that has it */
 	bool indexed; /* @files lists the ELF files under the sysroots */
 	struct indexed_file *files;
 	size_t nr_files;
+	int images[MAX_IMAGES];
+	size_t nr_images;
 };
 
 void binaries_init(struct binaries *b, const struct symbols_config *config,
@@ -46,9 +53,14 @@ void binaries_init(struct binaries *b, const struct symbols_config *config,
 void binaries_free(struct binaries *b);
 /* Returns the binary that has this path and build ID. Adds it if it is new. */
 struct binary *binaries_get(struct binaries *b, const struct rec_object *rec);
+/* The same, for the build that binaries_get() last saw at @path. */
+struct binary *binaries_latest(struct binaries *b, const char *path);
+void binary_add_image(struct binaries *b, struct binary *binary,
+		      const void *data, size_t size);
 void binary_add_symbol(struct binary *binary, const struct symbol *symbol);
-/* Returns the function at an address of the file, or NULL. May load the file. */
-const struct symbol *binary_symbol(struct binaries *b, struct binary *binary,
-				   uint64_t address);
+/* Returns the last symbol at or below @address, or NULL. May load the file. */
+const struct symbol *binary_symbol_before(struct binaries *b,
+					  struct binary *binary,
+					  uint64_t address);
 
 #endif /* REPORT_BINARY_H */

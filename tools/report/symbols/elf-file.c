@@ -36,16 +36,49 @@ int open_regular(const char *path)
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-static bool has_symtab(Elf *elf)
+Elf *elf_map(const char *path)
+{
+	int fd = open_regular(path);
+	Elf *elf;
+
+	if (fd < 0)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	elf_cntl(elf, ELF_C_FDREAD);
+	close(fd);
+	return elf;
+}
+
+Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, header) &&
+		    !strcmp(elf_strptr(elf, names, header->sh_name) ?: "",
+			    name))
+			break;
+	return section;
+}
+
+static void find_contents(Elf *elf, struct identity *identity)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
+	identity->has_symtab = false;
 	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getshdr(section, &header) &&
 		    header.sh_type == SHT_SYMTAB)
-			return true;
-	return false;
+			identity->has_symtab = true;
+	identity->has_code = !elf_section(elf, ".text", &header) ||
+			     header.sh_type != SHT_NOBITS;
+	identity->has_dwarf = elf_section(elf, ".debug_info", &header) ||
+			      elf_section(elf, ".zdebug_info", &header);
 }
 
 bool elf_identify(struct obstack *pool, const char *path,
@@ -70,7 +103,7 @@ bool elf_identify(struct obstack *pool, const char *path,
 						   size > 0 ? size : 0);
 		identity->arm = header.e_machine == EM_ARM ||
 				header.e_machine == EM_AARCH64;
-		identity->has_symtab = has_symtab(elf);
+		find_contents(elf, identity);
 		link = dwelf_elf_gnu_debuglink(elf, &identity->debuglink_crc);
 		identity->debuglink = link ? pool_printf(pool, "%s", link) :
 					     NULL;
@@ -102,7 +135,7 @@ static void try_debug_file(struct debug_search *s, const char *path)
 	struct identity other;
 
 	if (s->found || !elf_identify(s->pool, path, &other) ||
-	    !other.has_symtab)
+	    !(s->wants_dwarf ? other.has_dwarf : other.has_symtab))
 		return;
 	if (*own->build_id ? !strcmp(own->build_id, other.build_id) :
 			     has_crc(path, own->debuglink_crc))

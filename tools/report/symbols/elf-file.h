@@ -3,6 +3,7 @@
 #ifndef REPORT_ELF_FILE_H
 #define REPORT_ELF_FILE_H
 
+#include <gelf.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,13 +14,17 @@
 struct identity {
 	const char *build_id; /* in hex, or empty */
 	bool arm;
-	bool has_symtab;
+	bool has_code, has_symtab, has_dwarf;
 	const char *debuglink; /* its debug file's name, or NULL */
 	uint32_t debuglink_crc;
 };
 
 /* Opens a regular file that is not empty, or returns -1. */
 int open_regular(const char *path);
+/* Maps a file, and keeps no descriptor open. Returns NULL if it cannot. */
+Elf *elf_map(const char *path);
+/* Returns the first section of this name and gives its header, or NULL. */
+Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* Returns @path up to and with its last slash. */
 const char *folder_of(struct obstack *pool, const char *path);
 char *build_id_text(struct obstack *pool, const uint8_t *id, size_t size);
@@ -33,6 +38,7 @@ struct debug_search {
 	const char *path; /* of the stripped file on this machine */
 	const char *board_path; /* where it was installed */
 	const struct identity *identity; /* the stripped file's */
+	bool wants_dwarf; /* symbols alone will not do */
 	const char *found;
 	const char *refused; /* it has the right name, but is another build's */
 };
@@ -59,7 +65,7 @@ bool elf_functions(const char *path,
 		   void *context);
 
 /* In plt.c. Adds each ifunc's PLT slot to the map, by its resolver's address. */
-void elf_ifunc_slots(const char *path, struct map *by_resolver);
+void elf_ifunc_slots(Elf *elf, struct map *by_resolver);
 
 /*
  * Of several names for one address, the one with the highest rank is used, and

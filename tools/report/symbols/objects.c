@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/util/alloc.h"
+#include "report/util/limits.h"
 #include "report/util/order.h"
 #include "report/symbols/objects.h"
 
@@ -52,6 +53,7 @@ static void find_changes(struct objects *objects, bool inherits)
 		do {
 			reach = MAX(reach, all[next].end);
 			changes |= all[next].binary != all[first].binary ||
+				   all[next].name != all[first].name ||
 				   all[next].bias != all[first].bias;
 		} while (++next < objects->nr && all[next].start < reach);
 		for (size_t i = first; changes && i < next; i++)
@@ -111,8 +113,9 @@ const struct object *objects_find(const struct objects *objects,
 	size_t i = count_up_to(ranges, objects->nr_ranges, sizeof(*ranges),
 			       address);
 	const struct object *best = NULL;
+	size_t left = MAX_PLACES;
 
-	while (i-- && ranges[i].reach > address) {
+	while (i-- && left-- && ranges[i].reach > address) {
 		const struct object *object = ranges[i].objects;
 
 		if (ranges[i].end <= address)

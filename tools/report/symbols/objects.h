@@ -10,6 +10,8 @@
 struct object {
 	uint64_t time, start, end, bias;
 	struct binary *binary;
+	const char *name; /* if it is one function: see struct rec_named_code */
+	bool by_offset; /* REC_OBJECT_OFFSET */
 	size_t order; /* in the recording */
 };
 
@@ -25,9 +27,9 @@ struct objects {
 
 void objects_add(struct objects *objects, struct object object);
 /*
- * Call it after the last objects_add(). @inherits says that the objects may
- * hide those of a parent space. Returns the most ranges that objects_find()
- * will look at.
+ * Call it after the last objects_add(). @inherits says that an address may have
+ * had another meaning before its first object, as in a parent space. Returns the
+ * most ranges that objects_find() needs to look at. It stops at MAX_PLACES.
  */
 size_t objects_index(struct objects *objects, bool inherits);
 void objects_free(struct objects *objects);

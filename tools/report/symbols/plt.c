@@ -6,7 +6,6 @@
  */
 #include <gelf.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "report/symbols/elf-file.h"
 
@@ -100,22 +99,15 @@ static void read_plt(struct map *by_resolver, Elf *elf, size_t names, bool a64)
 	map_free(&slots);
 }
 
-void elf_ifunc_slots(const char *path, struct map *by_resolver)
+void elf_ifunc_slots(Elf *elf, struct map *by_resolver)
 {
-	int fd = open_regular(path);
 	GElf_Ehdr header;
 	size_t names;
-	Elf *elf;
 
-	if (fd < 0)
-		return;
-	elf = elf_begin(fd, ELF_C_READ, NULL);
 	/* GCC has no target_clones for 32-bit ARM. */
 	if (elf && gelf_getehdr(elf, &header) &&
 	    !elf_getshdrstrndx(elf, &names) &&
 	    (header.e_machine == EM_AARCH64 || header.e_machine == EM_X86_64))
 		read_plt(by_resolver, elf, names,
 			 header.e_machine == EM_AARCH64);
-	elf_end(elf);
-	close(fd);
 }

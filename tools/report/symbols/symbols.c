@@ -8,17 +8,15 @@
 #include "report/symbols/binary.h"
 #include "report/symbols/clones.h"
 #include "report/symbols/demangle.h"
-#include "report/util/limits.h"
-#include "report/util/order.h"
+#include "report/symbols/spaces.h"
 
 struct symbols {
 	struct symbols_config config;
 	struct obstack pool;
 	struct binaries binaries;
 	struct binary *last_binary; /* the one that a REC_SYMBOLS is for */
-	struct space **spaces; /* parents first */
-	size_t nr_spaces;
-	struct map texts, space_ids;
+	struct spaces spaces;
+	struct map texts;
 	struct map regions; /* by space and ID: the name */
 	struct map functions; /* by binary and address */
 	struct map labels; /* by kind and name: functions with no address */
@@ -41,11 +39,8 @@ struct symbols *symbols_new(void)
 
 void symbols_free(struct symbols *s)
 {
-	for (size_t i = 0; i < s->nr_spaces; i++)
-		objects_free(&s->spaces[i]->objects);
-	free(s->spaces);
+	spaces_free(&s->spaces);
 	binaries_free(&s->binaries);
-	map_free(&s->space_ids);
 	map_free(&s->texts);
 	map_free(&s->regions);
 	map_free(&s->functions);
@@ -56,59 +51,59 @@ void symbols_free(struct symbols *s)
 
 struct space *symbols_space(struct symbols *s, uint32_t id)
 {
-	return map_get(&s->space_ids, id, 0);
+	return spaces_get(&s->spaces, id);
 }
 
-void space_ran_at(struct space *space, uint64_t time)
+const struct space *symbols_process(struct symbols *s, uint32_t pid,
+				    uint64_t time)
 {
-	space->born = MIN(space->born, time);
+	return spaces_process(&s->spaces, pid, time);
 }
 
-/*
- * A daemon may fork without end. A parent that loaded nothing and named no
- * region is skipped, so that it does not count towards MAX_PLACES.
- */
-static void skip_empty_parent(struct space *space)
+const struct space *symbols_kernel(struct symbols *s)
 {
-	const struct space *parent = space->parent;
-
-	if (!parent || parent->objects.nr || parent->has_regions)
-		return;
-	space_ran_at(space, parent->born);
-	space->parent = parent->parent;
+	return s->spaces.kernel;
 }
 
 bool symbols_finish(struct symbols *s, const struct symbols_config *config)
 {
 	s->config = *config;
-	for (size_t i = 0; i < s->nr_spaces; i++) {
-		struct space *space = s->spaces[i];
-
-		skip_empty_parent(space);
-		space->places = objects_index(&space->objects, space->parent);
-		if (space->parent)
-			space->places += 1 + space->parent->places;
-		if (space->places > MAX_PLACES)
-			return false;
-	}
-	return true;
+	return spaces_finish(&s->spaces);
 }
 
 static int add_space(struct symbols *s, const struct rec_space *rec)
 {
-	struct space *space = symbols_space(s, rec->id);
+	spaces_add(&s->spaces, rec, intern(s, (const char *)(rec + 1)));
+	return 0;
+}
 
-	if (!space) {
-		space = pool_zalloc(&s->pool, sizeof(*space));
-		space->parent = rec->parent ? symbols_space(s, rec->parent) :
-					      NULL;
-		space->born = UINT64_MAX;
-		array_add(s->spaces, s->nr_spaces, space);
-		map_put(&s->space_ids, rec->id, 0, space);
-	}
-	space->name = intern(s, (const char *)(rec + 1));
-	space->pid = rec->pid;
-	space->flags = rec->flags;
+static int add_process(struct symbols *s, const struct rec_process *rec)
+{
+	struct space *space = symbols_space(s, rec->space);
+
+	if (!space)
+		return -EBADMSG;
+	spaces_add_process(&s->spaces, space, rec->time_ns);
+	return 0;
+}
+
+static int add_named_code(struct symbols *s, const struct rec_named_code *rec,
+			  size_t size)
+{
+	struct space *space = symbols_space(s, rec->space);
+	const char *module = (const char *)(rec + 1);
+	size_t module_size = strlen(module) + 1;
+
+	if (!space || module_size >= size - sizeof(*rec))
+		return -EBADMSG;
+	objects_add(&space->named,
+		    (struct object){
+			    .time = rec->time_ns,
+			    .start = rec->start,
+			    .end = rec->start + rec->size,
+			    .binary = binaries_latest(&s->binaries, module),
+			    .name = intern(s, module + module_size),
+		    });
 	return 0;
 }
 
@@ -118,6 +113,7 @@ static int add_object(struct symbols *s, const struct rec_object *rec)
 	struct object object = { .start = rec->start,
 				 .end = rec->end,
 				 .bias = rec->bias,
+				 .by_offset = rec->flags & REC_OBJECT_OFFSET,
 				 .time = rec->time_ns };
 
 	if (!space || rec->build_id_size > sizeof(rec->build_id))
@@ -171,25 +167,14 @@ int symbols_add(struct symbols *s, unsigned int type, const void *data,
 		return add_region(s, data);
 	if (type == REC_SYMBOLS)
 		return add_symbols(s, data, size);
-	return -EBADMSG;
-}
-
-static const struct object *find_object(const struct space *space,
-					uint64_t address, uint64_t time)
-{
-	const struct object *later = NULL;
-
-	for (; space; space = space->parent) {
-		const struct object *object = objects_find(&space->objects,
-							   address, time);
-
-		if (object && object->time <= time)
-			return object;
-		later = later ?: object;
-		time = MIN(time, space->born);
-	}
-	/* A constructor may run before the tracer has seen its object loaded. */
-	return later;
+	if (type == REC_PROCESS && size >= sizeof(struct rec_process))
+		return add_process(s, data);
+	if (type == REC_NAMED_CODE && size >= sizeof(struct rec_named_code))
+		return add_named_code(s, data, size);
+	if (type != REC_IMAGE || !s->last_binary)
+		return -EBADMSG;
+	binary_add_image(&s->binaries, s->last_binary, data, size);
+	return 0;
 }
 
 static struct function *new_function(struct symbols *s, enum function_kind kind,
@@ -215,6 +200,7 @@ new_unnamed(struct symbols *s, const struct binary *binary, uint64_t address)
 		strcpy(name, "[unknown]");
 	function = new_function(s, FUNCTION_UNNAMED,
 				binary ? binary->name : "[unknown]", name);
+	function->path = binary ? binary->path : NULL;
 	function->why_unnamed =
 		binary ? binary->advice :
 			 "the recording names no binary at these addresses";
@@ -224,40 +210,90 @@ new_unnamed(struct symbols *s, const struct binary *binary, uint64_t address)
 	return function;
 }
 
+static const struct function *named(struct symbols *s,
+				    const struct binary *binary,
+				    const char *name, bool has_suffixes)
+{
+	struct function *function;
+
+	if (has_suffixes)
+		name = intern(s, pool_text(&s->pool, name, name_stem(name)));
+	function = new_function(s, FUNCTION_NAMED, binary->name,
+				demangle(name));
+	function->path = binary->path;
+	return function;
+}
+
+static bool locate(struct symbols *s, const struct object *object,
+		   uint64_t *address)
+{
+	*address -= object->bias;
+	return !object->by_offset ||
+	       code_address_of(&s->binaries, object->binary, address);
+}
+
 const struct function *symbols_find(struct symbols *s,
 				    const struct space *space, uint64_t address,
 				    uint64_t time)
 {
+	bool sampled = !space || space->flags & REC_SPACE_SAMPLED;
 	const struct symbol *symbol = NULL;
+	const struct function *function;
 	struct binary *binary = NULL;
-	struct function *function;
 	const struct object *object;
 
 	if (space && space->flags & REC_SPACE_THUMB && address != UINT64_MAX)
 		address &= ~1ULL;
-	object = find_object(space, address, time);
+	object = space_find(space, address, time);
 	if (object) {
 		binary = object->binary;
-		address -= object->bias;
-		symbol = binary_symbol(&s->binaries, binary, address);
+		locate(s, object, &address);
+		symbol = binary_symbol_before(&s->binaries, binary, address);
 	}
-	if (symbol)
-		address = symbol->address;
+	/* Hooks record a function's start, so a mismatch shows another build. */
+	if (symbol && !sampled && binary->unverified &&
+	    symbol->address != address)
+		symbol = NULL;
+	if (symbol && symbol->size && address - symbol->address >= symbol->size)
+		symbol = NULL;
+	if (object && object->name)
+		address = (uintptr_t)object->name;
+	else if (symbol)
+		address = symbol->origin->address;
+	else if (sampled)
+		address = UINT64_MAX;
 	function = map_get(&s->functions, (uintptr_t)binary, address);
 	if (function)
 		return function;
-	if (symbol) {
-		const char *stem = pool_text(&s->pool, symbol->name,
-					     name_stem(symbol->name));
-
-		function = new_function(s, FUNCTION_NAMED, binary->name,
-					demangle(stem));
-	} else {
+	if (object && object->name)
+		function = named(s, binary, object->name, false);
+	else if (symbol)
+		function = named(s, binary, symbol->origin->name, true);
+	else
 		function = new_unnamed(s, binary, address);
-	}
-	function->path = binary ? binary->path : NULL;
-	map_put(&s->functions, (uintptr_t)binary, address, function);
+	map_put(&s->functions, (uintptr_t)binary, address, (void *)function);
 	return function;
+}
+
+bool symbols_locate(struct symbols *s, const struct space *space,
+		    uint64_t address, uint64_t time, struct code_address *out)
+{
+	const struct object *object = space_find(space, address, time);
+
+	if (!object || object->name || !locate(s, object, &address))
+		return false;
+	*out = (struct code_address){ object->binary, address };
+	return true;
+}
+
+Elf *binary_elf(struct symbols *s, struct binary *binary)
+{
+	return code_elf(&s->binaries, binary);
+}
+
+Dwarf *binary_dwarf(struct symbols *s, struct binary *binary)
+{
+	return code_dwarf(&s->binaries, binary);
 }
 
 const struct function *symbols_label(struct symbols *s, enum function_kind kind,

@@ -2,15 +2,20 @@
 /*
  * Gives names to the addresses of a recording.
  *
- *	symbols.c   keeps the address spaces, and one struct function for each name
+ *	symbols.c   takes the recording's parts, and keeps one struct function for
+ *	            each name
+ *	spaces.c    keeps the address spaces, and finds that of a sampled process
  *	objects.c   finds the binary that was loaded at an address at a given time
- *	binary.c    finds that binary's file on this machine, and its symbol there
+ *	search.c    finds that binary's files on this machine
+ *	binary.c    reads its symbols, and code.c opens its code and its DWARF
  *	elf-file.c  reads ELF files, for the importers too; plt.c reads their PLT
  *	clones.c    joins the compiler's copies of a function, and demangle.c
  *	            makes a C++ or Rust name readable
  */
 #ifndef REPORT_SYMBOLS_H
 #define REPORT_SYMBOLS_H
+
+#include <elfutils/libdw.h>
 
 #include "common/recording/calls.h"
 #include "report/symbols/objects.h"
@@ -47,8 +52,11 @@ struct space {
 	const char *name;
 	uint32_t pid, flags;
 	uint64_t born; /* it inherits what its parent had loaded by then */
+	uint64_t since, replaced; /* a sampled process has it between these */
+	size_t order; /* in the recording */
 	bool has_regions;
 	struct objects objects;
+	struct objects named; /* single functions: the kernel's, or a JIT's */
 	size_t places; /* the most that the search for an address looks at */
 };
 
@@ -63,7 +71,7 @@ struct symbols_config {
 
 struct symbols *symbols_new(void);
 void symbols_free(struct symbols *symbols);
-/* Takes a REC_SPACE, REC_OBJECT, REC_SYMBOLS or REC_REGION, or is -EBADMSG. */
+/* Takes a part of calls.h that is about names, or returns -EBADMSG. */
 int symbols_add(struct symbols *symbols, unsigned int type, const void *data,
 		size_t size);
 /* After those and space_ran_at(). Returns false if a space is past MAX_PLACES. */
@@ -75,7 +83,31 @@ struct space *symbols_space(struct symbols *symbols, uint32_t id);
 /* Notes that the space existed at @time. */
 void space_ran_at(struct space *space, uint64_t time);
 
-/* Returns what was at @address at @time, and never NULL. */
+/* The space that the samples of a process lie in at @time, or NULL. */
+const struct space *symbols_process(struct symbols *symbols, uint32_t pid,
+				    uint64_t time);
+/* The space of the kernel and its modules, or NULL. */
+const struct space *symbols_kernel(struct symbols *symbols);
+/*
+ * What is found in @space at @time holds until the time that this returns. So
+ * does the answer of symbols_process(), unless that was NULL.
+ */
+uint64_t space_next_change(const struct space *space, uint64_t time);
+
+struct code_address {
+	struct binary *binary;
+	uint64_t address; /* as in the ELF file */
+};
+
+/* Returns false if no file on this machine has that address. @space may be NULL. */
+bool symbols_locate(struct symbols *symbols, const struct space *space,
+		    uint64_t address, uint64_t time, struct code_address *out);
+/* The file with the code and the unwind tables, or NULL. It stays open. */
+Elf *binary_elf(struct symbols *symbols, struct binary *binary);
+/* The debug information, perhaps from a separate file, or NULL. The same. */
+Dwarf *binary_dwarf(struct symbols *symbols, struct binary *binary);
+
+/* Returns what was at @address at @time, and never NULL. @space may be NULL. */
 const struct function *symbols_find(struct symbols *symbols,
 				    const struct space *space, uint64_t address,
 				    uint64_t time);

@@ -17,6 +17,9 @@
 #define MAX_FACTS 4096
 #define MAX_PLACES 4096
 
+/* Each takes a file descriptor. A board has one vDSO, or two. */
+#define MAX_IMAGES 16
+
 /* A name is repeated in every row and stack that has it. */
 #define MAX_NAME 4096
 #define MAX_DEMANGLED (16 * MAX_NAME)

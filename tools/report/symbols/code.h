@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A binary's open files: the one with its code, and the one with its DWARF. */
+#ifndef REPORT_CODE_H
+#define REPORT_CODE_H
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct binaries;
+struct binary;
+
+/* All zeros to start with. Each file is looked for when it is first needed. */
+struct code {
+	bool elf_tried, dwarf_tried;
+	Elf *elf; /* a debug file, if no other was found */
+	bool has_code;
+	Elf *dwarf_elf;
+	Dwarf *dwarf;
+};
+
+void code_free(struct code *code);
+Elf *code_elf(struct binaries *b, struct binary *binary);
+Dwarf *code_dwarf(struct binaries *b, struct binary *binary);
+/* Turns an offset in the file into an address. Returns false if it cannot. */
+bool code_address_of(struct binaries *b, struct binary *binary,
+		     uint64_t *address);
+
+#endif /* REPORT_CODE_H */
