@@ -2,21 +2,19 @@
 #include "report/reader/piece.h"
 #include "report/util/order.h"
 
-/*
- * A CPU that comes back is sampled at the next deadline, so the counts of a row
- * after a gap are from its last period. If samples were dropped too, they may
- * be from any time.
- */
+uint64_t online_since(uint64_t start, uint64_t end, uint64_t period)
+{
+	return !period || (end - start) / 2 < period ? start : end - period;
+}
+
+/* If samples were dropped as well, the counts may be from any time. */
 static uint64_t find_online(const struct piece *piece, uint64_t period)
 {
 	const struct row *row = piece->row;
-	uint64_t length = piece->end - piece->start;
-	uint64_t last = period + row->late_ns;
 
-	if (!(row->flags & PEEMU_SAMPLE_GAP) || row->missed || row->lost ||
-	    !last || length / 2 < last)
+	if (!(row->flags & PEEMU_SAMPLE_GAP) || row->missed || row->lost)
 		return piece->start;
-	return piece->end - last;
+	return online_since(piece->start, piece->end, period + row->late_ns);
 }
 
 void piece_init(struct piece *piece, const struct row *row,

@@ -30,6 +30,12 @@ struct row_edge {
 	bool skew;
 };
 
+/*
+ * A CPU that comes back is sampled at the next deadline. So the counts of a gap
+ * from @start to @end are from its last @period. Returns when that began.
+ */
+uint64_t online_since(uint64_t start, uint64_t end, uint64_t period);
+
 /* Makes a piece of all of @row, which follows @edge, and moves @edge on. */
 void piece_init(struct piece *piece, const struct row *row,
 		struct row_edge *edge, uint64_t period);

@@ -14,6 +14,7 @@
 #include "report/util/progress.h"
 #include "report/reader/cut.h"
 #include "report/util/limits.h"
+#include "report/reader/sample-records.h"
 #include "report/reader/streams.h"
 #include "report/reader/threads.h"
 
@@ -76,6 +77,13 @@ int report_refuse(const struct report *report, unsigned int limit,
 	progress_clear();
 	msg_error("%s has more than %u %s; %s", report->path, limit, what,
 		  remedy);
+	return -ECANCELED;
+}
+
+int report_bad_ending(const struct report *report)
+{
+	msg_error("%s: its last samples make no sense, so its writer is at fault",
+		  report->path);
 	return -ECANCELED;
 }
 
@@ -247,6 +255,19 @@ static void add_time(struct report *r, uint64_t time)
 	r->end = MAX(r->end, time);
 }
 
+static void scan_location(struct report *r, const struct peemu_sample *sample)
+{
+	const struct peemu_location *location = sample_location(r, sample);
+
+	if (!location || !location->pc || !r->cpus ||
+	    sample->header.type != PEEMU_RECORD_CPU)
+		return;
+	r->has_locations = true;
+	r->jittered |= !!(location->flags & PEEMU_LOCATION_JITTER);
+	r->has_stacks |= location->flags & PEEMU_LOCATION_STACK &&
+			 !(sample->flags & PEEMU_SAMPLE_TRIGGER);
+}
+
 static int scan_record(void *context, const struct peemu_header *record)
 {
 	const struct peemu_sample *sample = (const void *)record;
@@ -261,8 +282,8 @@ static int scan_record(void *context, const struct peemu_header *record)
 			  (struct mark){ record->time_ns,
 					 report_text(r, mark->label) });
 		r->lost_marks += record->lost;
-	} else if (record->type == PEEMU_RECORD_CPU ||
-		   record->type == PEEMU_RECORD_DDR) {
+	} else if (is_sample(record)) {
+		scan_location(r, sample);
 		scan->orphans += !r->cpus;
 		r->has_samples = r->cpus;
 		r->has_period |= !(sample->flags & PEEMU_SAMPLE_FIRST);
@@ -334,7 +355,8 @@ static int scan_part(void *context, const struct part *part)
 	case REC_CPU_SWITCHES:
 		return scan_switches(r, part);
 	case REC_STACKS:
-		return 0;
+		return part->size % sizeof(struct rec_stack_block) ? -EBADMSG :
+								     0;
 	case REC_SPACE ... REC_IMAGE:
 	case REC_TRACE_SECTIONS ... REC_TRACE_INSTRUCTIONS:
 		return scan_calls(r, part);

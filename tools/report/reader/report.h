@@ -70,6 +70,9 @@ struct report {
 
 	bool has_samples, has_trace_tables;
 	bool has_period; /* a sample follows the first reading of its stream */
+	bool has_locations; /* samples have a program counter */
+	bool has_stacks; /* not only the trigger's has a stack */
+	bool jittered; /* they keep no step with periodic work */
 	bool has_threads; /* it has thread records */
 	bool has_target; /* some of them are the command's */
 	bool threads_sampled; /* some are estimates, made with no tracepoints */
@@ -118,6 +121,9 @@ __printf(3, 4) void report_warn(struct report *report, bool calls_only,
 /* Says that the recording has more than @limit of @what. Returns -ECANCELED. */
 int report_refuse(const struct report *report, unsigned int limit,
 		  const char *what, const char *remedy);
+
+/* Says that the samples after the last sync point are wrong. Returns -ECANCELED. */
+int report_bad_ending(const struct report *report);
 
 static inline bool report_is_cut(const struct report *report)
 {

@@ -3,9 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "common/util/message.h"
 #include "common/util/number.h"
-#include "report/reader/report.h"
+#include "report/reader/sample-records.h"
 
 struct consumer {
 	const struct report *report;
@@ -17,20 +16,11 @@ struct consumer {
 	uint64_t longest; /* of the rows that the cut splits */
 };
 
-/* A stream's latest sample, and how much damage came before it. */
-struct latest {
-	uint64_t period;
-	size_t damage;
-	bool seen;
-};
-
 struct sample_pass {
 	const struct report *report;
-	struct unpacker unpacker;
+	struct sample_reader reader;
 	struct consumer consumers[2];
 	unsigned int nr_consumers;
-	struct latest *latest; /* the CPUs', then the DDR's */
-	size_t damage;
 };
 
 static int on_row(void *context, const struct row *row)
@@ -70,42 +60,26 @@ static void warn_of_short_cut(struct report *report,
 			    "the cut lies in a gap, so cut more widely");
 }
 
-/*
- * A sample in a damaged part may have said that a value was absent. So the
- * first sample after the damage is marked absent, and the missing ones count as
- * lost.
- */
-static const struct peemu_header *after_damage(struct sample_pass *pass,
-					       const struct peemu_sample *s,
-					       union rec_sample *copy)
+/* An interrupt runs on whichever task it finds, so no row names that task. */
+static const struct peemu_header *hide_task(const struct peemu_sample *sample,
+					    union rec_sample *copy)
 {
-	unsigned int nr_cpus = pass->report->info.nr_cpus;
-	struct latest *latest, before;
-
-	if (s->cpu >= nr_cpus)
-		return &s->header;
-	latest = &pass->latest[s->header.type == PEEMU_RECORD_DDR ? nr_cpus :
-								    s->cpu];
-	before = *latest;
-	*latest = (struct latest){ s->period, pass->damage, true };
-	if (!before.seen || before.damage == pass->damage ||
-	    s->period <= before.period + 1)
-		return &s->header;
-	memcpy(copy, s, s->header.size);
-	copy->sample.absent = BIT((s->header.size - sizeof(*s)) / 8) - 1;
-	copy->sample.header.lost = s->period - before.period - 1;
+	memcpy(copy, sample, sample->header.size);
+	copy->sample.pid = 0;
+	strcpy(copy->sample.comm, INTERRUPT_NAME);
 	return &copy->sample.header;
 }
 
 static int on_record(void *context, const struct peemu_header *record)
 {
+	const struct peemu_sample *sample = (const void *)record;
 	struct sample_pass *pass = context;
 	union rec_sample copy;
 	int ret = 0;
 
-	if (pass->latest && (record->type == PEEMU_RECORD_CPU ||
-			     record->type == PEEMU_RECORD_DDR))
-		record = after_damage(pass, (const void *)record, &copy);
+	if (is_sample(record) &&
+	    in_interrupt(sample_location(pass->report, sample)))
+		record = hide_task(sample, &copy);
 	for (unsigned int i = 0; !ret && i < pass->nr_consumers; i++)
 		ret = rows_add(pass->consumers[i].rows, record);
 	return ret == -E2BIG ? -EBADMSG : ret;
@@ -114,12 +88,8 @@ static int on_record(void *context, const struct peemu_header *record)
 static int on_part(void *context, const struct part *part)
 {
 	struct sample_pass *pass = context;
-	const struct parts *parts = &pass->report->parts;
 
-	while (pass->damage < parts->nr_damage &&
-	       parts->damage[pass->damage].start < part->offset)
-		pass->damage++;
-	return unpack_samples(&pass->unpacker, part, on_record, pass);
+	return sample_reader_part(&pass->reader, part);
 }
 
 static void add_consumer(struct sample_pass *pass, piece_fn *fn, void *context,
@@ -153,14 +123,13 @@ static void add_consumer(struct sample_pass *pass, piece_fn *fn, void *context,
 int report_rows(struct report *report, piece_fn *sum, piece_fn *each,
 		void *context, struct totals *totals)
 {
-	struct sample_pass pass = { .report = report };
+	struct sample_pass pass = { .report = report,
+				    .reader = { report, on_record,
+						.context = &pass } };
 	int ret;
 
 	if (!report->has_samples)
 		return 0;
-	if (report->parts.nr_damage)
-		pass.latest = zalloc(report->info.nr_cpus + 1,
-				     sizeof(*pass.latest));
 	add_consumer(&pass, sum, context, false);
 	add_consumer(&pass, each, context, true);
 	ret = report_parts(report, REC_SAMPLES, REC_SAMPLES, on_part, &pass);
@@ -175,14 +144,10 @@ int report_rows(struct report *report, piece_fn *sum, piece_fn *each,
 	}
 	if (!ret)
 		warn_of_short_cut(report, pass.consumers);
-	if (ret == -EBADMSG) {
-		msg_error("%s: its last samples make no sense, so its writer is at fault",
-			  report->path);
-		ret = -ECANCELED;
-	} else if (ret == -ENOMEM) {
+	if (ret == -EBADMSG)
+		ret = report_bad_ending(report);
+	else if (ret == -ENOMEM)
 		out_of_memory();
-	}
-	free(pass.unpacker.streams);
-	free(pass.latest);
+	sample_reader_free(&pass.reader);
 	return ret;
 }

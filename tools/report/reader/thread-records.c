@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <string.h>
-
+#include "report/reader/merge.h"
 #include "report/reader/thread-records.h"
-
-#define NO_IDENTITY (PEEMU_THREAD_IDLE | PEEMU_THREAD_UNKNOWN)
 
 /* From this period on, the module samples with delayed work, unless a trigger is set. */
 #define DELAYED_WORK_NS (100 * NSEC_PER_MSEC)
@@ -15,138 +11,6 @@ struct record_pass {
 	thread_fn *fn;
 	void *context;
 };
-
-static void copy_process(struct peemu_thread_counts *to,
-			 const struct peemu_thread_counts *from)
-{
-	to->process_start_ns = from->process_start_ns;
-	to->tid = from->tid;
-	to->pid = from->pid;
-	memcpy(to->process, from->process, sizeof(to->process));
-}
-
-static void remember(struct thread_unpacker *u,
-		     struct peemu_thread_counts *record)
-{
-	struct peemu_thread_counts *known = map_get(&u->known, record->id, 0);
-
-	if (!known) {
-		known = zalloc(1, sizeof(*known));
-		map_put(&u->known, record->id, 0, known);
-	}
-	/* The record of a thread that has been reaped does not name its process. */
-	if (!record->process_start_ns && known->start_ns == record->start_ns)
-		copy_process(record, known);
-	*known = *record;
-}
-
-/* These return the length of the entry, or 0 if it is malformed. */
-static size_t get_whole(struct thread_unpacker *u,
-			const struct rec_entry *entry, size_t left, size_t size,
-			struct peemu_thread_counts *record)
-{
-	if (left < sizeof(*entry) + size)
-		return 0;
-	memcpy(record, entry + 1, size);
-	if (record->header.type != PEEMU_RECORD_THREAD ||
-	    record->header.size != size)
-		return 0;
-	if (!(record->flags & NO_IDENTITY))
-		remember(u, record);
-	return sizeof(*entry) + size;
-}
-
-/* For these two, @record holds the entry before this one. */
-static size_t get_same_thread(const struct rec_same_thread *same, size_t left,
-			      unsigned int nr_values,
-			      struct peemu_thread_counts *record)
-{
-	size_t size = sizeof(*same) + 4 * nr_values;
-
-	if (left < size)
-		return 0;
-	record->begin_ns = record->header.time_ns;
-	record->header.time_ns += same->run_ns;
-	record->run_ns = same->run_ns;
-	record->switches = 0;
-	for (unsigned int i = 0; i < nr_values; i++)
-		record->value[i] = same->value[i];
-	return size;
-}
-
-static size_t get_delta(const struct thread_unpacker *u,
-			const struct rec_thread_delta *delta, size_t left,
-			unsigned int nr_values,
-			struct peemu_thread_counts *record)
-{
-	const struct peemu_thread_counts *known = NULL;
-	uint64_t begin_ns = record->begin_ns;
-
-	if (left < rec_thread_size(nr_values))
-		return 0;
-	if (!(delta->flags & NO_IDENTITY))
-		known = map_get(&u->known, delta->id, 0);
-	*record = known ? *known : (struct peemu_thread_counts){};
-	record->flags = delta->flags;
-	/* The thread was described in a part that is damaged. */
-	if (!known && !(delta->flags & NO_IDENTITY))
-		record->flags |= PEEMU_THREAD_UNKNOWN;
-	record->cpu = delta->cpu;
-	record->begin_ns = begin_ns + delta->step_ns;
-	record->header.time_ns = record->begin_ns + delta->span_ns;
-	record->run_ns = delta->run_ns;
-	record->switches = delta->switches;
-	record->absent = delta->absent;
-	for (unsigned int i = 0; i < nr_values; i++)
-		record->value[i] = delta->value[i];
-	return rec_thread_size(nr_values);
-}
-
-int unpack_threads(const struct report *report, struct thread_unpacker *u,
-		   const struct part *part, thread_fn *fn, void *context)
-{
-	unsigned int nr_values = report->info.nr_values;
-	union rec_thread room = {};
-	struct peemu_thread_counts *record = &room.counts;
-	const char *at = part->data;
-	size_t left = part->size;
-	int ret = 0;
-
-	/* The part that names the events is missing. The samples say so. */
-	if (!report->cpus)
-		return 0;
-	while (left && !ret) {
-		const struct rec_entry *entry = (const void *)at;
-		size_t size = 0;
-
-		if (entry->kind == REC_ENTRY_WHOLE)
-			size = get_whole(u, entry, left,
-					 sizeof(*record) + 8 * nr_values,
-					 record);
-		else if (entry->kind == REC_ENTRY_DELTA && at != part->data)
-			size = get_delta(u, (const void *)at, left, nr_values,
-					 record);
-		else if (entry->kind == REC_ENTRY_SAME_THREAD &&
-			 at != part->data)
-			size = get_same_thread((const void *)at, left,
-					       nr_values, record);
-		if (!size || record->cpu >= report->info.nr_cpus)
-			return -EBADMSG;
-		record->begin_ns = MIN(record->begin_ns,
-				       record->header.time_ns);
-		ret = fn(context, record);
-		at += size;
-		left -= size;
-	}
-	return ret;
-}
-
-void thread_unpacker_free(struct thread_unpacker *u)
-{
-	for (size_t i = 0; u->known.slots && i <= u->known.mask; i++)
-		free(u->known.slots[i].value);
-	map_free(&u->known);
-}
 
 bool report_knows_threads(const struct report *report)
 {
@@ -178,61 +42,26 @@ static int on_part(void *context, const struct part *part)
 			      pass->context);
 }
 
-/*
- * A sample has a thread's ID and its name, and nothing of its process. The name
- * stands in for the start time, so a reused ID does not join two programs.
- */
-static void name_from_sample(struct peemu_thread_counts *record,
-			     const struct row *row)
+static int on_merged(void *context, const struct peemu_thread_counts *record,
+		     const struct interval *interval __maybe_unused)
 {
-	record->id = row->pid;
-	record->process_id = row->pid;
-	record->tid = row->pid;
-	record->pid = row->pid;
-	record->start_ns = text_hash(row->comm) | 1;
-	record->process_start_ns = record->start_ns;
-	memcpy(record->comm, row->comm, sizeof(record->comm));
-}
-
-static int on_row(void *context, const struct piece *piece)
-{
-	const struct row *row = piece->row;
 	struct record_pass *pass = context;
-	unsigned int nr_values = pass->report->info.nr_values;
-	union rec_thread room;
-	struct peemu_thread_counts *record = &room.counts;
 
-	if (row->cpu == ROW_ALL_CPUS || !row->counts.nr_cpus)
-		return 0;
-	*record = (struct peemu_thread_counts){
-		.header.time_ns = row->time_ns,
-		.begin_ns = piece->online,
-		.run_ns = row->time_ns - piece->online,
-		.cpu = row->cpu,
-		.flags = PEEMU_THREAD_SAMPLED,
-		.absent = row->counts.absent & (BIT(nr_values) - 1),
-	};
-	memcpy(record->value, row->counts.count, 8 * nr_values);
-	/* One sample cannot speak for the periods that were lost before it. */
-	if (row->lost || !row->comm[0])
-		record->flags |= PEEMU_THREAD_UNKNOWN;
-	else if (!row->pid)
-		record->flags |= PEEMU_THREAD_IDLE;
-	else
-		name_from_sample(record, row);
 	return pass->fn(pass->context, record);
 }
 
 int report_thread_records(struct report *report, thread_fn *fn, void *context)
 {
+	static const struct merge_ops ops = { .record = on_merged };
 	struct record_pass pass = { report, .fn = fn, .context = context };
 	int ret = 0;
 
-	if (report->has_threads)
+	/* With no locations, no sample stands for a record. */
+	if (report->has_threads && !report->has_locations)
 		ret = report_parts(report, REC_THREADS, REC_THREADS, on_part,
 				   &pass);
 	else if (report_knows_threads(report))
-		ret = report_rows(report, NULL, on_row, &pass, NULL);
+		ret = report_merge(report, &ops, &pass);
 	thread_unpacker_free(&pass.unpacker);
 	return ret;
 }

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The pass over the samples that have a program counter. shares.c works out what
+ * each one weighs, and code-samples.c finds its callers and their names.
+ */
+#ifndef REPORT_CODE_SAMPLES_H
+#define REPORT_CODE_SAMPLES_H
+
+#include "report/reader/report.h"
+#include "report/unwind/unwind.h"
+
+/**
+ * struct code_frame - one level of a sample's stack
+ * @function: never NULL
+ * @space: the kernel's or the process's; NULL if that is not known
+ * @address: a caller's is inside its call. It is 0 for a label, such as [idle],
+ *	[truncated], [interrupt] or [not sampled].
+ */
+struct code_frame {
+	const struct function *function;
+	const struct space *space;
+	uint64_t address;
+};
+
+/**
+ * struct code_sample - a place in the code, and what is charged to it
+ * @time: when it was taken
+ * @cpu: and where
+ * @phase: as for report_phase_name() with --phases, or else 0
+ * @thread: never NULL. It lasts as long as the report.
+ * @frames: innermost first; there is at least one
+ * @nr_frames: how many
+ * @absent: bit N says that @weight[N] is not known
+ * @weight: for each measure of report->sampled. The last is the number of
+ *	samples: 1, or 0 for the counts that no sample caught, which come last.
+ */
+struct code_sample {
+	uint64_t time;
+	unsigned int cpu;
+	size_t phase;
+	const struct thread *thread;
+	const struct code_frame *frames;
+	unsigned int nr_frames;
+	uint32_t absent;
+	const uint64_t *weight;
+};
+
+/* @sample lasts only for the call. Anything but 0 ends the pass. */
+typedef int code_sample_fn(void *context, const struct code_sample *sample);
+
+/*
+ * Gives the samples that lie inside the cut and belong to the work that is shown.
+ * Those of one CPU are in order of time. Returns as the passes of report.h do.
+ */
+int report_code_samples(struct report *report, code_sample_fn *fn,
+			void *context);
+
+#endif /* REPORT_CODE_SAMPLES_H */
