@@ -126,7 +126,7 @@ struct peemu_event;
  * Sets @names[@nr] to @base, or if that is NULL to the code, as in "r44". It adds
  * the mode, and a number if one of the names before it is the same.
  */
-void peemu_name_value(char (*names)[PEEMU_EVENT_NAME_LEN], unsigned int nr,
+void peemu_name_value(char names[][PEEMU_EVENT_NAME_LEN], unsigned int nr,
 		      const char *base, const struct peemu_event *event);
 
 /* The event counters that @plan needs, and whether the cycle counter too. */

@@ -36,7 +36,7 @@ static int refuse_list(const struct peemu_event_error *error)
 			  PEEMU_DEFAULT_EVENTS);
 }
 
-static bool has_name(char (*names)[PEEMU_EVENT_NAME_LEN], unsigned int nr,
+static bool has_name(char names[][PEEMU_EVENT_NAME_LEN], unsigned int nr,
 		     const char *name)
 {
 	while (nr--)
@@ -45,7 +45,7 @@ static bool has_name(char (*names)[PEEMU_EVENT_NAME_LEN], unsigned int nr,
 	return false;
 }
 
-void peemu_name_value(char (*names)[PEEMU_EVENT_NAME_LEN], unsigned int nr,
+void peemu_name_value(char names[][PEEMU_EVENT_NAME_LEN], unsigned int nr,
 		      const char *base, const struct peemu_event *event)
 {
 	static const char *const suffix[] = { "", ":u", ":k" };

@@ -41,6 +41,7 @@ static int start_sampling(struct perf_run *run, struct device *device,
 	struct rlimit most = { run->files.rlim_max, run->files.rlim_max };
 	uint64_t nr_cpus = run->plan.info.nr_cpus;
 	uint32_t buffer = config->buffer ?: DEFAULT_BUFFER;
+	int err;
 
 	device->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (device->fd < 0)
@@ -51,10 +52,12 @@ static int start_sampling(struct perf_run *run, struct device *device,
 	setrlimit(RLIMIT_NOFILE, &most);
 	perf_queue_init(&run->queue, MIN(buffer * nr_cpus * QUEUE_BUFFERS,
 					 PEEMU_MAX_BUFFER));
-	return perf_readings_open(&run->readings, &run->plan, &run->queue, BIT(31 - __builtin_clz(buffer))) ?:
-		       perf_sampler_start(&run->sampler, &run->readings,
-					  &run->lock, device->fd,
-					  config->batch_ns);
+	err = perf_readings_open(&run->readings, &run->plan, &run->queue,
+				 BIT(31 - __builtin_clz(buffer)));
+	if (err)
+		return err;
+	return perf_sampler_start(&run->sampler, &run->readings, &run->lock,
+				  device->fd, config->batch_ns);
 }
 
 static int perf_describe(struct device *device)
