@@ -51,6 +51,13 @@ static inline unsigned long peemu_cma_pages(void)
 #define PEEMU_CLONE_FLAGS u64
 #endif
 
+/* The number of the hardware counter that the PMU's driver means by hw.idx. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#define peemu_counter_of_index(index) (((index)-1) & 31)
+#else
+#define peemu_counter_of_index(index) (index)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
 #define peemu_hrtimer_function(timer) ((timer)->function)
 #else

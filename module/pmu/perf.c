@@ -4,8 +4,20 @@
 #include <linux/err.h>
 #include <linux/perf_event.h>
 #include <linux/string.h>
+#include <peemu/regs.h>
 
 #include "pmu/backend.h"
+
+/*
+ * Where the PMU's interrupt does not work, the driver sees a wrap only if it is asked
+ * in time. So we ask it whenever a counter has risen this far.
+ */
+#define MAX_RISE BIT(26)
+
+/* The bits of an event type that are the same in the register and in the driver. */
+#define TYPE_MASK (PEEMU_TYPE_NO_USER | PEEMU_TYPE_NO_KERNEL | 0xff)
+
+#define NO_INDEX (-2)
 
 static struct perf_event *create_event(unsigned int cpu, u32 code, bool run)
 {
@@ -49,6 +61,8 @@ static int perf_add(struct peemu_pmu *pmu, struct peemu_counter *counter)
 		return PEEMU_STATE_BUSY;
 	}
 	counter->event = event;
+	counter->index = NO_INDEX;
+	counter->failed_index = NO_INDEX;
 	return PEEMU_STATE_COUNTING;
 }
 
@@ -57,30 +71,113 @@ static void perf_remove(struct peemu_pmu *pmu, struct peemu_counter *counter)
 	perf_event_release_kernel(counter->event);
 }
 
+static __always_inline u32 read_register(unsigned int number)
+{
+	if (number == PEEMU_CYCLE_COUNTER)
+		return peemu_read_pmccntr();
+	peemu_select_counter(number);
+	return peemu_read_pmxevcntr();
+}
+
+/*
+ * Whether hardware counter @number is the event's. A vendor's driver may number them
+ * in its own way, so we check that the driver reads what we read.
+ */
+static bool is_counter_of(struct perf_event *event, const struct peemu_pmu *pmu,
+			  unsigned int number)
+{
+	u32 before;
+
+	if (number != PEEMU_CYCLE_COUNTER) {
+		if (number >= pmu->id.counters)
+			return false;
+		peemu_select_counter(number);
+		if ((peemu_read_pmxevtyper() ^ event->hw.config_base) &
+		    TYPE_MASK)
+			return false;
+	}
+	before = read_register(number);
+	event->pmu->read(event);
+	return (u32)local64_read(&event->hw.prev_count) - before <=
+	       read_register(number) - before;
+}
+
+static bool has_registers(const struct peemu_pmu *pmu)
+{
+	return pmu->id.version != PEEMU_PMU_NONE &&
+	       pmu->id.version != PEEMU_PMU_ARM11;
+}
+
 /*
  * What perf_event_read_local() does, which is not exported. It is sound for a
  * pinned event, on its own CPU with interrupts off, while the event is active.
  */
+static noinline u64 ask_driver(struct peemu_pmu *pmu,
+			       struct peemu_counter *counter)
+{
+	struct perf_event *event = counter->event;
+	int index = event->hw.idx;
+
+	if (index != counter->index && index != counter->failed_index) {
+		counter->index = NO_INDEX;
+		counter->number = peemu_counter_of_index(index);
+		if (has_registers(pmu) &&
+		    is_counter_of(event, pmu, counter->number))
+			counter->index = index;
+		else
+			counter->failed_index = index;
+	}
+	event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
+/*
+ * Adds the register's rise to what the driver has counted, as a program with user
+ * access does. That takes a fifth of the time of a call to the driver.
+ */
+static __always_inline u64 read_active(struct peemu_pmu *pmu,
+				       struct peemu_counter *counter)
+{
+	struct perf_event *event = counter->event;
+	u64 last, count;
+	u32 rise;
+
+	if (unlikely(event->hw.idx != counter->index))
+		return ask_driver(pmu, counter);
+	last = local64_read(&event->hw.prev_count);
+	count = local64_read(&event->count);
+	rise = read_register(counter->number) - last;
+	/* The PMU's interrupt can be an NMI, and may have changed both just now. */
+	if (unlikely(rise >= MAX_RISE ||
+		     (IS_ENABLED(CONFIG_ARM64_PSEUDO_NMI) &&
+		      last != local64_read(&event->hw.prev_count))))
+		return ask_driver(pmu, counter);
+	return count + rise;
+}
+
 static unsigned int perf_read(struct peemu_pmu *pmu,
 			      const struct peemu_counter_ref *ref,
 			      unsigned int count, u64 *total)
 {
 	unsigned int bit, inactive = 0, end = BIT(count);
-	struct perf_event *event;
+	bool restore = has_registers(pmu);
+	/* A program with user access may have selected a counter. */
+	unsigned long selected = restore ? peemu_read_pmselr() : 0;
+	struct peemu_counter *counter;
 
 	for (bit = 1; bit != end; bit <<= 1, ref++, total++) {
-		if (!ref->counter) {
-			inactive |= bit;
-			*total = ref->offset;
+		counter = ref->counter;
+		if (likely(counter &&
+			   counter->event->state == PERF_EVENT_STATE_ACTIVE)) {
+			*total = ref->offset + read_active(pmu, counter);
 			continue;
 		}
-		event = ref->counter->event;
-		if (likely(event->state == PERF_EVENT_STATE_ACTIVE))
-			event->pmu->read(event);
-		else
-			inactive |= bit;
-		*total = ref->offset + local64_read(&event->count);
+		inactive |= bit;
+		*total = ref->offset +
+			 (counter ? local64_read(&counter->event->count) : 0);
 	}
+	if (restore)
+		peemu_write_pmselr(selected);
 	return inactive;
 }
 

@@ -27,9 +27,20 @@ struct perf_event;
 struct peemu_pmu;
 
 struct peemu_counter {
-	struct perf_event *event; /* the perf backend's */
-	u64 total; /* the direct backend's, with @last */
-	u32 last;
+	union {
+		/* The perf backend's. */
+		struct {
+			struct perf_event *event;
+			/* While the driver has it at @index, this is its register. */
+			unsigned int number;
+			int index, failed_index;
+		};
+		/* The direct backend's. */
+		struct {
+			u64 total;
+			u32 last;
+		};
+	};
 	u32 code;
 	unsigned int users;
 };
