@@ -42,8 +42,8 @@ struct index_entry {
  * @switches: the stream of single switches, or NULL
  * @running: @samples has started, and has not had its last sample
  * @record: the current thread's record, or NULL if it has needed none yet
- * @id: while @record is NULL, the thread that has run since the last sample
- * @target: and its PEEMU_THREAD_TARGET
+ * @sample: while @record is NULL, the last sample. It stands in for the last reading.
+ * @target: and the PEEMU_THREAD_TARGET of its thread
  * @own: its running totals, if it reads its own counts
  * @last_ns: the time of the last reading
  * @last: the totals at that reading
@@ -58,7 +58,7 @@ struct peemu_account {
 	struct peemu_stream *samples, *threads, *switches;
 	bool running;
 	struct peemu_thread_counts *record;
-	u32 id;
+	const struct peemu_sample *sample;
 	u16 target;
 	struct peemu_own_counts *own;
 	u64 last_ns;
@@ -264,15 +264,27 @@ static noinline void write_switch(struct peemu_account *account,
 		irq_work_queue(&account->tracker->irq_work);
 }
 
+static void set_last(struct peemu_account *account,
+		     const struct peemu_sample *sample)
+{
+	unsigned int i = account->samples->source->info.nr_values;
+
+	while (i--)
+		account->last[i] = sample->value[i];
+	account->last_ns = sample->header.time_ns;
+}
+
 /* Makes sure that @task, which is running, has a record. Returns false if stopped. */
 static __always_inline bool have_record(struct peemu_account *account,
 					struct task_struct *task)
 {
 	if (likely(account->record))
 		return true;
-	if (account->running)
-		peemu_account_identify(account, task);
-	return account->running;
+	if (!account->running)
+		return false;
+	set_last(account, account->sample);
+	peemu_account_identify(account, task);
+	return true;
 }
 
 void peemu_account_switch(struct peemu_account *account,
@@ -356,16 +368,6 @@ void peemu_account_end_period(struct peemu_account *account, u64 period,
 	raw_spin_unlock(&account->threads->lock);
 }
 
-static __always_inline void set_last(struct peemu_account *account,
-				     const struct peemu_sample *sample)
-{
-	unsigned int i = account->samples->source->info.nr_values;
-
-	while (i--)
-		account->last[i] = sample->value[i];
-	account->last_ns = sample->header.time_ns;
-}
-
 /* The counts since the pause, if any, go to the thread that runs now. */
 static void on_start(struct peemu_observer *observer, u64 now)
 {
@@ -398,8 +400,9 @@ static void on_poll(struct peemu_observer *observer)
 static __always_inline bool sample_serves(struct peemu_account *account,
 					  const struct peemu_sample *sample)
 {
-	return !account->record && current->pid == account->id &&
-	       !(current->flags & PF_EXITING) && !sample->header.lost &&
+	return !account->record && sample->pid == account->sample->pid &&
+	       !(current->flags & PF_EXITING) &&
+	       !(sample->flags | sample->header.lost) &&
 	       peemu_ring_contains(&account->samples->buffer.ring, sample) &&
 	       target_flag(account->tracker, current) == account->target;
 }
@@ -420,16 +423,17 @@ static bool record_can_wait(const struct peemu_account *account)
 static noinline void close_period(struct peemu_account *account,
 				  const struct peemu_sample *sample)
 {
-	if (account->tracker->sampled || !account->record)
+	if (account->tracker->sampled)
 		peemu_account_identify(account, current);
+	have_record(account, current);
 	/* A record that opens only now has taken the number of the next period. */
 	account->record->period = min(account->record->period, sample->period);
 	charge(account, current, sample->value, sample->absent,
 	       sample->header.time_ns);
-	account->id = current->pid;
 	account->target = account->record->flags & PEEMU_THREAD_TARGET;
 	peemu_account_end_period(account, sample->period, false);
-	if (sample->flags & PEEMU_SAMPLE_LAST ||
+	account->running = !(sample->flags & PEEMU_SAMPLE_LAST);
+	if (!account->running ||
 	    (!account->tracker->sampled && record_can_wait(account)))
 		account->record = NULL;
 	else
@@ -450,14 +454,12 @@ static void on_sample(struct peemu_observer *observer,
 								     ns);
 	/* The sample's own mask has these values too. */
 	peemu_source_take_interrupted(account->samples->source);
-	if (sample_serves(account, sample)) {
+	if (sample_serves(account, sample))
 		peemu_sample_location(sample)->flags |=
 			PEEMU_LOCATION_NO_SWITCH;
-		set_last(account, sample);
-	} else {
+	else
 		close_period(account, sample);
-	}
-	account->running = !(sample->flags & PEEMU_SAMPLE_LAST);
+	account->sample = sample;
 }
 
 /* A stream can stop with no last sample, if its period has one already. */
@@ -465,7 +467,7 @@ static void on_stop(struct peemu_observer *observer)
 {
 	struct peemu_account *account = to_account(observer);
 
-	if (account->record)
+	if (have_record(account, current))
 		peemu_account_end_period(account,
 					 account->samples->timer.done + 1,
 					 false);

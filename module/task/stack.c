@@ -15,6 +15,7 @@
 #include <linux/string.h>
 
 #include "stream/memory.h"
+#include "task/block.h"
 #include "task/stack.h"
 #include "task/user.h"
 
@@ -34,13 +35,13 @@
  * @sample: the one whose stack is being saved
  * @always_copy: see peemu_stack_always_copy()
  * @full: the ring has refused a block of this stack
+ * @filling: this stack has found the ring half full, so the reader must be woken
  * @block_flags: for the next record
  * @until_clear: stacks until @sent is cleared
  * @head: scratch
- * @kernel: scratch
- * @frame: scratch
+ * @zeros: what lies before @scratch, and fills the first block of an array
+ * @scratch: for one array, or for one chunk of the user's memory
  * @trace: scratch, for the kernel's unwinder
- * @chunk: scratch, for the user's memory
  * @sent: what the reader has
  */
 struct peemu_stack_writer {
@@ -48,25 +49,23 @@ struct peemu_stack_writer {
 	struct peemu_stream *blocks;
 	const struct peemu_sample *sample;
 	bool always_copy;
-	bool full;
+	bool full, filling;
 	u32 block_flags;
 	u32 until_clear;
 	struct peemu_stack_head head __aligned(PEEMU_BLOCK_SIZE);
-	u64 kernel[PEEMU_STACK_KERNEL_FRAMES];
-	struct peemu_frame frame[PEEMU_STACK_USER_FRAMES];
+	u8 zeros[PEEMU_BLOCK_SIZE];
 	union {
-		unsigned long trace[OWN_FRAMES + PEEMU_STACK_KERNEL_FRAMES];
+		u64 kernel[PEEMU_STACK_KERNEL_FRAMES];
+		struct peemu_frame frame[PEEMU_STACK_USER_FRAMES];
 		u8 chunk[CHUNK];
-	};
+	} scratch;
+	unsigned long trace[OWN_FRAMES + PEEMU_STACK_KERNEL_FRAMES];
 	struct peemu_stack sent;
 };
 
-struct block {
-	unsigned long word[PEEMU_BLOCK_SIZE / sizeof(long)];
-};
-
 static noinline void send_block(struct peemu_stack_writer *writer,
-				struct block *sent, const struct block *block)
+				struct peemu_block *sent,
+				const struct peemu_block *block)
 {
 	struct peemu_stream *blocks = writer->blocks;
 	struct peemu_stack_block *record;
@@ -81,29 +80,17 @@ static noinline void send_block(struct peemu_stack_writer *writer,
 		};
 		record->period = writer->sample->period;
 		record->cpu = writer->sample->cpu;
-		record->index = sent - (struct block *)&writer->sent;
+		record->index = sent - (struct peemu_block *)&writer->sent;
 		record->flags = writer->block_flags;
-		*(struct block *)record->data = *block;
+		*(struct peemu_block *)record->data = *block;
 		*sent = *block;
 		writer->block_flags = 0;
 		peemu_buffer_publish(&blocks->buffer);
 	} else {
 		writer->full = true;
 	}
+	writer->filling = peemu_buffer_half_full(&blocks->buffer);
 	raw_spin_unlock(&blocks->lock);
-}
-
-/* memcmp() would take several times as long, and this is most of a stack's cost. */
-static __always_inline bool same_block(const struct block *a,
-				       const struct block *b)
-{
-	unsigned long difference = 0;
-	unsigned int i;
-
-#pragma GCC unroll 16
-	for (i = 0; i < ARRAY_SIZE(a->word); i++)
-		difference |= a->word[i] ^ b->word[i];
-	return !difference;
 }
 
 /* Sends what has changed in @size bytes, which are whole blocks. */
@@ -113,16 +100,18 @@ static noinline void send_changes(struct peemu_stack_writer *writer, void *sent,
 	const void *end = now + size;
 
 	for (; now != end; now += PEEMU_BLOCK_SIZE, sent += PEEMU_BLOCK_SIZE)
-		if (!same_block(sent, now))
+		if (!peemu_same_block(sent, now))
 			send_block(writer, sent, now);
 }
 
-/* The same for the last @used bytes of two arrays, given by their ends. */
-static void send_tail(struct peemu_stack_writer *writer, void *sent_end,
-		      const void *end, size_t used)
+/* The same for an array of @used bytes in the scratch area, which is to end at @sent_end. */
+static void send_array(struct peemu_stack_writer *writer, void *sent_end,
+		       size_t used)
 {
-	used = round_up(used, PEEMU_BLOCK_SIZE);
-	send_changes(writer, sent_end - used, end - used, used);
+	size_t size = round_up(used, PEEMU_BLOCK_SIZE);
+
+	send_changes(writer, sent_end - size,
+		     writer->zeros + PEEMU_BLOCK_SIZE + used - size, size);
 }
 
 static unsigned int unwind_kernel(unsigned long *trace, unsigned int size)
@@ -140,7 +129,6 @@ static noinline void save_kernel(struct peemu_stack_writer *writer,
 {
 	unsigned int total = unwind_kernel(writer->trace,
 					   ARRAY_SIZE(writer->trace));
-	u64 *end = writer->kernel + PEEMU_STACK_KERNEL_FRAMES;
 	struct peemu_stack_head *head = &writer->head;
 	unsigned int first = 0, count, i;
 
@@ -160,44 +148,50 @@ static noinline void save_kernel(struct peemu_stack_writer *writer,
 	if (count < total - first || total == ARRAY_SIZE(writer->trace))
 		head->flags |= PEEMU_STACK_KERNEL_CUT;
 	for (i = 0; i < count; i++)
-		(end - count)[i] = writer->trace[first + i];
+		writer->scratch.kernel[i] = writer->trace[first + i];
 	head->nr_kernel = count;
-	send_tail(writer, writer->sent.kernel + PEEMU_STACK_KERNEL_FRAMES, end,
-		  count * sizeof(*end));
+	send_array(writer, writer->sent.kernel + PEEMU_STACK_KERNEL_FRAMES,
+		   count * sizeof(u64));
+}
+
+/* The highest address from @address on at which a frame record can be read, or 0. */
+static unsigned long readable_until(unsigned long address)
+{
+	unsigned long end = round_up(address + sizeof(struct peemu_frame),
+				     CHUNK);
+
+	if (address >= TASK_SIZE - sizeof(struct peemu_frame) ||
+	    !peemu_user_page_is_ram(address))
+		return 0;
+	/* The record may lie across two pages. */
+	if (end - address > CHUNK && !peemu_user_page_is_ram(end - 1))
+		return 0;
+	return end - sizeof(struct peemu_frame);
 }
 
 /* Returns true if the chain of frame records ends as it should, with a null pointer. */
-static bool save_frames(struct peemu_stack_writer *writer)
+static noinline bool save_frames(struct peemu_stack_writer *writer)
 {
-	struct peemu_frame *frame = (void *)writer->chunk;
-	struct peemu_frame *end = writer->frame + PEEMU_STACK_USER_FRAMES;
-	unsigned long address = writer->head.fp, lowest = writer->head.sp;
-	unsigned long checked = 0;
-	unsigned int count;
+	struct peemu_frame *first = writer->scratch.frame, *frame = first;
+	unsigned long address = writer->head.fp, below = writer->head.sp - 1,
+		      last = 0;
 
-	BUILD_BUG_ON(sizeof(writer->frame) > sizeof(writer->chunk));
-	for (count = 0; count < PEEMU_STACK_USER_FRAMES; count++, frame++) {
-		/* Callers are higher up, so a chain cannot loop. */
-		if (address < lowest || address % sizeof(u64))
-			break;
-		lowest = address + sizeof(*frame);
-		if (address > checked) {
-			checked = round_up(lowest, CHUNK) - sizeof(*frame);
-			if (address >= TASK_SIZE - sizeof(*frame) ||
-			    !peemu_user_page_is_ram(address) ||
-			    (address < round_down(checked, CHUNK) &&
-			     !peemu_user_page_is_ram(checked)))
+	/* Callers are higher up, so a chain cannot loop. */
+	while (address > below && frame != first + PEEMU_STACK_USER_FRAMES) {
+		if (unlikely(address > last)) {
+			last = readable_until(address);
+			if (!last)
 				break;
 		}
-		if (!peemu_user_read_frame(frame, address))
+		below = address;
+		if (!peemu_user_read_frame(frame, &address))
 			break;
-		address = frame->fp;
+		frame++;
 	}
-	memcpy(end - count, writer->chunk, count * sizeof(*end));
-	writer->head.nr_frames = count;
-	send_tail(writer, writer->sent.frame + PEEMU_STACK_USER_FRAMES, end,
-		  count * sizeof(*end));
-	return count && !address;
+	writer->head.nr_frames = frame - first;
+	send_array(writer, writer->sent.frame + PEEMU_STACK_USER_FRAMES,
+		   (void *)frame - (void *)first);
+	return frame != first && !address;
 }
 
 /*
@@ -226,11 +220,12 @@ static void save_memory(struct peemu_stack_writer *writer, unsigned long top)
 		size = min(top - at, CHUNK - at % CHUNK);
 		/* copy_from_user_nofault() takes a lock here on some kernels. */
 		if (!peemu_user_page_is_ram(at) ||
-		    raw_copy_from_user(writer->chunk, (void __user *)at, size))
+		    raw_copy_from_user(writer->scratch.chunk, (void __user *)at,
+				       size))
 			break;
 		send_changes(writer,
 			     writer->sent.memory + at % PEEMU_STACK_MEMORY,
-			     writer->chunk, size);
+			     writer->scratch.chunk, size);
 		writer->head.size = at + size - sp;
 	}
 }
@@ -272,11 +267,12 @@ static struct pt_regs *user_registers(void)
 	return user_mode(regs) && instruction_pointer(regs) ? regs : NULL;
 }
 
-static void begin_stack(struct peemu_stack_writer *writer,
-			const struct peemu_sample *sample)
+static __always_inline void begin_stack(struct peemu_stack_writer *writer,
+					const struct peemu_sample *sample)
 {
 	writer->sample = sample;
 	writer->full = false;
+	writer->filling = false;
 	writer->head = (struct peemu_stack_head){};
 	if (writer->until_clear--)
 		return;
@@ -285,7 +281,8 @@ static void begin_stack(struct peemu_stack_writer *writer,
 	memset(&writer->sent, 0, sizeof(writer->sent));
 }
 
-static void save_parts(struct peemu_stack_writer *writer, struct pt_regs *regs)
+static __always_inline void save_parts(struct peemu_stack_writer *writer,
+				       struct pt_regs *regs)
 {
 	if (!user_mode(regs)) {
 		save_kernel(writer, regs);
@@ -297,15 +294,14 @@ static void save_parts(struct peemu_stack_writer *writer, struct pt_regs *regs)
 	save_user(writer, regs);
 }
 
-static void end_stack(struct peemu_stack_writer *writer)
+static __always_inline void end_stack(struct peemu_stack_writer *writer)
 {
+	struct peemu_block *sent = (void *)&writer->sent.head,
+			   *head = (void *)&writer->head;
+
 	/* A clear must reach the reader, even if the head is all zeros. */
-	if (writer->block_flags)
-		send_block(writer, (void *)&writer->sent.head,
-			   (void *)&writer->head);
-	else
-		send_changes(writer, &writer->sent.head, &writer->head,
-			     sizeof(writer->head));
+	if (writer->block_flags || !peemu_same_block(sent, head))
+		send_block(writer, sent, head);
 	if (!writer->full)
 		peemu_sample_location(writer->sample)->flags |=
 			PEEMU_LOCATION_STACK;
@@ -325,8 +321,7 @@ static void on_sample(struct peemu_observer *observer,
 	begin_stack(writer, sample);
 	save_parts(writer, get_irq_regs());
 	end_stack(writer);
-	/* Only the reader changes the answer meanwhile, and then it is awake. */
-	if (data_race(peemu_buffer_half_full(&writer->blocks->buffer)))
+	if (writer->filling)
 		peemu_wake(writer->blocks->source->wakeup);
 }
 

@@ -12,7 +12,7 @@
  *
  * The rest of this folder says which code a sample found:
  *
- *	stack.c    saves its stack; user.h reads the registers and memory for that
+ *	stack.c    saves its stack, with user.h and block.h
  *	culprit.c  finds the code that fired the trigger
  */
 #ifndef PEEMU_TRACKER_H

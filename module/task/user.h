@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reads the current thread's user registers and stack from an interrupt. All that
- * differs between arm and arm64 in saving a stack is here.
+ * Reads the current thread's user registers and stack from an interrupt.
  *
  * A program can point its stack or its frame pointer anywhere. Reading a device's
  * registers could have side effects or hang the bus, and a page fault takes long.
@@ -70,17 +69,24 @@ static inline unsigned long peemu_user_thread_pointer(void)
 				  read_sysreg(tpidr_el0);
 }
 
-/* For an @address that is below TASK_SIZE. Returns false if it faults. */
+/*
+ * Reads the record at *@address, which is below TASK_SIZE, and moves that on to the
+ * next. Returns false if it faults.
+ */
 static inline bool peemu_user_read_frame(struct peemu_frame *frame,
-					 unsigned long address)
+					 unsigned long *address)
 {
-	const u64 __user *word = (const u64 __user *)address;
+	const u64 __user *word = (const u64 __user *)*address;
 	int err = 0;
+	u64 fp, lr;
 
-	__raw_get_user(frame->fp, word, err);
-	__raw_get_user(frame->lr, word + 1, err);
-	frame->lr = peemu_user_address(frame->lr);
-	return !err;
+	__raw_get_user(fp, word, err);
+	__raw_get_user(lr, word + 1, err);
+	if (err)
+		return false;
+	*frame = (struct peemu_frame){ fp, peemu_user_address(lr) };
+	*address = fp;
+	return true;
 }
 
 #else /* CONFIG_ARM */
@@ -137,7 +143,7 @@ static inline unsigned long peemu_user_thread_pointer(void)
 
 /* AArch32 has no fixed layout for a frame record. */
 static inline bool peemu_user_read_frame(struct peemu_frame *frame,
-					 unsigned long address)
+					 unsigned long *address)
 {
 	return false;
 }
