@@ -170,13 +170,19 @@ CALLED void regions(void)
 
 CALLED void nests(void)
 {
+	/* These are as long as the names of calibration, and aligned like them. */
+	static const char outer[]
+		__attribute__((__aligned__(8))) = "outer region";
+	static const char inner[]
+		__attribute__((__aligned__(8))) = "inner region";
+
 	for (long i = 0; i < count; i++) {
-		peemu_region_begin("outer region");
+		peemu_region_begin(outer);
 		asm volatile(".rept 1000\nnop\n.endr");
-		peemu_region_begin("inner region");
+		peemu_region_begin(inner);
 		asm volatile(".rept 500\nnop\n.endr");
-		peemu_region_end("inner region");
-		peemu_region_end("outer region");
+		peemu_region_end(inner);
+		peemu_region_end(outer);
 	}
 	peemu_regions_print(stdout);
 }

@@ -2,20 +2,29 @@
 /* The trials by which trace/calibrate.c measures what a region costs. */
 #include "lib/regions/regions.h"
 
+/*
+ * What strcmp() costs depends on where its strings start. These are aligned, so
+ * that the cost does not change with the way the library was linked.
+ */
+static const char outer_name[]
+	__attribute__((__aligned__(8))) = PEEMU_OWN_REGION;
+static const char inner_name[]
+	__attribute__((__aligned__(8))) = PEEMU_OWN_INNER;
+
 /* The fences keep the last call from being a tail call, which would cost less. */
 static void one_region(void)
 {
-	peemu_region_begin(PEEMU_OWN_REGION);
-	peemu_region_end(PEEMU_OWN_REGION);
+	peemu_region_begin(outer_name);
+	peemu_region_end(outer_name);
 	signal_fence();
 }
 
 static void nested_regions(void)
 {
-	peemu_region_begin(PEEMU_OWN_REGION);
-	peemu_region_begin(PEEMU_OWN_INNER);
-	peemu_region_end(PEEMU_OWN_INNER);
-	peemu_region_end(PEEMU_OWN_REGION);
+	peemu_region_begin(outer_name);
+	peemu_region_begin(inner_name);
+	peemu_region_end(inner_name);
+	peemu_region_end(outer_name);
 	signal_fence();
 }
 
