@@ -1,24 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "report/unwind/kernel.h"
 #include "report/unwind/unwind.h"
+#include "report/unwind/user.h"
 #include "report/util/alloc.h"
-#include "report/util/order.h"
 
 struct unwinder {
-	struct symbols *symbols;
-	uint64_t address[2 + PEEMU_STACK_KERNEL_FRAMES +
-			 PEEMU_STACK_USER_FRAMES];
+	struct rule_cache cache;
+	uint64_t address[MAX_KERNEL_FRAMES + MAX_USER_FRAMES];
 };
 
 struct unwinder *unwinder_new(struct symbols *symbols)
 {
 	struct unwinder *unwinder = zalloc(1, sizeof(*unwinder));
 
-	unwinder->symbols = symbols;
+	rule_cache_init(&unwinder->cache, symbols);
 	return unwinder;
 }
 
 void unwinder_free(struct unwinder *unwinder)
 {
+	if (unwinder)
+		rule_cache_free(&unwinder->cache);
 	free(unwinder);
 }
 
@@ -26,11 +28,12 @@ void unwind(struct unwinder *unwinder, const struct space *space, uint64_t time,
 	    const struct peemu_location *location,
 	    const struct peemu_stack *stack, struct backtrace *out)
 {
-	bool user = location->flags & PEEMU_LOCATION_USER;
+	bool user = location->flags & PEEMU_LOCATION_USER, whole;
 	uint64_t *address = unwinder->address;
-	unsigned int count;
 
-	*out = (struct backtrace){ address, 1, !user };
+	*out = (struct backtrace){ .address = address,
+				   .nr = 1,
+				   .nr_kernel = !user };
 	address[0] = location->pc;
 	if (location->flags & PEEMU_LOCATION_HANDLER)
 		return;
@@ -40,22 +43,17 @@ void unwind(struct unwinder *unwinder, const struct space *space, uint64_t time,
 		return;
 	}
 	if (!user) {
-		count = MIN(stack->head.nr_kernel, PEEMU_STACK_KERNEL_FRAMES);
-		for (; count; count--)
-			address[out->nr++] =
-				stack->kernel[PEEMU_STACK_KERNEL_FRAMES - count] -
-				1;
-		out->nr_kernel = out->nr;
-		out->kernel_truncated = stack->head.flags &
-					PEEMU_STACK_KERNEL_CUT;
+		out->nr_kernel = unwind_kernel(unwinder->cache.symbols, time,
+					       location->pc, stack, address,
+					       &whole);
+		out->nr = out->nr_kernel;
+		out->kernel_truncated = !whole;
 		if (!(stack->head.flags & PEEMU_STACK_USER))
 			return;
-		address[out->nr++] = stack->head.pc;
 	}
-	count = MIN(stack->head.nr_frames, PEEMU_STACK_USER_FRAMES);
-	out->truncated = !count || stack->frame[PEEMU_STACK_USER_FRAMES - 1].fp;
-	for (; count && stack->frame[PEEMU_STACK_USER_FRAMES - count].lr;
-	     count--)
-		address[out->nr++] =
-			stack->frame[PEEMU_STACK_USER_FRAMES - count].lr - 1;
+	out->nr = out->nr_kernel +
+		  unwind_user(&unwinder->cache, space, time,
+			      user ? location->pc : stack->head.pc, stack,
+			      address + out->nr_kernel, &whole);
+	out->truncated = !whole;
 }

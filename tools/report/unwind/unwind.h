@@ -1,5 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the callers of a sample, from the stack that the module saved. */
+/*
+ * Finds the callers of a sample, from the stack that the module saved. A rule says
+ * how to get from the registers at one address to those of the caller.
+ *
+ *	kernel.c     completes the kernel's callers
+ *	user.c       applies rules to the user's stack, which memory.h reads
+ *	cache.c      keeps the rule for each address, and image.c each binary
+ *	rule.c       chooses the source of a new rule:
+ *	cfi.c        .eh_frame and .debug_frame
+ *	exidx.c      .ARM.exidx
+ *	epilogue.c   the code from the address to the function's return
+ *	prologue.c   the code from the function's start to the address
+ *	landmarks.c  signal frames, and the outermost frames
+ *	walk.c       follows code for those three, and decode*.c read it
+ */
 #ifndef REPORT_UNWIND_H
 #define REPORT_UNWIND_H
 
