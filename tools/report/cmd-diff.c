@@ -26,6 +26,8 @@ static const struct option long_options[] = {
 	{ "sysroot", required_argument, NULL, OPTION_SYSROOT },
 	{ "top", required_argument, NULL, OPTION_TOP },
 	{ "filter", required_argument, NULL, OPTION_FILTER },
+	{ "profile", required_argument, NULL, OPTION_PROFILE },
+	{ "all-cpus", no_argument, NULL, 'a' },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -44,7 +46,8 @@ static const char usage[] =
 	"                        decode.instructions_per_call limits a call's cost.\n"
 	"      --format FORMAT   table, csv or json\n"
 	"  -o, --output OUT      write to OUT, whose ending chooses the format\n"
-	"      --from PLACE, --to PLACE, --sysroot DIR, --filter TEXT\n"
+	"      --from PLACE, --to PLACE, --sysroot DIR, --filter TEXT,\n"
+	"      --profile KIND, -a\n"
 	"                        as for peemu report\n"
 	"      --top N           the N regions and N functions that changed most\n"
 	"\n"
@@ -80,7 +83,7 @@ static int take_option(void *context, int option, const char *arg)
 /* Takes options and paths up to the end, or up to a "--". */
 static int take_options(struct diff_request *r, int argc, char **argv)
 {
-	static const struct options options = { usage, "-:o:h", long_options,
+	static const struct options options = { usage, "-:o:ah", long_options,
 						take_option };
 
 	optind = 0;

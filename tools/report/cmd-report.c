@@ -7,6 +7,7 @@
 #include "common/util/options.h"
 #include "report/commands.h"
 #include "report/format/formats.h"
+#include "report/format/weight.h"
 #include "report/util/progress.h"
 
 enum {
@@ -43,6 +44,8 @@ static const struct option long_options[] = {
 	{ "weight", required_argument, NULL, OPTION_WEIGHT },
 	{ "process", required_argument, NULL, OPTION_PROCESS },
 	{ "phases", no_argument, NULL, OPTION_PHASES },
+	{ "profile", required_argument, NULL, OPTION_PROFILE },
+	{ "all-cpus", no_argument, NULL, 'a' },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -52,7 +55,8 @@ static const char usage[] =
 	"Analyse a recording. FILE may be - for standard input.\n"
 	"\n"
 	"  -o, --output OUT      write to OUT, whose ending chooses the format\n"
-	"      --from PLACE      start at a time (1.5s), a mark, a function or a region\n"
+	"      --from PLACE      start at a time (1.5s), a mark, a function, a region\n"
+	"                        or \"trigger\"\n"
 	"      --to PLACE        end there; NAME#3 is the third time that NAME occurs\n"
 	"      --sysroot DIR     look here for the board's binaries; may be repeated\n"
 	"  -A, --per-cpu         do not sum over CPUs\n"
@@ -61,12 +65,15 @@ static const char usage[] =
 	"      --top N           only the first N rows\n"
 	"      --filter TEXT     only names that hold TEXT, or match it as a wildcard\n"
 	"      --process NAME    only this process; a PID works too\n"
-	"      --phases          processes, threads: rows for each phase between marks\n"
+	"  -a, --all-cpus        the functions of the whole board, not only the command's\n"
+	"      --profile KIND    functions from calls (default, if traced) or samples\n"
+	"      --phases          rows for each phase between marks\n"
 	"      --merge           join functions of one name, across modules\n"
 	"      --threads         split by thread\n"
 	"      --histogram NAME  how long the calls of one function or region took\n"
 	"      --depth N         tree: only N levels\n"
-	"      --weight MEASURE  graphs: time (default), calls or a counter\n";
+	"      --weight MEASURE  weigh functions by time (default), an event, calls\n"
+	"                        or samples\n";
 
 struct report_request {
 	struct report_options options;
@@ -228,6 +235,8 @@ static int check_options(struct report_options *o, const struct format *format)
 		{ "--per-cpu", VIEW_PER_CPU, o->per_cpu },
 		{ "--rates", VIEW_RATES, o->rates },
 		{ "--weight", VIEW_WEIGHT, o->weight },
+		{ "--all-cpus", VIEW_PROFILE, o->whole_board },
+		{ "--profile", VIEW_PROFILE, o->profile },
 		{ "--process", VIEW_PROCESS, o->process },
 		{ "--phases", VIEW_PHASES, o->phases },
 	};
@@ -258,7 +267,7 @@ static int check_options(struct report_options *o, const struct format *format)
 static int parse(struct report_request *r, int argc, char **argv)
 {
 	char *help = make_usage();
-	const struct options options = { help, ":i:o:s:Ah", long_options,
+	const struct options options = { help, ":i:o:s:aAh", long_options,
 					 take_option };
 	int ret = options_parse(&options, r, argc, argv);
 
@@ -278,6 +287,24 @@ static int parse(struct report_request *r, int argc, char **argv)
 	return check_options(&r->options, r->format);
 }
 
+/* Graphs check --weight themselves, and may also be weighed by calls. */
+static int check_weight(const struct report_request *r, struct report *report)
+{
+	struct weight weight;
+	int ret;
+
+	if (!r->options.weight ||
+	    (!r->format->table && r->format != &format_xlsx))
+		return 0;
+	ret = weight_choose(report, &weight);
+	if (ret)
+		return ret == VIEW_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+	if (weight.measure == WEIGHT_CALLS)
+		return msg_usage(
+			"--weight calls is for graphs; a table takes --sort calls");
+	return 0;
+}
+
 static int write_report(const struct report_request *r, struct report *report)
 {
 	const struct view *view = r->options.view;
@@ -292,7 +319,8 @@ static int write_report(const struct report_request *r, struct report *report)
 					 ", between --from and --to," :
 					 "",
 				 view->needs);
-	ret = outfile_open(&output, r->options.output, 0);
+	ret = check_weight(r, report) ?:
+		      outfile_open(&output, r->options.output, 0);
 	if (ret)
 		return ret;
 	progress_mute(isatty(fileno(output.file)));

@@ -12,6 +12,8 @@
 struct gathering {
 	struct diff *diff;
 	struct report *report;
+	const struct profile
+		*profile; /* of the regions, and then the functions */
 	enum side side;
 	struct subject *subject;
 	uint32_t moving; /* measures */
@@ -172,11 +174,21 @@ static void add_per_call(struct gathering *g, const struct figure *total,
 	figure->never_moved |= total->never_moved;
 }
 
+static double sampling_error(const struct profile *profile,
+			     const struct node *node, bool total,
+			     unsigned int measure)
+{
+	double error = node_error(profile, node, total, measure);
+
+	return isnan(error) ? 0 : error * profile->root->total[measure];
+}
+
+/* @values are those of a region, or the self or the total of @node. */
 static void add_measures(struct gathering *g, const char *prefix,
 			 uint32_t measures, const uint64_t *values,
-			 uint32_t absent)
+			 uint32_t absent, const struct node *node)
 {
-	const struct profile *profile = &g->report->profile;
+	const struct profile *profile = g->profile;
 
 	for (unsigned int i = 0; i < profile->nr_measures; i++) {
 		struct cell sum = measure_cell(profile, values, absent, i);
@@ -186,7 +198,12 @@ static void add_measures(struct gathering *g, const char *prefix,
 			continue;
 		figure = add_figure(g, prefix, profile->measure[i], sum);
 		figure->never_moved |= !(g->moving & BIT(i));
-		if (g->diff->per_call)
+		if (profile->sampled)
+			figure->sampling[g->side] +=
+				pow(sampling_error(profile, node,
+						   values == node->total, i),
+				    2);
+		else if (g->diff->per_call)
 			add_per_call(g, figure, sum);
 		if (!g->subject->ranked_by && i == profile->rank)
 			g->subject->ranked_by = figure;
@@ -195,7 +212,7 @@ static void add_measures(struct gathering *g, const char *prefix,
 
 static void add_regions(struct gathering *g)
 {
-	const struct profile *profile = &g->report->profile;
+	const struct profile *profile = g->profile;
 
 	g->diff->runs_with[SUBJECT_REGION][g->side] += !!profile->nr_regions;
 	for (size_t i = 0; i < profile->nr_regions; i++) {
@@ -206,26 +223,26 @@ static void add_regions(struct gathering *g)
 		add_figure(g, "", "count",
 			   count_cell(g->report, region->count));
 		add_measures(g, "", profile->of_regions, region->total,
-			     region->absent);
+			     region->absent, NULL);
 	}
 }
 
 static void add_function(struct gathering *g, const char *name,
 			 const struct node *sum, bool with_total)
 {
-	const struct profile *profile = &g->report->profile;
+	const struct profile *profile = g->profile;
 
 	start_subject(g, SUBJECT_FUNCTION, name);
 	g->calls = profile->stream_flags & REC_STREAM_NO_CALLS ? 0 : sum->calls;
 	if (profile->stream_flags & REC_STREAM_NO_CALLS)
 		add_figure(g, "", "visits", count_cell(g->report, sum->visits));
-	else
+	else if (!profile->sampled)
 		add_figure(g, "", "calls", count_cell(g->report, sum->calls));
-	add_measures(g, "self_", profile->of_calls, sum->self,
-		     sum->self_absent);
+	add_measures(g, "self_", profile->of_calls, sum->self, sum->self_absent,
+		     sum);
 	if (with_total)
 		add_measures(g, "total_", profile->of_calls, sum->total,
-			     sum->total_absent);
+			     sum->total_absent, sum);
 }
 
 /*
@@ -234,7 +251,7 @@ static void add_function(struct gathering *g, const char *name,
  */
 static void add_functions(struct gathering *g)
 {
-	const struct profile *profile = &g->report->profile;
+	const struct profile *profile = g->profile;
 	struct node *unnamed = NULL;
 	struct tallies tallies;
 
@@ -256,20 +273,30 @@ static void add_functions(struct gathering *g)
 	tallies_free(&tallies);
 }
 
+static void use_profile(struct gathering *g, const struct profile *profile)
+{
+	g->profile = profile;
+	g->moving = find_moving(profile);
+}
+
 int diff_add(struct diff *diff, enum side side, const char *path)
 {
 	struct gathering g = { .diff = diff, .side = side };
+	const struct profile *functions;
 	const struct summary *summary;
 
 	g.report = report_open(path, diff->options);
-	summary = g.report ? summary_make(g.report) : NULL;
+	functions = g.report ? report_functions(g.report) : NULL;
+	summary = functions ? summary_make(g.report) : NULL;
 	if (summary) {
 		diff->runs[side]++;
 		diff->runs_with[SUBJECT_TOTAL][side]++;
-		g.moving = find_moving(&g.report->profile);
+		diff->nr_profiled += functions->sampled;
 		check_run(diff, g.report, summary, side);
 		add_totals(&g, &summary->whole);
+		use_profile(&g, &g.report->profile);
 		add_regions(&g);
+		use_profile(&g, functions);
 		add_functions(&g);
 	}
 	report_close(g.report);
@@ -345,6 +372,25 @@ static bool mixes_scopes(const struct diff *diff, const struct figure *figure)
 	       figure != diff->duration && figure != diff->time;
 }
 
+/* Calls have the hooks taken off, and samples include the kernel. */
+static bool mixes_profiles(const struct diff *diff)
+{
+	return diff->nr_profiled &&
+	       diff->nr_profiled != diff->runs[OLD] + diff->runs[NEW];
+}
+
+double sampling_noise(const struct figure *figure)
+{
+	return sqrt(figure->sampling[OLD]) / figure->runs[OLD].n +
+	       sqrt(figure->sampling[NEW]) / figure->runs[NEW].n;
+}
+
+double figure_noise(const struct figure *figure)
+{
+	return fmax(interval_margin(&figure->runs[OLD], &figure->runs[NEW]),
+		    sampling_noise(figure));
+}
+
 void diff_finish(struct diff *diff)
 {
 	check_all_runs(diff);
@@ -362,6 +408,9 @@ void diff_finish(struct diff *diff)
 			if (subject->kind == SUBJECT_TOTAL &&
 			    mixes_scopes(diff, f))
 				f->fault = "the board's in only some runs";
+			if (subject->kind == SUBJECT_FUNCTION &&
+			    mixes_profiles(diff))
+				f->fault = "sampled in only some runs";
 			if (!f->fault && f->never_moved)
 				f->fault = "the counter never moved";
 		}

@@ -45,6 +45,8 @@ struct figure {
 	bool never_moved; /* its counter did not move at all in some run */
 	/* The largest error in a side's sum that comes from split rows. */
 	double error[NR_SIDES];
+	/* The sum of the squares of its runs' sampling errors. */
+	double sampling[NR_SIDES];
 	const char *fault; /* why it cannot be compared, or NULL */
 	enum verdict verdict;
 	struct figure *next;
@@ -101,6 +103,7 @@ struct diff {
 	const char *no_command, *why_no_command;
 	unsigned int nr_sampled; /* runs that have samples of the board */
 	unsigned int nr_targets_only; /* and those with samples of a command */
+	unsigned int nr_profiled; /* runs whose functions come from samples */
 	/* Among the totals: the duration, and the figure that "time" means. */
 	struct figure *duration, *time;
 	struct spread measured[NR_SIDES];
@@ -133,6 +136,14 @@ void diff_finish(struct diff *diff);
  * Returns as view.run() does.
  */
 int diff_write(const struct diff *diff, uint64_t top, struct table *table);
+
+/*
+ * How far chance may have moved the difference of the means: the runs' spread or the
+ * sampling error, whichever is larger. It is 0 if neither is known.
+ */
+double figure_noise(const struct figure *figure);
+/* The part of that which comes from sampling. */
+double sampling_noise(const struct figure *figure);
 
 /* A copy that lasts as long as @diff. Equal texts give the same pointer. */
 static inline const char *diff_text(struct diff *diff, const char *text)

@@ -157,11 +157,6 @@ static const char *obstacle(const struct gate *gate, const struct diff *diff,
 	return NULL;
 }
 
-static double noise(const struct figure *figure)
-{
-	return fmax(interval_margin(&figure->runs[OLD], &figure->runs[NEW]), 0);
-}
-
 static double cut_error(const struct figure *figure)
 {
 	return figure->error[OLD] / figure->runs[OLD].n +
@@ -181,7 +176,7 @@ static enum verdict judge(const struct gate *gate, const struct diff *diff,
 		return VERDICT_FAILED;
 	if (obstacle(gate, diff, subject, figure))
 		return VERDICT_NOT_COMPARABLE;
-	margin = noise(figure) + cut_error(figure);
+	margin = figure_noise(figure) + cut_error(figure);
 	if (worse - margin > allowed)
 		return VERDICT_REGRESSION;
 	return worse + margin <= allowed ? VERDICT_PASS : VERDICT_NOISY;
@@ -237,6 +232,15 @@ int gate_judge(const struct gate *gate, struct diff *diff, enum verdict *worst)
 	return 0;
 }
 
+static const char *remedy_for_noise(const struct figure *f)
+{
+	if (cut_error(f) > figure_noise(f))
+		return "the cut splits samples, so record with a shorter -I";
+	if (sampling_noise(f) == figure_noise(f))
+		return "it has too few samples, so record more runs, or with a shorter -I";
+	return "record more runs";
+}
+
 static void explain(const struct gate *gate, const struct diff *diff,
 		    const struct subject *subject, const struct figure *f)
 {
@@ -253,11 +257,8 @@ static void explain(const struct gate *gate, const struct diff *diff,
 	case VERDICT_NOISY:
 		msg_error("too noisy: %s of %s %s changed by %+.2f%%, give or take %.2f, which may be either side of %+g%%; %s",
 			  f->metric, kind, subject->name, change,
-			  100 * (noise(f) + cut_error(f)) / old->mean,
-			  gate->limit,
-			  cut_error(f) > noise(f) ?
-				  "the cut splits samples, so record with a shorter -I" :
-				  "record more runs");
+			  100 * (figure_noise(f) + cut_error(f)) / old->mean,
+			  gate->limit, remedy_for_noise(f));
 		break;
 	case VERDICT_NOT_COMPARABLE:
 		msg_error("not comparable: %s of %s %s: %s", f->metric, kind,

@@ -77,7 +77,7 @@ static void put_figure(const struct diff *diff, const struct subject *subject,
 {
 	const struct spread *old = &f->runs[OLD], *new = &f->runs[NEW];
 	double change = new->mean - old->mean;
-	double margin = f->fault ? NAN : interval_margin(old, new);
+	double margin = f->fault ? NAN : figure_noise(f);
 	const char *words = note(diff, f, change, margin);
 	struct cell cells[MAX_COLUMNS], *cell = cells;
 	char text[NOTE_LEN];
@@ -118,6 +118,12 @@ static bool is_zero_off_time(const struct figure *figure)
 	       !figure->runs[OLD].mean && !figure->runs[NEW].mean;
 }
 
+static bool both_have_functions(const struct diff *diff)
+{
+	return diff->runs_with[SUBJECT_FUNCTION][OLD] &&
+	       diff->runs_with[SUBJECT_FUNCTION][NEW];
+}
+
 int diff_write(const struct diff *diff, uint64_t top, struct table *table)
 {
 	uint64_t shown[NR_SUBJECT_KINDS] = {};
@@ -138,6 +144,10 @@ int diff_write(const struct diff *diff, uint64_t top, struct table *table)
 
 		if (!subject->gated && subject->kind >= SUBJECT_REGION &&
 		    !view_filter(diff->options, subject->name))
+			continue;
+		/* An older recording has no samples of code to set beside these. */
+		if (!subject->gated && subject->kind == SUBJECT_FUNCTION &&
+		    diff->nr_profiled && !both_have_functions(diff))
 			continue;
 		if (++shown[subject->kind] > top && !subject->gated) {
 			left_out++;

@@ -170,11 +170,41 @@ static void chrome_slice(struct trace_writer *trace, struct track *track,
 	end_event(trace->out, begin ? ",\"ph\":\"B\"" : ",\"ph\":\"E\"", time);
 }
 
+static void chrome_sample(struct trace_writer *trace, const struct track *track,
+			  uint64_t time, unsigned int cpu,
+			  const struct trace_stack *stack)
+{
+	put_prefix(trace->out, track->state);
+	fprintf(trace->out,
+		",\"name\":\"sample\",\"sf\":%zu,\"args\":{\"cpu\":%u}",
+		stack->id, cpu);
+	end_event(trace->out, ",\"ph\":\"P\"", time);
+}
+
+/* A sample's "sf" is a key of this table. */
+static void put_stacks(const struct trace_writer *trace)
+{
+	FILE *out = trace->out;
+
+	for (size_t i = 0; i < trace->nr_stacks; i++) {
+		const struct trace_stack *stack = trace->stacks[i];
+
+		fprintf(out, "%s\n\"%zu\":{\"category\":",
+			i ? "," : ",\"stackFrames\":{", stack->id);
+		text_json(out, stack->function->module);
+		put_name(out, stack->function->name);
+		if (stack->caller)
+			fprintf(out, ",\"parent\":\"%zu\"", stack->caller->id);
+		fputs(i + 1 < trace->nr_stacks ? "}" : "}}", out);
+	}
+}
+
 static const struct trace_ops chrome_ops = {
 	.track = chrome_track,
 	.values = chrome_values,
 	.mark = chrome_mark,
 	.slice = chrome_slice,
+	.sample = chrome_sample,
 };
 
 static int chrome_write(struct report *report, struct outfile *output)
@@ -192,7 +222,9 @@ static int chrome_write(struct report *report, struct outfile *output)
 		"{\"pid\":%u,\"ph\":\"M\",\"name\":\"process_sort_index\",\"args\":{\"sort_index\":-1}}",
 		TRACE_MADE_UP_ID);
 	err = trace_walk(&self.trace);
-	fputs("\n]}\n", output->file);
+	fputs("\n]", output->file);
+	put_stacks(&self.trace);
+	fputs("}\n", output->file);
 	if (fclose(self.draft) && !err)
 		err = -ENOMEM;
 	free(self.draft_text);
@@ -207,5 +239,5 @@ const struct format format_chrome = {
 	.endings = { ".trace.json", ".chrome.json" },
 	.help = "a trace in Chrome's JSON",
 	.write = chrome_write,
-	.takes = VIEW_THREADS | VIEW_PER_CPU | VIEW_PROCESS,
+	.takes = VIEW_THREADS | VIEW_PER_CPU | VIEW_PROCESS | VIEW_PROFILE,
 };

@@ -60,8 +60,9 @@ static int folded_write(struct report *report, struct outfile *output)
 
 	if (err)
 		return err;
+	warn_of_no_callers(report);
 	pool_init(&stack.text);
-	for (node = report->profile.root->child; node && !ferror(output->file);
+	for (node = weight.profile->root->child; node && !ferror(output->file);
 	     node = node_next(node)) {
 		enter(&stack, node);
 		if (!weight_of(&weight, node))
@@ -85,5 +86,5 @@ const struct format format_folded = {
 	.endings = { ".folded" },
 	.help = "stacks and their weights, a line each",
 	.write = folded_write,
-	.takes = VIEW_THREADS | VIEW_WEIGHT | VIEW_PROCESS,
+	.takes = VIEW_THREADS | VIEW_CODE,
 };

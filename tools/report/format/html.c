@@ -74,10 +74,14 @@ static void write_names(const struct profile *profile,
 static int write_graphs(struct report *report, FILE *out)
 {
 	struct weight weights[MAX_WEIGHTS], first = { .name = "" };
-	unsigned int nr = weights_list(&report->profile, weights), i;
+	const struct profile *profile = report_functions(report);
 	struct numbering names = {};
+	unsigned int nr, i;
 	int err = 0;
 
+	if (!profile)
+		return -ECANCELED;
+	nr = weights_list(profile, weights);
 	if (nr || report->options->weight)
 		err = weight_choose(report, &first);
 	if (err)
@@ -91,13 +95,13 @@ static int write_graphs(struct report *report, FILE *out)
 				       .max_frames = MAX_FRAMES / (2 * nr) };
 
 		weight_check(report, graph.weight);
-		graph_lay_out(&graph, &report->profile);
+		graph_lay_out(&graph, profile);
 		fputs(comma(i), out);
 		write_graph(&graph, &names, out);
 		free(graph.frames);
 	}
 	fputs("],\n", out);
-	write_names(&report->profile, &names, out);
+	write_names(profile, &names, out);
 	numbering_free(&names);
 	return 0;
 }
@@ -144,5 +148,5 @@ const struct format format_html = {
 	.endings = { ".html", ".htm" },
 	.help = "one page with plots, graphs and tables, for use offline",
 	.write = html_write,
-	.takes = VIEW_ANY | VIEW_WEIGHT,
+	.takes = VIEW_ANY,
 };

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "report/format/formats.h"
+#include "report/format/numbering.h"
 #include "report/format/protobuf.h"
 #include "report/format/text.h"
 #include "report/format/trace.h"
@@ -19,6 +20,7 @@ enum field {
 	PACKET_INTERNED_DATA = 12,
 	PACKET_SEQUENCE_FLAGS = 13,
 	PACKET_TRACK_DESCRIPTOR = 60,
+	PACKET_PERF_SAMPLE = 66,
 
 	DESCRIPTOR_UUID = 1,
 	DESCRIPTOR_NAME = 2,
@@ -43,8 +45,26 @@ enum field {
 	EVENT_DOUBLE_VALUE = 44,
 
 	INTERNED_EVENT_NAMES = 2,
+	INTERNED_FUNCTION_NAMES = 5,
+	INTERNED_FRAMES = 6,
+	INTERNED_CALLSTACKS = 7,
+	INTERNED_MAPPING_PATHS = 17,
+	INTERNED_MAPPINGS = 19,
 	INTERNED_IID = 1,
 	INTERNED_NAME = 2,
+
+	MAPPING_PATH_IID = 7,
+
+	FRAME_NAME_IID = 2,
+	FRAME_MAPPING_IID = 3,
+	FRAME_OFFSET = 4,
+
+	CALLSTACK_FRAME_IID = 2,
+
+	SAMPLE_CPU = 1,
+	SAMPLE_PID = 2,
+	SAMPLE_TID = 3,
+	SAMPLE_CALLSTACK_IID = 4,
 };
 
 enum event_type {
@@ -58,14 +78,17 @@ enum event_type {
 #define SEQUENCE_STATE_CLEARED 1
 #define SEQUENCE_NEEDS_STATE 2
 
-/* A packet has at most one user's text. Its other fields fit in this. */
+/* A packet has at most one user's text, or one stack. Its other fields fit in this. */
 #define PACKET_ROOM 256
+/* A frame's number takes at most 6 bytes, with its tag. */
+#define MAX_FRAMES (TEXT_SIZE / 6)
 
 struct perfetto {
 	struct trace_writer trace;
 	uint64_t nr_uuids;
 	struct map processes; /* a UUID, by pid */
-	struct map named; /* the functions whose name has been sent */
+	struct map named; /* what has been sent, by its number and its field */
+	struct numbering modules;
 	char *end; /* of the packet */
 	char packet[TEXT_SIZE + PACKET_ROOM];
 };
@@ -129,7 +152,7 @@ static void perfetto_track(struct trace_writer *trace, struct track *track)
 	/* A counter is described with its first value, as it may have none. */
 	if (track->nr_series)
 		return;
-	if (track->tid < TRACE_MADE_UP_ID) {
+	if (track->tid < TRACE_MADE_UP_ID || track->kind == TRACK_SAMPLES) {
 		at = add_text(self->end, THREAD_NAME, track->name);
 		at = pb_uint(at, THREAD_TID, track->tid);
 		at = pb_uint(at, THREAD_PID, track->pid);
@@ -187,22 +210,104 @@ static void perfetto_mark(struct trace_writer *trace, struct track *track,
 	send_packet(self, end_event(self, at, *uuid, TYPE_INSTANT, time));
 }
 
-/* Sends a function's name once, and returns the number that stands for it. */
-static uint64_t intern(struct perfetto *self, const struct function *function)
+/* Returns true only at the first call for this number of this table. */
+static bool is_new(struct perfetto *self, enum field table, uint64_t iid)
 {
-	uint64_t iid = function->index + 1;
-	char *at;
+	if (map_get(&self->named, iid, table))
+		return false;
+	map_put(&self->named, iid, table, self);
+	return true;
+}
 
-	if (map_get(&self->named, iid, 0))
-		return iid;
-	map_put(&self->named, iid, 0, self);
-	at = add_text(self->end, INTERNED_NAME, function->name);
+/* Ends an entry of one of the tables of interned data. */
+static void send_interned(struct perfetto *self, char *at, enum field table,
+			  uint64_t iid)
+{
 	at = pb_uint(at, INTERNED_IID, iid);
-	at = pb_wrap(at, INTERNED_EVENT_NAMES, self->end);
+	at = pb_wrap(at, table, self->end);
 	at = pb_wrap(at, PACKET_INTERNED_DATA, self->end);
 	at = pb_uint(at, PACKET_SEQUENCE_FLAGS, SEQUENCE_NEEDS_STATE);
 	send_packet(self, at);
+}
+
+static void send_text(struct perfetto *self, enum field table, uint64_t iid,
+		      const char *text)
+{
+	send_interned(self, add_text(self->end, INTERNED_NAME, text), table,
+		      iid);
+}
+
+/* These send their subject once, and return the number that stands for it. */
+static uint64_t intern(struct perfetto *self, const struct function *function)
+{
+	uint64_t iid = function->index + 1;
+
+	if (is_new(self, INTERNED_EVENT_NAMES, iid))
+		send_text(self, INTERNED_EVENT_NAMES, iid, function->name);
 	return iid;
+}
+
+static uint64_t intern_module(struct perfetto *self, const char *module)
+{
+	uint64_t iid = numbering_of(&self->modules, module) + 1;
+
+	if (is_new(self, INTERNED_MAPPINGS, iid)) {
+		send_text(self, INTERNED_MAPPING_PATHS, iid, module);
+		send_interned(self, pb_uint(self->end, MAPPING_PATH_IID, iid),
+			      INTERNED_MAPPINGS, iid);
+	}
+	return iid;
+}
+
+static void intern_frame(struct perfetto *self, const struct function *function)
+{
+	uint64_t iid = function->index + 1, module;
+	char *at;
+
+	if (!is_new(self, INTERNED_FRAMES, iid))
+		return;
+	module = intern_module(self, function->module);
+	send_text(self, INTERNED_FUNCTION_NAMES, iid, function->name);
+	/* A frame stands for a whole function, but must have an offset. */
+	at = pb_uint(self->end, FRAME_OFFSET, 0);
+	at = pb_uint(at, FRAME_MAPPING_IID, module);
+	send_interned(self, pb_uint(at, FRAME_NAME_IID, iid), INTERNED_FRAMES,
+		      iid);
+}
+
+static uint64_t intern_stack(struct perfetto *self,
+			     const struct trace_stack *stack)
+{
+	const struct trace_stack *frame;
+	unsigned int nr = 0;
+	char *at = self->end;
+
+	if (!is_new(self, INTERNED_CALLSTACKS, stack->id))
+		return stack->id;
+	for (frame = stack; frame; frame = frame->caller)
+		intern_frame(self, frame->function);
+	for (frame = stack; frame && nr++ < MAX_FRAMES; frame = frame->caller)
+		at = pb_uint(at, CALLSTACK_FRAME_IID,
+			     frame->function->index + 1);
+	send_interned(self, at, INTERNED_CALLSTACKS, stack->id);
+	return stack->id;
+}
+
+static void perfetto_sample(struct trace_writer *trace,
+			    const struct track *track, uint64_t time,
+			    unsigned int cpu, const struct trace_stack *stack)
+{
+	struct perfetto *self = (struct perfetto *)trace;
+	char *at = pb_uint(self->end, SAMPLE_CALLSTACK_IID,
+			   intern_stack(self, stack));
+
+	at = pb_uint(at, SAMPLE_TID, track->tid);
+	at = pb_uint(at, SAMPLE_PID, track->pid);
+	at = pb_uint(at, SAMPLE_CPU, cpu);
+	at = pb_wrap(at, PACKET_PERF_SAMPLE, self->end);
+	at = pb_uint(at, PACKET_TIMESTAMP, time);
+	send_packet(self,
+		    pb_uint(at, PACKET_SEQUENCE_FLAGS, SEQUENCE_NEEDS_STATE));
 }
 
 static void perfetto_slice(struct trace_writer *trace, struct track *track,
@@ -228,6 +333,7 @@ static const struct trace_ops perfetto_ops = {
 	.values = perfetto_values,
 	.mark = perfetto_mark,
 	.slice = perfetto_slice,
+	.sample = perfetto_sample,
 };
 
 static int perfetto_write(struct report *report, struct outfile *output)
@@ -241,6 +347,7 @@ static int perfetto_write(struct report *report, struct outfile *output)
 				   SEQUENCE_STATE_CLEARED));
 	err = trace_walk(&self.trace);
 	trace_free(&self.trace);
+	numbering_free(&self.modules);
 	map_free(&self.named);
 	map_free(&self.processes);
 	return err;
@@ -251,6 +358,6 @@ const struct format format_perfetto = {
 	.endings = { ".pftrace", ".perfetto-trace", ".perfetto" },
 	.help = "a trace for Perfetto",
 	.write = perfetto_write,
-	.takes = VIEW_THREADS | VIEW_PER_CPU | VIEW_PROCESS,
+	.takes = VIEW_THREADS | VIEW_PER_CPU | VIEW_PROCESS | VIEW_PROFILE,
 	.binary = true,
 };

@@ -112,7 +112,7 @@ static void write_frame(const struct picture *picture,
 	fprintf(out,
 		"</title><rect width=\"100%%\" height=\"%u\" fill=\"#%06x\"/>"
 		"<text x=\"4\" y=\"13\">",
-		ROW, graph_colour(&picture->report->profile, function));
+		ROW, graph_colour(picture->graph.weight->profile, function));
 	text_xml(out, name);
 	fputs("</text></svg>\n", out);
 }
@@ -129,7 +129,8 @@ static int write_svg(struct report *report, FILE *out, bool inverted)
 	graph->weight = &weight;
 	graph->inverted = inverted;
 	graph->max_frames = MAX_FRAMES;
-	graph_lay_out(graph, &report->profile);
+	warn_of_no_callers(report);
+	graph_lay_out(graph, weight.profile);
 	for (size_t i = 0; i < graph->nr_frames; i++)
 		if (graph->frames[i].depth == picture.nr_rows)
 			picture.nr_rows++;
@@ -157,7 +158,7 @@ const struct format format_flame = {
 	.endings = { ".svg" },
 	.help = "the call tree as a flame graph, in SVG",
 	.write = flame_write,
-	.takes = VIEW_THREADS | VIEW_WEIGHT | VIEW_PROCESS,
+	.takes = VIEW_THREADS | VIEW_CODE,
 };
 
 const struct format format_icicle = {
@@ -165,5 +166,5 @@ const struct format format_icicle = {
 	.endings = { ".icicle.svg" },
 	.help = "each function above its callers, in SVG",
 	.write = icicle_write,
-	.takes = VIEW_THREADS | VIEW_WEIGHT | VIEW_PROCESS,
+	.takes = VIEW_THREADS | VIEW_CODE,
 };

@@ -4,6 +4,7 @@
 
 #include "common/util/message.h"
 #include "report/format/trace.h"
+#include "report/reader/code-samples.h"
 #include "report/reader/schedule.h"
 #include "report/view/summary.h"
 
@@ -95,7 +96,7 @@ static struct track *add_thread(struct trace_writer *trace,
 				const struct thread *thread,
 				enum track_kind kind)
 {
-	bool own = kind == TRACK_CALLS && thread->pid && !thread->task;
+	bool own = kind != TRACK_REGIONS && thread->pid && !thread->task;
 	struct track like = {
 		.kind = kind,
 		.name = thread->name,
@@ -116,6 +117,52 @@ static struct track *add_thread(struct trace_writer *trace,
 	return walk_add_track(trace, &like);
 }
 
+static struct track *thread_track(struct trace_writer *trace,
+				  const struct thread *thread,
+				  enum track_kind kind)
+{
+	struct track *track = map_get(&trace->threads, thread->index, kind);
+
+	if (!track) {
+		track = add_thread(trace, thread, kind);
+		map_put(&trace->threads, thread->index, kind, track);
+	}
+	return track;
+}
+
+static struct trace_stack *find_stack(struct trace_writer *trace,
+				      const struct trace_stack *caller,
+				      const struct function *function)
+{
+	struct trace_stack *stack = map_get(&trace->callees, (uintptr_t)caller,
+					    (uintptr_t)function);
+
+	if (stack)
+		return stack;
+	stack = pool_zalloc(&trace->pool, sizeof(*stack));
+	array_add(trace->stacks, trace->nr_stacks, stack);
+	*stack = (struct trace_stack){ caller, function,
+				       .id = trace->nr_stacks };
+	map_put(&trace->callees, (uintptr_t)caller, (uintptr_t)function, stack);
+	return stack;
+}
+
+/* A viewer shows idle time as a gap, and has no place for counts with no sample. */
+static int take_sample(void *context, const struct code_sample *sample)
+{
+	struct trace_writer *trace = context;
+	struct trace_stack *stack = NULL;
+
+	if (!sample->frames->address)
+		return 0;
+	for (unsigned int i = sample->nr_frames; i--;)
+		stack = find_stack(trace, stack, sample->frames[i].function);
+	trace->ops->sample(trace,
+			   thread_track(trace, sample->thread, TRACK_SAMPLES),
+			   walk_time(trace, sample->time), sample->cpu, stack);
+	return walk_error(trace);
+}
+
 static int take_slice(void *context, const struct slice *slice)
 {
 	const struct function *function = slice->function;
@@ -125,11 +172,9 @@ static int take_slice(void *context, const struct slice *slice)
 
 	if (function->kind == FUNCTION_REGION)
 		kind = TRACK_REGIONS;
-	track = map_get(&trace->threads, slice->thread->index, kind);
-	if (!track) {
-		track = add_thread(trace, slice->thread, kind);
-		map_put(&trace->threads, slice->thread->index, kind, track);
-	}
+	else if (trace->report->shows_samples)
+		return 0;
+	track = thread_track(trace, slice->thread, kind);
 	trace->ops->slice(trace, track, walk_time(trace, slice->time),
 			  slice->begin, function->name, function);
 	return walk_error(trace);
@@ -176,12 +221,16 @@ int trace_walk(struct trace_writer *trace)
 		err = report_schedule(report, take_time_slice, trace);
 	if (!err)
 		err = report_slices(report, take_slice, trace);
+	if (!err && trace->for_viewer && report->shows_samples)
+		err = report_code_samples(report, take_sample, trace);
 	return err;
 }
 
 void trace_free(struct trace_writer *trace)
 {
 	map_free(&trace->threads);
+	map_free(&trace->callees);
+	free(trace->stacks);
 	free(trace->tracks);
 	pool_free(&trace->pool);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Sends a recording, as events on tracks, to a format that has a time axis.
- * trace.c sends the marks, switches, regions and calls, and
- * trace-rows.c the samples.
+ * trace.c sends the marks, switches, regions, calls and sampled stacks, and
+ * trace-rows.c the counts.
  * Times count from the recording's start.
  */
 #ifndef FORMAT_TRACE_H
@@ -25,6 +25,7 @@ enum track_kind {
 	TRACK_REGIONS,
 	TRACK_CALLS,
 	TRACK_RUNNING, /* the threads that ran on one CPU */
+	TRACK_SAMPLES, /* the stacks of one thread */
 };
 
 /* One line of a plot: a derived metric, or a count per second. */
@@ -80,12 +81,20 @@ struct track {
 	void *state;
 };
 
+/* A path of calls that a sample found. Each has its own ID, which counts from 1. */
+struct trace_stack {
+	const struct trace_stack *caller; /* or NULL */
+	const struct function *function;
+	size_t id;
+};
+
 struct trace_writer;
 
 /*
  * Each track is announced before its first event, and its events are in order
  * of time. Slices nest. @function is NULL for a gap or a thread. The last values
  * are sent again with @start equal to @end, because viewers draw a value up to the next.
+ * Only a format for a viewer needs @sample. Those of one CPU are in order of time.
  */
 struct trace_ops {
 	void (*track)(struct trace_writer *trace, struct track *track);
@@ -97,6 +106,9 @@ struct trace_ops {
 	void (*slice)(struct trace_writer *trace, struct track *track,
 		      uint64_t time, bool begin, const char *name,
 		      const struct function *function);
+	void (*sample)(struct trace_writer *trace, const struct track *track,
+		       uint64_t time, unsigned int cpu,
+		       const struct trace_stack *stack);
 };
 
 /**
@@ -111,6 +123,9 @@ struct trace_ops {
  * @tracks: in order of their IDs
  * @nr_tracks: the length of @tracks
  * @threads: finds a track by its thread's index, or its CPU, and its kind
+ * @stacks: in order of their IDs
+ * @nr_stacks: the length of @stacks
+ * @callees: finds a stack by its caller and its function
  * @cpu_series: the series of each CPU's track
  * @ddr_series: the series of the DDR's track
  */
@@ -124,6 +139,9 @@ struct trace_writer {
 	struct track **tracks;
 	unsigned int nr_tracks;
 	struct map threads;
+	struct trace_stack **stacks;
+	size_t nr_stacks;
+	struct map callees;
 	struct series_list cpu_series, ddr_series;
 };
 

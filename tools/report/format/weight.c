@@ -3,11 +3,11 @@
 
 #include "common/util/message.h"
 #include "report/format/weight.h"
-#include "report/view/view.h"
+#include "report/view/columns.h"
 
 static struct weight of_measure(const struct profile *profile, unsigned int i)
 {
-	return (struct weight){ profile->measure[i], i,
+	return (struct weight){ profile, profile->measure[i], i,
 				profile->estimates & BIT(i) };
 }
 
@@ -22,18 +22,28 @@ unsigned int weights_list(const struct profile *profile,
 	for (i = 0; i < profile->nr_measures; i++)
 		if (i != profile->rank && profile->of_calls & BIT(i))
 			weights[nr++] = of_measure(profile, i);
-	if (!(profile->stream_flags & REC_STREAM_NO_CALLS))
-		weights[nr++] = (struct weight){ "calls", WEIGHT_CALLS, false };
+	if (!profile->sampled && !(profile->stream_flags & REC_STREAM_NO_CALLS))
+		weights[nr++] = (struct weight){ profile, "calls", WEIGHT_CALLS,
+						 false };
 	return nr;
 }
 
 void weight_check(struct report *report, const struct weight *weight)
 {
-	if (weight->measure != WEIGHT_CALLS &&
-	    report->profile.root->total_absent & BIT(weight->measure))
+	if (weight->measure == WEIGHT_CALLS)
+		return;
+	warn_of_ddr(report, weight->profile, BIT(weight->measure));
+	if (weight->profile->root->total_absent & BIT(weight->measure))
 		report_warn(report, true,
 			    "some functions have no count of %s (n/a in the tree view), and weigh nothing in its graphs",
 			    weight->name);
+}
+
+void warn_of_no_callers(struct report *report)
+{
+	if (!has_callers(report))
+		report_warn(report, true,
+			    "each stack has one function, since the samples have no callers; record with -g");
 }
 
 static int refuse(const char *name, const struct weight *weights,
@@ -53,17 +63,21 @@ int weight_choose(struct report *report, struct weight *weight)
 {
 	const char *name = report->options->weight;
 	struct weight weights[MAX_WEIGHTS];
-	unsigned int nr = weights_list(&report->profile, weights), i = 0;
+	const struct profile *profile = report_functions(report);
+	unsigned int nr, i = 0;
 
+	if (!profile)
+		return -ECANCELED;
+	nr = weights_list(profile, weights);
 	if (!nr) {
 		msg_error("%s has%s no %s", report->path,
 			  report_is_cut(report) ? ", between --from and --to," :
 						  "",
-			  view_tree.needs);
+			  NEEDS_FUNCTIONS);
 		return -ECANCELED;
 	}
 	if (name) {
-		int measure = profile_measure(&report->profile, name);
+		int measure = profile_measure(profile, name);
 
 		while (i < nr && strcasecmp(weights[i].name, name) &&
 		       (measure < 0 || weights[i].measure != measure))

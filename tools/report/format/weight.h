@@ -9,6 +9,7 @@
 #define WEIGHT_CALLS (-1)
 
 struct weight {
+	const struct profile *profile;
 	const char *name;
 	int measure; /* or WEIGHT_CALLS */
 	bool estimate;
@@ -21,6 +22,8 @@ unsigned int weights_list(const struct profile *profile,
 int weight_choose(struct report *report, struct weight *weight);
 /* Adds a warning if some functions lack @weight, and so are left out. */
 void weight_check(struct report *report, const struct weight *weight);
+/* Adds a warning if a graph must be flat. */
+void warn_of_no_callers(struct report *report);
 
 /* The weight of @node itself, without its callees. */
 static inline uint64_t weight_of(const struct weight *weight,

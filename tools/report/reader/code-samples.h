@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The pass over the samples that have a program counter. shares.c works out what
- * each one weighs, and code-samples.c finds its callers and their names.
+ * each one weighs, and frames.c finds its callers and their names.
  */
 #ifndef REPORT_CODE_SAMPLES_H
 #define REPORT_CODE_SAMPLES_H
 
 #include "report/reader/report.h"
-#include "report/unwind/unwind.h"
+
+#define NOT_SAMPLED "[not sampled]"
 
 /**
  * struct code_frame - one level of a sample's stack

@@ -7,6 +7,7 @@
 
 #include "common/util/message.h"
 #include "report/reader/cut.h"
+#include "report/reader/trigger.h"
 
 #define KIND_TIME 0x1
 #define KIND_MARK 0x2
@@ -139,6 +140,21 @@ static int try_slices(struct report *report, struct cut_edge *edge)
 	return ret;
 }
 
+/* The cut includes the period that fired, since that holds the cause. */
+static int cut_at_trigger(struct report *report, struct cut_edge *edge)
+{
+	struct trigger trigger;
+
+	if (report_trigger(report, false, &trigger))
+		return -ECANCELED;
+	edge->time = edge->end ? trigger.time : trigger.start;
+	if (trigger.time)
+		return 0;
+	msg_error("%s trigger: no sample of %s fired one; set evtrigger, and run peemu capture after it has fired",
+		  edge->option, report->path);
+	return -ECANCELED;
+}
+
 static int find_edge(struct report *report, struct cut_edge *edge)
 {
 	parse_edge(report, edge);
@@ -150,6 +166,8 @@ static int find_edge(struct report *report, struct cut_edge *edge)
 	if (edge->kinds & (KIND_FUNCTION | KIND_REGION) &&
 	    !(edge->found & KIND_TIME) && try_slices(report, edge))
 		return -ECANCELED;
+	if (!edge->found && !strcasecmp(edge->text, "trigger"))
+		return cut_at_trigger(report, edge);
 	if (!edge->found)
 		msg_error("%s '%s' is no %s, and no mark, function or region of %s; the summary lists its marks",
 			  edge->option, edge->text,

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adds the call paths and the regions of a stream to the profile. */
-#include <inttypes.h>
-
 #include "report/reader/replay.h"
 
 /* One value of one function: the sums of its paths above and below zero. */
@@ -105,22 +103,6 @@ static void fold_values(struct replay *r, struct call_path *path)
 	profile->calls += path->calls;
 }
 
-static struct node *thread_top(struct report *report,
-			       const struct thread *thread)
-{
-	struct profile *profile = &report->profile;
-	const char *name;
-
-	if (!report->options->threads)
-		return profile->root;
-	name = pool_printf(&profile->pool, "%s %" PRIu32, thread->name,
-			   thread->tid);
-	return profile_child(profile, profile->root,
-			     symbols_label(report->symbols, FUNCTION_THREAD,
-					   name),
-			     thread);
-}
-
 static void fold_task(struct replay *r, struct call_task *task)
 {
 	struct report *report = r->pass->report;
@@ -129,6 +111,7 @@ static void fold_task(struct replay *r, struct call_task *task)
 	bool idle = r->stream->rec.flags & REC_STREAM_IDLE &&
 		    amount_rounded(root->charges.self[0]);
 
+	profile->has_calls |= !!root->next;
 	/* Keep each path that ran inside the cut, and all its callers. */
 	root->charges.ran = false;
 	for (path = root->next; path; path = path->next) {
@@ -145,7 +128,10 @@ static void fold_task(struct replay *r, struct call_task *task)
 	for (unsigned int i = 0; i < r->nr; i++)
 		if (has_negative(task, i))
 			offset_negatives(r, task, i);
-	root->node = thread_top(report, task->thread);
+	root->node = report->options->threads ?
+			     profile_thread(report, profile, profile->root,
+					    task->thread) :
+			     profile->root;
 	for (path = root->next; path; path = path->next) {
 		if (!path->charges.ran)
 			continue;

@@ -34,6 +34,12 @@ static inline bool interval_has_gap(const struct interval *interval)
 	       interval->sample->flags & PEEMU_SAMPLE_GAP;
 }
 
+/* Whether its sample found anything but the idle task's own loop. */
+static inline bool interval_is_busy(const struct interval *interval)
+{
+	return interval->sample->pid || in_interrupt(interval->location);
+}
+
 /**
  * struct merge_ops - what a pass wants. A callback may be NULL.
  * @record: gets each thread record, also those that a sample stands for. The

@@ -53,8 +53,8 @@ bool piece_clip(struct piece *piece, uint64_t from, uint64_t to)
 	return true;
 }
 
-uint64_t count_before(uint64_t count, uint64_t start, uint64_t end,
-		      uint64_t time)
+static uint64_t count_before(uint64_t count, uint64_t start, uint64_t end,
+			     uint64_t time)
 {
 	double part;
 
@@ -65,10 +65,15 @@ uint64_t count_before(uint64_t count, uint64_t start, uint64_t end,
 						  count;
 }
 
+uint64_t count_between(uint64_t count, uint64_t start, uint64_t end,
+		       uint64_t from, uint64_t to)
+{
+	return count_before(count, start, end, to) -
+	       count_before(count, start, end, from);
+}
+
 uint64_t piece_share(const struct piece *piece, uint64_t count)
 {
-	uint64_t end = piece->row->time_ns;
-
-	return count_before(count, piece->online, end, piece->end) -
-	       count_before(count, piece->online, end, piece->start);
+	return count_between(count, piece->online, piece->row->time_ns,
+			     piece->start, piece->end);
 }

@@ -42,9 +42,9 @@ void piece_init(struct piece *piece, const struct row *row,
 /* Keeps what lies from @from to @to. Returns false if that is nothing. */
 bool piece_clip(struct piece *piece, uint64_t from, uint64_t to);
 
-/* The share of @count, counted evenly from @start to @end, that is before @time. */
-uint64_t count_before(uint64_t count, uint64_t start, uint64_t end,
-		      uint64_t time);
+/* The share of @count, counted evenly from @start to @end, from @from to @to. */
+uint64_t count_between(uint64_t count, uint64_t start, uint64_t end,
+		       uint64_t from, uint64_t to);
 
 /* Its share of one of the row's counts. The shares of all pieces add up. */
 uint64_t piece_share(const struct piece *piece, uint64_t count);

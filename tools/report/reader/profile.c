@@ -27,10 +27,13 @@ unsigned int profile_add_measure(struct profile *profile, const char *name)
 	return i;
 }
 
-void profile_start(struct profile *profile)
+void profile_start(struct profile *profile, size_t nr_phases)
 {
 	pool_init(&profile->pool);
 	profile->root = node_new(&profile->pool, profile, NULL, NULL);
+	while (profile->nr_phases < nr_phases)
+		array_add(profile->phases, profile->nr_phases,
+			  node_new(&profile->pool, profile, NULL, NULL));
 }
 
 void profile_free(struct profile *profile)
@@ -39,6 +42,7 @@ void profile_free(struct profile *profile)
 	if (profile->root)
 		pool_free(&profile->pool);
 	free(profile->regions);
+	free(profile->phases);
 }
 
 int profile_measure(const struct profile *profile, const char *name)
@@ -51,17 +55,36 @@ int profile_measure(const struct profile *profile, const char *name)
 	return -1;
 }
 
+void profile_rank_by(struct profile *profile, const char *name)
+{
+	int measure = name ? profile_measure(profile, name) : -1;
+
+	if (measure >= 0 && profile->of_calls & BIT(measure))
+		profile->rank = measure;
+}
+
 struct node *node_new(struct obstack *pool, const struct profile *profile,
 		      const struct function *function,
 		      const struct thread *thread)
 {
 	size_t values = profile->nr_measures * sizeof(uint64_t);
-	struct node *node = pool_zalloc(pool, sizeof(*node) + 2 * values);
+	struct node *node =
+		pool_zalloc(pool, sizeof(*node) +
+					  (profile->sampled ? 4 : 2) * values);
 
 	node->total = node->self + profile->nr_measures;
 	node->function = function;
 	node->thread = thread;
 	return node;
+}
+
+static void add_squares(const struct profile *profile, struct node *sum,
+			bool to_total, const struct node *node, bool total)
+{
+	for (unsigned int i = 0; profile->sampled && i < profile->nr_measures;
+	     i++)
+		node_squares(profile, sum, to_total)[i] +=
+			node_squares(profile, node, total)[i];
 }
 
 void node_add_self(struct node *sum, const struct node *node,
@@ -73,6 +96,16 @@ void node_add_self(struct node *sum, const struct node *node,
 	sum->self_absent |= node->self_absent;
 	for (unsigned int i = 0; i < profile->nr_measures; i++)
 		sum->self[i] += node->self[i];
+	add_squares(profile, sum, false, node, false);
+}
+
+void node_add_total(struct node *sum, const struct node *node,
+		    const struct profile *profile)
+{
+	sum->total_absent |= node->total_absent;
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		sum->total[i] += node->total[i];
+	add_squares(profile, sum, true, node, true);
 }
 
 static struct node *find_child(const struct profile *profile,
@@ -117,6 +150,21 @@ struct node *profile_child(struct profile *profile, struct node *parent,
 	return node;
 }
 
+struct node *profile_thread(struct report *report, struct profile *profile,
+			    struct node *root, const struct thread *thread)
+{
+	const char *name = thread->name;
+
+	/* The idle task has no ID. */
+	if (thread->tid || !profile->sampled)
+		name = pool_printf(&profile->pool, "%s %" PRIu32, name,
+				   thread->tid);
+	return profile_child(profile, root,
+			     symbols_label(report->symbols, FUNCTION_THREAD,
+					   name),
+			     thread);
+}
+
 struct region *profile_region(struct profile *profile,
 			      const struct function *function,
 			      const struct thread *thread)
@@ -143,22 +191,20 @@ static struct node *first_leaf(struct node *node)
 }
 
 /* Children come before their parent in this walk. */
-static void sum_totals(struct profile *profile)
+static void sum_totals(const struct profile *profile, struct node *root)
 {
-	struct node *node = first_leaf(profile->root);
+	struct node *node = first_leaf(root);
 
 	for (;;) {
 		struct node *parent = node->parent;
 
 		node->total_absent |= node->self_absent;
-		for (unsigned int i = 0; i < profile->nr_measures; i++) {
+		for (unsigned int i = 0; i < profile->nr_measures; i++)
 			node->total[i] += node->self[i];
-			if (parent)
-				parent->total[i] += node->total[i];
-		}
+		add_squares(profile, node, true, node, false);
 		if (!parent)
 			return;
-		parent->total_absent |= node->total_absent;
+		node_add_total(parent, node, profile);
 		node = node->sibling ? first_leaf(node->sibling) : parent;
 	}
 }
@@ -244,11 +290,11 @@ static int by_weight(const void *left, const void *right)
 		       strcmp(a->function->module, b->function->module);
 }
 
-static void warn_of_missing(struct report *report, struct missing **list,
-			    size_t nr, double all)
+static void warn_of_missing(struct report *report, double named,
+			    struct missing **list, size_t nr, double all)
 {
 	report_warn(report, true, "only %.1f%% of the profile could be named",
-		    floor(1000 * report->profile.named) / 10);
+		    floor(1000 * named) / 10);
 	qsort(list, nr, sizeof(*list), by_weight);
 	for (size_t i = 0; i < nr && i < MAX_MISSING_LISTED; i++) {
 		const struct function *function = list[i]->function;
@@ -264,9 +310,8 @@ static void warn_of_missing(struct report *report, struct missing **list,
 			    nr - MAX_MISSING_LISTED);
 }
 
-static void find_named_share(struct report *report)
+static void find_named_share(struct report *report, struct profile *profile)
 {
-	struct profile *profile = &report->profile;
 	bool weighed = profile->root->total[profile->rank];
 	struct missing **list = NULL;
 	double all = 0, unnamed = 0;
@@ -278,7 +323,9 @@ static void find_named_share(struct report *report)
 		uintptr_t key = (uintptr_t)n->function->module;
 		struct missing *missing;
 
-		all += n->function->kind == FUNCTION_IDLE ? 0 : weight;
+		if (n->function->kind != FUNCTION_IDLE &&
+		    n->function->kind != FUNCTION_LABEL)
+			all += weight;
 		if (n->function->kind != FUNCTION_UNNAMED)
 			continue;
 		missing = map_get(&modules, key, 0);
@@ -293,7 +340,7 @@ static void find_named_share(struct report *report)
 	}
 	profile->named = all ? 1 - unnamed / all : 1;
 	if (list && profile->named < ENOUGH_NAMED)
-		warn_of_missing(report, list, nr, all);
+		warn_of_missing(report, profile->named, list, nr, all);
 	map_free(&modules);
 	free(list);
 }
@@ -364,11 +411,22 @@ void profile_finish(struct report *report, uint64_t lost_switches)
 	profile->lost_switches = lost_switches;
 	map_free(&profile->children);
 	round_regions(profile);
-	sum_totals(profile);
+	sum_totals(profile, profile->root);
 	choose_rank(report);
+	profile_rank_by(profile, report->options->weight);
 	sort_children(profile);
 	warn_of_hooks(report);
 	warn_of_losses(report);
 	mark_estimates(report);
-	find_named_share(report);
+	find_named_share(report, profile);
+}
+
+void profile_finish_sampled(struct report *report, struct profile *profile)
+{
+	map_free(&profile->children);
+	sum_totals(profile, profile->root);
+	for (size_t i = 0; i < profile->nr_phases; i++)
+		sum_totals(profile, profile->phases[i]);
+	sort_children(profile);
+	find_named_share(report, profile);
 }

@@ -16,6 +16,8 @@ struct report;
 /* A measure is a clock, a counter, or "off_ns": the time switched out. */
 #define MAX_MEASURES 32
 #define MEASURE_OFF "off_ns"
+/* The last measure of a sampled profile: their number. */
+#define MEASURE_SAMPLES "samples"
 
 /* A thread, a source of an imported trace, or a user-level task of either. */
 struct thread {
@@ -51,17 +53,22 @@ struct region {
 };
 
 /*
- * What the call streams add up to. profile.c builds the structure, fold.c adds
- * each stream's numbers to it, and profile_finish() derives the rest.
+ * What the call streams add up to, or the samples. profile.c builds the structure,
+ * fold.c or sampled.c adds the numbers to it, and profile_finish() derives the rest.
  */
 struct profile {
+	bool sampled; /* it has no calls and no regions, but node_squares() */
+	bool has_calls; /* in a stream, though perhaps not inside the cut */
 	unsigned int nr_measures;
 	const char *measure[MAX_MEASURES]; /* names; the first is the clock */
 	uint32_t of_calls, of_regions; /* bit N: they have measure N */
+	uint32_t of_ddr; /* bit N: measure N is the DDR's, and no function's own */
 	uint32_t estimates; /* bit N: measure N was shared out by estimate */
 	unsigned int rank; /* the measure by which functions are sorted */
 	uint32_t stream_flags; /* REC_STREAM_* of any stream with functions */
 	struct node *root; /* it has no child if no function ran */
+	struct node **phases; /* a root for each, of samples with --phases */
+	size_t nr_phases;
 	size_t nr_nodes; /* without the root */
 	struct region **regions; /* in order of first use */
 	size_t nr_regions;
@@ -100,6 +107,20 @@ static inline struct node *node_next(const struct node *node)
 	return node->child ?: node_skip(node);
 }
 
+/* Of a sampled profile: for each measure, the sum of the squares of the weights. */
+static inline double *node_squares(const struct profile *profile,
+				   const struct node *node, bool total)
+{
+	return (double *)(node->total + (1 + total) * profile->nr_measures);
+}
+
+/*
+ * Of a sampled profile: the true share of the node's self or its @total is within
+ * this of the estimate, 19 times in 20. The whole is 1. NAN if nothing was sampled.
+ */
+double node_error(const struct profile *profile, const struct node *node,
+		  bool total, unsigned int measure);
+
 /* Returns a node that is in no tree, such as for a sum. */
 struct node *node_new(struct obstack *pool, const struct profile *profile,
 		      const struct function *function,
@@ -107,15 +128,22 @@ struct node *node_new(struct obstack *pool, const struct profile *profile,
 /* Adds all of @node but its totals. */
 void node_add_self(struct node *sum, const struct node *node,
 		   const struct profile *profile);
+/* Adds its totals. */
+void node_add_total(struct node *sum, const struct node *node,
+		    const struct profile *profile);
 
 /* The rest is for the reader alone. */
 
 /* @name is from report_text(). Returns its index, or MAX_MEASURES if none is free. */
 unsigned int profile_add_measure(struct profile *profile, const char *name);
 /* After the last measure is added. */
-void profile_start(struct profile *profile);
+void profile_start(struct profile *profile, size_t nr_phases);
+/* Ranks by the measure @name, which may be NULL, if the functions have it. */
+void profile_rank_by(struct profile *profile, const char *name);
 void profile_free(struct profile *profile);
-/* These two return the one that exists, or else add it. */
+/* These return the one that exists, or else add it. */
+struct node *profile_thread(struct report *report, struct profile *profile,
+			    struct node *root, const struct thread *thread);
 struct node *profile_child(struct profile *profile, struct node *parent,
 			   const struct function *function,
 			   const struct thread *thread);
@@ -124,5 +152,6 @@ struct region *profile_region(struct profile *profile,
 			      const struct thread *thread);
 /* Sums the totals, chooses the rank, sorts, and warns of what it finds. */
 void profile_finish(struct report *report, uint64_t lost_switches);
+void profile_finish_sampled(struct report *report, struct profile *profile);
 
 #endif /* REPORT_PROFILE_H */

@@ -15,6 +15,8 @@
 #include "report/reader/cut.h"
 #include "report/util/limits.h"
 #include "report/reader/sample-records.h"
+#include "report/reader/sampled.h"
+#include "report/reader/shares.h"
 #include "report/reader/streams.h"
 #include "report/reader/threads.h"
 
@@ -58,6 +60,8 @@ void report_warn(struct report *report, bool calls_only, const char *format,
 	char text[4096];
 	va_list args;
 
+	if (calls_only && report->brief)
+		return;
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
@@ -284,6 +288,7 @@ static int scan_record(void *context, const struct peemu_header *record)
 		r->lost_marks += record->lost;
 	} else if (is_sample(record)) {
 		scan_location(r, sample);
+		r->has_trigger |= !!(sample->flags & PEEMU_SAMPLE_TRIGGER);
 		scan->orphans += !r->cpus;
 		r->has_samples = r->cpus;
 		r->has_period |= !(sample->flags & PEEMU_SAMPLE_FIRST);
@@ -655,7 +660,7 @@ static int load(struct report *r)
 	if (open_file(r) || scan_file(r))
 		return -ECANCELED;
 	find_zero(r);
-	profile_start(&r->profile);
+	profile_start(&r->profile, 0);
 	if (cut_find(r, &cut))
 		return -ECANCELED;
 	r->from = cut.from;
@@ -664,7 +669,7 @@ static int load(struct report *r)
 		return -ECANCELED;
 	r->end = MAX(r->end, r->profile.end);
 	r->complete &= !r->profile.lost_events && !r->profile.damaged;
-	return apply_cut(r) ?: check_process(r);
+	return apply_cut(r) ?: check_process(r) ?: sampled_start(r);
 }
 
 struct report *report_open(const char *path,
@@ -694,6 +699,8 @@ void report_close(struct report *r)
 		return;
 	parts_close(&r->parts);
 	profile_free(&r->profile);
+	profile_free(&r->sampled);
+	accounts_free(r->accounts);
 	streams_free(r->streams);
 	symbols_free(r->symbols);
 	map_free(&r->texts);

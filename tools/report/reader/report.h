@@ -8,7 +8,10 @@
  *	cut.c      finds the times that --from and --to mean
  *	replay.c   replays the calls into the tree of profile.c; see replay.h
  *	samples.c  turns the samples into rows, with unpack.c and piece.c
+ *	merge.c    joins each sample with its thread records and its stack
  *	threads.c  sums each thread's counts, which thread-records.c reads
+ *	sampled.c  builds a tree from the samples of code; see code-samples.h
+ *	trigger.c  finds the sample that fired a capture's trigger
  *	schedule.c follows the switches of each CPU
  *
  * Rows and slices are not kept. Each user makes a pass over the file for them,
@@ -72,6 +75,7 @@ struct report {
 	bool has_period; /* a sample follows the first reading of its stream */
 	bool has_locations; /* samples have a program counter */
 	bool has_stacks; /* not only the trigger's has a stack */
+	bool has_trigger; /* a sample fired it */
 	bool jittered; /* they keep no step with periodic work */
 	bool has_threads; /* it has thread records */
 	bool has_target; /* some of them are the command's */
@@ -92,7 +96,11 @@ struct report {
 	size_t nr_warnings;
 
 	struct symbols *symbols;
-	struct profile profile;
+	struct profile profile; /* of calls and regions */
+	/* Its measures and its rank are set, but its tree waits for report_functions(). */
+	struct profile sampled;
+	bool shows_samples; /* the views of functions use @sampled */
+	bool brief; /* leave out the warnings about functions from now on */
 
 	struct obstack pool; /* for any memory that may last until the close */
 
@@ -100,6 +108,7 @@ struct report {
 	struct map texts;
 	struct parts parts;
 	struct streams *streams;
+	struct accounts *accounts;
 	uint64_t calls_limit; /* calls from this offset on follow damage */
 };
 
@@ -107,6 +116,12 @@ struct report {
 struct report *report_open(const char *path,
 			   const struct report_options *options);
 void report_close(struct report *report);
+
+/* The tree that the views of functions show, or NULL after a message. */
+const struct profile *report_functions(struct report *report);
+
+#define EVEN_SAMPLES \
+	"the samples are evenly spaced, so work that repeats in step with them can be misread; peemu record avoids that, unless it has --no-jitter"
 
 /* As map_intern_name(), with a copy that lasts as long as @report. */
 const char *report_text(struct report *report, const char *text);

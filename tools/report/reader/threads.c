@@ -29,31 +29,6 @@ struct thread_pass {
 	size_t nr_rows; /* in all phases that are held */
 };
 
-static size_t phase_at(const struct thread_pass *pass, uint64_t time)
-{
-	return count_up_to(pass->report->marks, pass->nr_marks,
-			   sizeof(struct mark), time);
-}
-
-/* Finds the phases that @record reaches into. Returns false if there is none. */
-static bool find_phases(const struct thread_pass *pass,
-			const struct peemu_thread_counts *record, size_t *first,
-			size_t *last)
-{
-	const struct report *report = pass->report;
-	uint64_t start = record->begin_ns;
-	/* A coarse clock can give a record no length. */
-	uint64_t end = MAX(record->header.time_ns, start + 1);
-
-	start = MAX(start, report->from);
-	end = MIN(end, report->to);
-	if (start >= end)
-		return false;
-	*first = phase_at(pass, start);
-	*last = phase_at(pass, end - 1);
-	return true;
-}
-
 static int note_last(void *context, const struct peemu_thread_counts *record)
 {
 	struct thread_pass *pass = context;
@@ -61,7 +36,8 @@ static int note_last(void *context, const struct peemu_thread_counts *record)
 
 	pass->nr_records++;
 	/* Phases are finished in order, so the later ones wait for this one. */
-	if (find_phases(pass, record, &first, &last))
+	if (find_phases(pass->report, pass->nr_marks, record->begin_ns,
+			record->header.time_ns, &first, &last))
 		pass->phases[first].last_record = pass->nr_records;
 	return 0;
 }
@@ -111,22 +87,37 @@ static int finish_phases(struct thread_pass *pass, uint64_t nr_records)
 static uint64_t share(const struct peemu_thread_counts *record, uint64_t count,
 		      uint64_t from, uint64_t to)
 {
-	uint64_t start = record->begin_ns, end = record->header.time_ns;
-
-	return count_before(count, start, end, to) -
-	       count_before(count, start, end, from);
+	return count_between(count, record->begin_ns, record->header.time_ns,
+			     from, to);
 }
 
-static void split(struct peemu_thread_counts *part,
-		  const struct peemu_thread_counts *record,
-		  unsigned int nr_values, uint64_t from, uint64_t to)
+const struct peemu_thread_counts *
+record_in_phase(const struct report *report, size_t nr_marks, size_t phase,
+		const struct peemu_thread_counts *record,
+		union rec_thread *room)
 {
+	struct peemu_thread_counts *part = &room->counts;
+	uint64_t from, to;
+
+	phase_edges(report, nr_marks, phase, &from, &to);
+	if (from == to)
+		return NULL;
+	if (record->begin_ns >= from && record->header.time_ns <= to)
+		return record;
 	*part = *record;
 	part->flags |= THREAD_SPLIT;
 	part->run_ns = share(record, record->run_ns, from, to);
 	part->switches = share(record, record->switches, from, to);
-	for (unsigned int i = 0; i < nr_values; i++)
+	for (unsigned int i = 0; i < report->info.nr_values; i++)
 		part->value[i] = share(record, record->value[i], from, to);
+	return part;
+}
+
+int refuse_threads(const struct report *report)
+{
+	return report_refuse(report, MAX_THREAD_ROWS,
+			     "threads, counted once for each phase of a period",
+			     "cut it with --from and --to");
 }
 
 static void add_count(struct command_count *sum, uint64_t part, uint64_t whole,
@@ -158,19 +149,14 @@ static int add_to_phase(struct thread_pass *pass, size_t i,
 			const struct peemu_thread_counts *record)
 {
 	const struct report *report = pass->report;
-	uint64_t from = i ? report->marks[i - 1].time : report->from;
-	uint64_t to = i < pass->nr_marks ? report->marks[i].time : report->to;
-	const struct peemu_thread_counts *part = record;
 	unsigned int nr_values = report->info.nr_values;
+	const struct peemu_thread_counts *part;
 	struct thread_sums *sums;
 	union rec_thread room;
 
-	if (from == to)
+	part = record_in_phase(report, pass->nr_marks, i, record, &room);
+	if (!part)
 		return 0;
-	if (record->begin_ns < from || record->header.time_ns > to) {
-		split(&room.counts, record, nr_values, from, to);
-		part = &room.counts;
-	}
 	sums = get_sums(pass, i);
 	pass->nr_rows -= sums->threads.nr;
 	if (!thread_table_add(&sums->threads, part))
@@ -178,11 +164,7 @@ static int add_to_phase(struct thread_pass *pass, size_t i,
 	pass->nr_rows += sums->threads.nr;
 	if (record->flags & PEEMU_THREAD_TARGET)
 		add_to_command(&sums->command, nr_values, part, record);
-	if (pass->nr_rows <= MAX_THREAD_ROWS)
-		return 0;
-	return report_refuse(report, MAX_THREAD_ROWS,
-			     "threads, counted once for each phase of a period",
-			     "cut it with --from and --to");
+	return pass->nr_rows <= MAX_THREAD_ROWS ? 0 : refuse_threads(report);
 }
 
 static int add_record(void *context, const struct peemu_thread_counts *record)
@@ -191,7 +173,8 @@ static int add_record(void *context, const struct peemu_thread_counts *record)
 	size_t first, last;
 	int ret = 0;
 
-	if (find_phases(pass, record, &first, &last))
+	if (find_phases(pass->report, pass->nr_marks, record->begin_ns,
+			record->header.time_ns, &first, &last))
 		for (size_t i = first; !ret && i <= last; i++)
 			ret = add_to_phase(pass, i, record);
 	return ret ?: finish_phases(pass, ++pass->nr_records);

@@ -7,6 +7,7 @@
 #define REPORT_THREADS_H
 
 #include "common/rows/threads.h"
+#include "report/reader/phases.h"
 #include "report/reader/thread-records.h"
 
 /* Among a row's PEEMU_THREAD_* flags: it has a share of a split record. */
@@ -55,5 +56,13 @@ typedef int thread_sums_fn(void *context, struct thread_sums *sums);
  */
 int report_threads(struct report *report, bool by_phase, thread_sums_fn *fn,
 		   void *context);
+
+/* The part of @record that lies in @phase, or NULL. It may be made in @room. */
+const struct peemu_thread_counts *
+record_in_phase(const struct report *report, size_t nr_marks, size_t phase,
+		const struct peemu_thread_counts *record,
+		union rec_thread *room);
+/* Says that the recording is past MAX_THREAD_ROWS. Returns -ECANCELED. */
+int refuse_threads(const struct report *report);
 
 #endif /* REPORT_THREADS_H */

@@ -308,7 +308,11 @@ const struct function *symbols_label(struct symbols *s, enum function_kind kind,
 	struct function *function = map_get(&s->labels, kind, key);
 
 	if (!function) {
-		function = new_function(s, kind, modules[kind], name);
+		function = new_function(s, kind,
+					kind == FUNCTION_LABEL ?
+						intern(s, name) :
+						modules[kind],
+					name);
 		map_put(&s->labels, kind, key, function);
 	}
 	return function;

@@ -27,6 +27,7 @@ enum function_kind {
 	FUNCTION_IDLE,
 	FUNCTION_REGION,
 	FUNCTION_THREAD, /* the top of a thread's tree, with --threads */
+	FUNCTION_LABEL, /* such as [truncated]; it is a module of its own */
 };
 
 /*

@@ -33,6 +33,18 @@ int options_take(struct report_options *options, int option, const char *text)
 		return 0;
 	case OPTION_TOP:
 		return option_count("--top", text, &options->top);
+	case 'a':
+		options->whole_board = true;
+		return 0;
+	case OPTION_PROFILE:
+		if (!strcasecmp(text, "calls"))
+			options->profile = PROFILE_CALLS;
+		else if (!strcasecmp(text, "samples"))
+			options->profile = PROFILE_SAMPLES;
+		else
+			return option_refuse("--profile", text,
+					     "expected calls or samples");
+		return 0;
 	case OPTION_FILTER:
 		array_add(options->filters, options->nr_filters, text);
 		return 0;

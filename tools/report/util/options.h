@@ -7,6 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum profile_choice {
+	PROFILE_CALLS = 1,
+	PROFILE_SAMPLES,
+};
+
 struct report_options {
 	const struct view *view;
 	const char *output, *format;
@@ -21,6 +26,8 @@ struct report_options {
 	size_t nr_sysroots;
 	uint64_t top;
 	uint64_t depth;
+	enum profile_choice profile;
+	bool whole_board;
 	bool reverse;
 	bool merge;
 	bool threads;
@@ -37,6 +44,7 @@ enum {
 	OPTION_SYSROOT,
 	OPTION_FILTER,
 	OPTION_TOP,
+	OPTION_PROFILE,
 	OPTION_OWN,
 };
 

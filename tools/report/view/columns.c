@@ -5,13 +5,13 @@
 
 static void find_ratios(struct call_table *t)
 {
-	const struct profile *profile = &t->report->profile;
+	const struct profile *profile = t->profile;
 	struct metrics *ratios = &t->ratios;
 	unsigned int measure[PEEMU_MAX_VALUES], kept = 0;
 	struct peemu_info info = {};
 
 	for (unsigned int i = 0; i < profile->nr_measures; i++) {
-		if (!(t->measures & BIT(i)) ||
+		if (!(t->measures & ~profile->of_ddr & BIT(i)) ||
 		    info.nr_values == PEEMU_MAX_VALUES)
 			continue;
 		measure[info.nr_values] = i;
@@ -33,11 +33,12 @@ static void find_ratios(struct call_table *t)
 
 static const char *describe_flags(const struct call_table *t)
 {
-	const struct profile *profile = &t->report->profile;
+	const struct profile *profile = t->profile;
 	struct report *report = t->report;
-	const char *flags = "";
+	const char *flags = profile->sampled ? " sampled" : "";
 
-	for (unsigned int i = 0; i < profile->nr_measures; i++)
+	for (unsigned int i = 0; !profile->sampled && i < profile->nr_measures;
+	     i++)
 		if (profile->estimates & t->measures & BIT(i))
 			flags = pool_printf(&report->pool, "%s %s_estimate",
 					    flags, profile->measure[i]);
@@ -50,10 +51,21 @@ static const char *describe_flags(const struct call_table *t)
 	return *flags ? flags + 1 : NULL;
 }
 
-void call_table_init(struct call_table *t, struct report *report,
-		     uint32_t measures)
+void warn_of_ddr(struct report *report, const struct profile *profile,
+		 uint32_t measures)
 {
-	*t = (struct call_table){ .report = report, .measures = measures };
+	if (measures & profile->of_ddr & ~profile->root->total_absent)
+		report_warn(report, true,
+			    "a function's DDR counts show what ran while the traffic flowed, which need not be what caused it");
+}
+
+void call_table_init(struct call_table *t, struct report *report,
+		     const struct profile *profile, uint32_t measures)
+{
+	*t = (struct call_table){ .report = report,
+				  .profile = profile,
+				  .measures = measures };
+	warn_of_ddr(report, profile, measures);
 	find_ratios(t);
 	t->flags = describe_flags(t);
 }
@@ -71,7 +83,9 @@ struct cell *put_thread(const struct call_table *t, struct cell *cell,
 {
 	if (t->report->options->threads) {
 		*cell++ = cell_text(thread->name);
-		*cell++ = cell_u64(thread->tid);
+		*cell++ = thread->tid || !t->profile->sampled ?
+				  cell_u64(thread->tid) :
+				  cell_absent();
 	}
 	return cell;
 }
@@ -87,7 +101,7 @@ static void add_column(struct call_table *t, const char *prefix,
 void add_measure_column(struct call_table *t, const char *prefix,
 			unsigned int measure)
 {
-	add_column(t, prefix, t->report->profile.measure[measure]);
+	add_column(t, prefix, t->profile->measure[measure]);
 }
 
 struct cell measure_cell(const struct profile *profile, const uint64_t *values,
@@ -107,22 +121,41 @@ struct cell count_cell(const struct report *report, uint64_t count)
 	return cell;
 }
 
-void add_node_columns(struct call_table *t)
+static void add_measure_columns(struct call_table *t, uint32_t measures)
 {
-	listing_column(&t->listing, "calls", false);
-	listing_column(&t->listing, "visits", false);
 	for (unsigned int i = 0; i < MAX_MEASURES; i++) {
-		if (!(t->measures & BIT(i)))
+		if (!(measures & BIT(i)))
 			continue;
 		add_measure_column(t, "self_", i);
 		add_measure_column(t, "total_", i);
 	}
-	listing_column(&t->listing, "self_pct", false);
-	listing_column(&t->listing, "total_pct", false);
 }
 
-static struct cell share_cell(const struct profile *profile,
-			      const uint64_t *values, uint32_t absent)
+static uint32_t samples_bit(const struct profile *profile)
+{
+	return BIT(profile->nr_measures - 1);
+}
+
+void add_node_columns(struct call_table *t)
+{
+	if (t->profile->sampled) {
+		add_measure_columns(t, samples_bit(t->profile));
+	} else {
+		listing_column(&t->listing, "calls", false);
+		listing_column(&t->listing, "visits", false);
+		add_measure_columns(t, t->measures);
+	}
+	listing_column(&t->listing, "self_pct", false);
+	listing_column(&t->listing, "total_pct", false);
+	if (!t->profile->sampled)
+		return;
+	listing_column(&t->listing, "self_error_pct", false);
+	listing_column(&t->listing, "total_error_pct", false);
+	add_measure_columns(t, t->measures & ~samples_bit(t->profile));
+}
+
+struct cell share_cell(const struct profile *profile, const uint64_t *values,
+		       uint32_t absent)
 {
 	uint64_t all = profile->root->total[profile->rank];
 	struct cell cell;
@@ -130,31 +163,60 @@ static struct cell share_cell(const struct profile *profile,
 	if (!all || absent & BIT(profile->rank))
 		return cell_absent();
 	cell = cell_double(100.0 * values[profile->rank] / all, 2);
-	cell.estimate = (profile->estimates | profile->root->total_absent) &
-			BIT(profile->rank);
+	cell.estimate = profile->sampled ||
+			(profile->estimates | profile->root->total_absent) &
+				BIT(profile->rank);
 	return cell;
 }
 
-struct cell *put_node(const struct call_table *t, struct cell *cell,
-		      const struct node *node)
+struct cell error_cell(const struct profile *profile, const struct node *node,
+		       bool total)
 {
-	const struct profile *profile = &t->report->profile;
+	if ((total ? node->total_absent : node->self_absent) &
+	    BIT(profile->rank))
+		return cell_absent();
+	return cell_double(100 * node_error(profile, node, total,
+					    profile->rank),
+			   2);
+}
 
-	*cell++ = profile->stream_flags & REC_STREAM_NO_CALLS ?
-			  cell_absent() :
-			  count_cell(t->report, node->calls);
-	*cell++ = count_cell(t->report, node->visits);
+static struct cell *put_measures(const struct profile *profile,
+				 struct cell *cell, const struct node *node,
+				 uint32_t measures)
+{
 	for (unsigned int i = 0; i < profile->nr_measures; i++) {
-		if (!(t->measures & BIT(i)))
+		if (!(measures & BIT(i)))
 			continue;
 		*cell++ = measure_cell(profile, node->self, node->self_absent,
 				       i);
 		*cell++ = measure_cell(profile, node->total, node->total_absent,
 				       i);
 	}
+	return cell;
+}
+
+struct cell *put_node(const struct call_table *t, struct cell *cell,
+		      const struct node *node)
+{
+	const struct profile *profile = t->profile;
+
+	if (profile->sampled) {
+		cell = put_measures(profile, cell, node, samples_bit(profile));
+	} else {
+		*cell++ = profile->stream_flags & REC_STREAM_NO_CALLS ?
+				  cell_absent() :
+				  count_cell(t->report, node->calls);
+		*cell++ = count_cell(t->report, node->visits);
+		cell = put_measures(profile, cell, node, t->measures);
+	}
 	*cell++ = share_cell(profile, node->self, node->self_absent);
 	*cell++ = share_cell(profile, node->total, node->total_absent);
-	return cell;
+	if (!profile->sampled)
+		return cell;
+	*cell++ = error_cell(profile, node, false);
+	*cell++ = error_cell(profile, node, true);
+	return put_measures(profile, cell, node,
+			    t->measures & ~samples_bit(profile));
 }
 
 void add_length_columns(struct call_table *t)
@@ -171,8 +233,8 @@ struct cell *put_lengths(const struct call_table *t, struct cell *cell,
 				    lengths->longest };
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
-		*cell++ = measure_cell(&t->report->profile, &values[i],
-				       !lengths->count, 0);
+		*cell++ = measure_cell(t->profile, &values[i], !lengths->count,
+				       0);
 	return cell;
 }
 
@@ -197,7 +259,7 @@ struct cell *put_ratios(const struct call_table *t, struct cell *cell,
 
 		metric.a = 0;
 		metric.b = 1;
-		metric.estimate = t->report->profile.estimates & inputs;
+		metric.estimate = t->profile->estimates & inputs;
 		*cell = metric_cell(&metric, &counts);
 	}
 	if (t->flags)
@@ -207,7 +269,13 @@ struct cell *put_ratios(const struct call_table *t, struct cell *cell,
 
 bool has_functions(const struct report *report)
 {
-	return report->profile.root->child;
+	return report->shows_samples || report->profile.root->child;
+}
+
+bool has_callers(const struct report *report)
+{
+	return report->shows_samples ? report->has_stacks :
+				       has_functions(report);
 }
 
 bool function_passes(const struct report_options *options,

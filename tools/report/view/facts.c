@@ -4,6 +4,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "report/reader/shares.h"
+#include "report/reader/trigger.h"
 #include "report/view/columns.h"
 #include "report/view/summary.h"
 
@@ -14,6 +16,7 @@ struct facts {
 	struct obstack *pool;
 	struct fact *all;
 	size_t nr;
+	struct trigger trigger;
 };
 
 static void add(struct facts *f, const char *name, struct cell value)
@@ -141,8 +144,14 @@ static void add_sampler(struct facts *f, const struct summary *summary)
 	if (!row->flags)
 		return;
 	add(f, "trigger_late_us", cell_fixed(row->late_ns, 3));
-	add(f, "trigger_pid", cell_u64(row->pid));
+	add(f, "trigger_pid",
+	    f->trigger.interrupt ? cell_absent() : cell_u64(row->pid));
 	add_text(f, "trigger_task", row->comm);
+	if (!f->trigger.function)
+		return;
+	add(f, "trigger_cpu", cell_u64(f->trigger.cpu));
+	add_text(f, "trigger_module", f->trigger.function->module);
+	add_text(f, "trigger_function", f->trigger.function->name);
 }
 
 static void add_threads(struct facts *f)
@@ -194,6 +203,28 @@ static void add_functions(struct facts *f)
 	add_count(f, "stray_exits", p->stray_exits);
 }
 
+const char *profile_scope(const struct report *report)
+{
+	if (report->options->process)
+		return "that process";
+	if (!shows_target(report))
+		return "the whole board";
+	return has_command(report) ? "the command" : "the target";
+}
+
+static void add_sampled(struct facts *f)
+{
+	const struct report *report = f->report;
+	const struct profile *p = &report->sampled;
+
+	add_text(f, "profile_of", profile_scope(report));
+	add(f, "profile_samples", cell_u64(p->root->total[p->nr_measures - 1]));
+	add(f, "named_pct", cell_fixed(floor(1e4 * p->named), 2));
+	add_text(f, "estimates", "each function's counts");
+	if (!report->jittered)
+		add_text(f, "profile_note", EVEN_SAMPLES);
+}
+
 static void add_profile(struct facts *f)
 {
 	const struct report *report = f->report;
@@ -201,7 +232,9 @@ static void add_profile(struct facts *f)
 
 	add_count(f, "threads", p->nr_threads);
 	add_count(f, "regions", p->nr_regions);
-	if (has_functions(report))
+	if (report->shows_samples)
+		add_sampled(f);
+	else if (p->root->child)
 		add_functions(f);
 	if (p->stream_flags & REC_STREAM_KERNEL)
 		add_text(f, "counts",
@@ -300,6 +333,9 @@ struct fact *summary_facts(struct report *report, const struct summary *summary,
 {
 	struct facts f = { .report = report, .pool = &report->pool };
 
+	if (!report_functions(report) ||
+	    report_trigger(report, true, &f.trigger))
+		return NULL;
 	add_outcome(&f);
 	for (size_t i = 0; i < report->nr_metas; i++)
 		add_text(&f, report->metas[i].key, report->metas[i].value);
@@ -325,6 +361,8 @@ static int run_facts(struct view_input *input, struct table *table)
 	if (!summary)
 		return -ECANCELED;
 	facts = summary_facts(report, summary, &nr);
+	if (!facts)
+		return -ECANCELED;
 	table->columns = columns;
 	table->nr_columns = ARRAY_SIZE(columns);
 	table_begin(table);

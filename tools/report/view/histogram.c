@@ -62,7 +62,7 @@ static int on_slice(void *context, const struct slice *slice)
 static int write_bins(struct report *report, const struct histogram *h,
 		      uint64_t calls, struct table *table)
 {
-	struct call_table t = { .report = report };
+	struct call_table t = { .report = report, .profile = &report->profile };
 	uint64_t most = 1;
 
 	add_measure_column(&t, "from_", 0);

@@ -32,7 +32,7 @@ static int run_regions(struct view_input *input, struct table *table)
 
 	if (report->options->histogram && report->options->view)
 		return histogram_write(report, table);
-	call_table_init(&t, report, profile->of_regions);
+	call_table_init(&t, report, profile, profile->of_regions);
 	add_thread_columns(&t);
 	listing_column(&t.listing, "region", true);
 	listing_column(&t.listing, "count", false);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The summary as one flat table, as a page of text, and as a JSON object. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/util/escape.h"
+#include "report/reader/trigger.h"
 #include "report/view/summary.h"
 
 /* First a line's own cells, then the CPU and the phase that it belongs to. */
@@ -125,7 +127,7 @@ const struct view view_summary = {
 	.help = "totals, and mean, p50, p99 and peak of each metric",
 	.applies = view_always,
 	.run = run_summary,
-	.takes = VIEW_PER_CPU,
+	.takes = VIEW_PER_CPU | VIEW_PROFILE,
 };
 
 static int put_lines(const struct block *block, const struct table_ops *ops,
@@ -311,12 +313,66 @@ static int put_phase_times(const struct writer *w)
 	return table_end(&table);
 }
 
-static void put_text_facts(struct report *report, const struct summary *summary,
-			   FILE *out)
+static int put_view(struct report *report, const struct view *view,
+		    const struct table_ops *ops, FILE *out)
+{
+	struct table table = { .ops = ops, .out = out };
+
+	return view->run(&(struct view_input){ .report = report }, &table);
+}
+
+static int put_text_trigger(struct report *report,
+			    const struct summary *summary, FILE *out)
+{
+	struct trigger trigger;
+	int ret = report_trigger(report, true, &trigger);
+
+	if (ret || !trigger.function || !summary->trigger.flags)
+		return ret;
+	fputs("The trigger ", out);
+	escape_terminal(out, report->info.trigger);
+	fputs(" fired at ", out);
+	put_value(out, time_cell(report, trigger.time), false);
+	fprintf(out, " s on CPU %u in ", trigger.cpu);
+	escape_terminal(out, trigger.interrupt ? "an interrupt" :
+						 summary->trigger.comm);
+	if (!trigger.interrupt)
+		fprintf(out, "[%" PRIu32 "]", summary->trigger.pid);
+	fputs(", in ", out);
+	escape_terminal(out, trigger.function->name);
+	fputs(":\n", out);
+	ret = put_view(report, &view_trigger, &table_text, out);
+	fputc('\n', out);
+	return ret;
+}
+
+static int put_text_top(struct report *report, FILE *out)
+{
+	const struct profile *profile = &report->sampled;
+
+	if (!view_top.applies(report) ||
+	    !profile->root->total[profile->nr_measures - 1])
+		return 0;
+	fprintf(out, "\nThe top functions of %s, by time:\n",
+		profile_scope(report));
+	return put_view(report, &view_top, &table_text, out);
+}
+
+/* The summary has named_pct. The views of functions say which binaries are missing. */
+static const struct summary *start_summary(struct report *report)
+{
+	report->brief = report->shows_samples;
+	return summary_make(report);
+}
+
+static int put_text_facts(struct report *report, const struct summary *summary,
+			  FILE *out)
 {
 	size_t nr, width = 0;
 	struct fact *facts = summary_facts(report, summary, &nr);
 
+	if (!facts)
+		return -ECANCELED;
 	for (size_t i = 0; i < nr; i++)
 		width = MAX(width, escape_terminal(NULL, facts[i].name));
 	for (size_t i = 0; i < nr; i++) {
@@ -333,18 +389,23 @@ static void put_text_facts(struct report *report, const struct summary *summary,
 			fprintf(out, " %s", (*view)->name);
 	fputc('\n', out);
 	free(facts);
+	return 0;
 }
 
 int summary_write_text(struct report *report, FILE *out)
 {
-	const struct summary *summary = summary_make(report);
+	const struct summary *summary = start_summary(report);
 	struct writer w = { .report = report, .out = out };
 	int ret;
 
 	if (!summary)
 		return -ECANCELED;
-	put_text_facts(report, summary, out);
-	ret = put_text_block(&w, &summary->whole);
+	ret = put_text_trigger(report, summary, out);
+	if (!ret)
+		ret = put_text_facts(report, summary, out);
+	if (!ret)
+		ret = put_text_block(&w, &summary->whole) ?:
+			      put_text_top(report, out);
 	for (unsigned int i = 0; !ret && i < summary->nr_cpus; i++)
 		ret = put_text_block(&w, &summary->cpus[i]);
 	if (!ret)
@@ -432,12 +493,23 @@ static int put_json_block(void *context, const struct block *block)
 	return ret;
 }
 
-static void put_json_head(struct report *report, const struct summary *summary,
-			  FILE *out)
+static int put_json_view(struct report *report, const char *name,
+			 const struct view *view, FILE *out)
+{
+	if (!view->applies(report))
+		return 0;
+	fprintf(out, ",\n\"%s\": ", name);
+	return put_view(report, view, &table_json, out);
+}
+
+static int put_json_head(struct report *report, const struct summary *summary,
+			 FILE *out)
 {
 	size_t nr;
 	struct fact *facts = summary_facts(report, summary, &nr);
 
+	if (!facts)
+		return -ECANCELED;
 	for (size_t i = 0; i < nr; i++)
 		put_member(out, i ? ",\n" : "{\n", facts[i].name,
 			   facts[i].value);
@@ -452,17 +524,21 @@ static void put_json_head(struct report *report, const struct summary *summary,
 		escape_json(out, report->warnings[i].text);
 	}
 	fputc(']', out);
+	return put_json_view(report, "trigger_stack", &view_trigger, out) ?:
+		       put_json_view(report, view_top.name, &view_top, out);
 }
 
 int summary_write_json(struct report *report, FILE *out)
 {
-	const struct summary *summary = summary_make(report);
+	const struct summary *summary = start_summary(report);
 	struct writer w = { .report = report, .out = out };
 	int ret;
 
 	if (!summary)
 		return -ECANCELED;
-	put_json_head(report, summary, out);
+	ret = put_json_head(report, summary, out);
+	if (ret)
+		return ret;
 	ret = put_json_lines(&w, &summary->whole);
 	if (report->options->per_cpu) {
 		fputs(",\n\"cpus\": [", out);

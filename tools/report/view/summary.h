@@ -118,9 +118,15 @@ bool has_command(const struct report *report);
 struct cell exit_status_cell(const struct report *report);
 struct cell command_time_cell(const struct report *report);
 
-/* What is known of the recording as a whole. free() the result. */
+/*
+ * What is known of the recording as a whole. free() the result. Returns NULL after a
+ * message.
+ */
 struct fact *summary_facts(struct report *report, const struct summary *summary,
 			   size_t *nr);
+
+/* Whose samples the views of functions show: "the command", for example. */
+const char *profile_scope(const struct report *report);
 
 /* The summary as a page of text, and as one JSON object. As view.run(). */
 int summary_write_text(struct report *report, FILE *out);

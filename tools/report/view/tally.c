@@ -92,11 +92,8 @@ static void enter(struct tally_walk *w, const struct node *node)
 	add_member(w, tally, node->function);
 	sum = tally->sum;
 	node_add_self(sum, node, w->profile);
-	sum->total_absent |= node->total_absent;
-	for (unsigned int i = 0; !tally->active && i < w->profile->nr_measures;
-	     i++)
-		sum->total[i] += node->total[i];
-	tally->active++;
+	if (!tally->active++)
+		node_add_total(sum, node, w->profile);
 }
 
 static void leave(struct tally_walk *w, const struct node *node)

@@ -9,12 +9,12 @@
 #define MAX_INDENT 32
 
 /* With --filter: the nodes that match, and those on the way to them. */
-static void find_matches(const struct report *report, struct map *wanted)
+static void find_matches(const struct call_table *t, struct map *wanted)
 {
-	struct node *node = report->profile.root->child;
+	struct node *node = t->profile->root->child;
 
 	while (node) {
-		if (!function_passes(report->options, node->function)) {
+		if (!function_passes(t->report->options, node->function)) {
 			node = node_next(node);
 			continue;
 		}
@@ -51,14 +51,14 @@ static void put_row(struct call_table *t, const struct node *node,
 static void put_rows(struct call_table *t, char *indented)
 {
 	const struct report_options *options = t->report->options;
-	const struct node *node = t->report->profile.root->child;
+	const struct node *node = t->profile->root->child;
 	const struct node *match = NULL; /* all below it are shown */
 	struct map wanted = {};
 
 	if (options->nr_filters)
-		find_matches(t->report, &wanted);
+		find_matches(t, &wanted);
 	else
-		match = t->report->profile.root;
+		match = t->profile->root;
 	while (node) {
 		if (match && node->depth <= match->depth)
 			match = NULL;
@@ -81,9 +81,12 @@ static int run_tree(struct view_input *input, struct table *table)
 	/* In a file of many views, the tree ignores --sort and --top. */
 	static const struct report_options as_walked;
 	char indented[2 * MAX_INDENT + MAX_NAME + 1];
+	const struct profile *profile = report_functions(report);
 	struct call_table t;
 
-	call_table_init(&t, report, report->profile.of_calls);
+	if (!profile)
+		return -ECANCELED;
+	call_table_init(&t, report, profile, profile->of_calls);
 	listing_column(&t.listing, "depth", false);
 	listing_column(&t.listing, "module", true);
 	listing_column(&t.listing, "function", true);
@@ -97,8 +100,8 @@ static int run_tree(struct view_input *input, struct table *table)
 const struct view view_tree = {
 	.name = "tree",
 	.help = "the call tree, heaviest branch first",
-	.needs = NEEDS_FUNCTIONS,
-	.applies = has_functions,
+	.needs = NEEDS_CALLERS,
+	.applies = has_callers,
 	.run = run_tree,
-	.takes = VIEW_FILTER | VIEW_THREADS | VIEW_DEPTH | VIEW_PROCESS,
+	.takes = VIEW_FILTER | VIEW_THREADS | VIEW_DEPTH | VIEW_CODE,
 };

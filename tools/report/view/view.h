@@ -53,12 +53,16 @@ struct view {
 #define VIEW_RATES 0x100
 #define VIEW_PROCESS 0x200
 #define VIEW_PHASES 0x400
-#define VIEW_ANY 0x7ff
-#define VIEW_WEIGHT 0x800 /* for formats alone */
+#define VIEW_WEIGHT 0x800
+#define VIEW_PROFILE 0x1000 /* --profile and -a */
+#define VIEW_ANY 0x1fff
+/* What all that shows functions takes. */
+#define VIEW_CODE (VIEW_PROCESS | VIEW_WEIGHT | VIEW_PROFILE)
 
 /* Ends with NULL. */
 extern const struct view *const views[];
 
+extern const struct view view_trigger;
 extern const struct view view_summary, view_samples, view_regions;
 extern const struct view view_functions, view_modules, view_callers, view_tree;
 extern const struct view view_instructions, view_processes, view_threads;
@@ -68,6 +72,8 @@ extern const struct view view_instructions, view_processes, view_threads;
  * cores, kernel, duration, samples, share named and so on. Not in views[].
  */
 extern const struct view view_facts;
+/* The summary's few functions with the most samples. Not in views[] either. */
+extern const struct view view_top;
 
 /* The value of a CELL_U64 or a CELL_FIXED. */
 double cell_number(const struct cell *cell);

@@ -4,7 +4,7 @@
 
 /** The facts that go above the plots. The table "recording" has them all. */
 const HEAD_FACTS = ["command", "source", "board", "cores", "core", "kernel",
-	"ddr_controller", "date", "trigger"];
+	"ddr_controller", "date", "trigger", "trigger_task", "trigger_function"];
 const TILE_METRICS = ["cycles", "instructions", "mhz", "ipc", "ddr_mb_s"];
 const ALERTS = ["failure", "unreliable", "incomplete"];
 const MAX_TILES = 5;
@@ -158,6 +158,9 @@ function tableSection(data) {
 	document.title = `${data.title} \u2013 peemuperf`;
 	document.querySelector("main")?.append(header(data,
 		tables.find(({ title }) => title === "summary")));
+	// A capture opens on the stack of its trigger.
+	if (tables[0]?.title === "trigger")
+		tables.splice(0, 1).forEach(tableSection);
 	if (data.end > data.start)
 		new Timeline(data).show();
 	if (data.graphs.length) {

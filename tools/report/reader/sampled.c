@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "common/util/message.h"
+#include "report/reader/code-samples.h"
+#include "report/reader/sampled.h"
+#include "report/reader/shares.h"
+#include "report/util/limits.h"
+
+#define MOST_NOT_SAMPLED 0.05
+
+struct tree_builder {
+	struct report *report;
+	struct profile *profile;
+	struct map tops; /* by root and thread */
+	uint64_t not_sampled; /* of the measure that ranks */
+};
+
+static int choose_profile(struct report *report)
+{
+	const struct report_options *options = report->options;
+
+	if (options->profile == PROFILE_SAMPLES && !report->has_locations) {
+		msg_error("%s has no samples of code, which peemu record takes while the module is loaded",
+			  report->path);
+		return -ECANCELED;
+	}
+	report->shows_samples = options->profile ?
+					options->profile == PROFILE_SAMPLES :
+					report->has_locations &&
+						!report->profile.has_calls;
+	if (!options->whole_board || report->shows_samples)
+		return 0;
+	msg_error("-a needs a profile of samples, and %s %s", report->path,
+		  report->has_locations ?
+			  "shows its calls; add --profile samples" :
+			  "has no samples of code");
+	return -ECANCELED;
+}
+
+int sampled_start(struct report *report)
+{
+	struct profile *profile = &report->sampled;
+	unsigned int nr = 0;
+
+	profile->sampled = true;
+	profile->measure[nr++] = clock_unit(REC_CLOCK_NS);
+	for (unsigned int i = 0; i < nr_counts(&report->info); i++)
+		profile->measure[nr++] = count_name(&report->info, i);
+	profile->estimates = BIT(nr) - 1;
+	profile->of_ddr = profile->estimates &
+			  ~(BIT(first_ddr_measure(report)) - 1);
+	profile->measure[nr++] = MEASURE_SAMPLES;
+	profile->nr_measures = nr;
+	profile->of_calls = BIT(nr) - 1;
+	profile_rank_by(profile, report->options->weight);
+	return choose_profile(report);
+}
+
+static struct node *thread_top(struct tree_builder *b, struct node *root,
+			       const struct thread *thread)
+{
+	struct node *top;
+
+	if (!b->report->options->threads)
+		return root;
+	top = map_get(&b->tops, (uintptr_t)root, (uintptr_t)thread);
+	if (!top) {
+		top = profile_thread(b->report, b->profile, root, thread);
+		map_put(&b->tops, (uintptr_t)root, (uintptr_t)thread, top);
+	}
+	return top;
+}
+
+static void add_to_tree(struct tree_builder *b, struct node *root,
+			const struct code_sample *sample)
+{
+	struct node *node = thread_top(b, root, sample->thread);
+	struct profile *profile = b->profile;
+	double *squares;
+
+	for (unsigned int i = sample->nr_frames; i--;)
+		node = profile_child(profile, node, sample->frames[i].function,
+				     node->thread);
+	node->self_absent |= sample->absent;
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		node->self[i] += sample->weight[i];
+	/* What no sample caught is known exactly, so it adds no error. */
+	if (!sample->weight[profile->nr_measures - 1])
+		return;
+	squares = node_squares(profile, node, false);
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		squares[i] += (double)sample->weight[i] * sample->weight[i];
+}
+
+static int add_sample(void *context, const struct code_sample *sample)
+{
+	struct tree_builder *b = context;
+	struct profile *profile = b->profile;
+
+	add_to_tree(b, profile->root, sample);
+	if (profile->nr_phases)
+		add_to_tree(b, profile->phases[sample->phase], sample);
+	if (!sample->weight[profile->nr_measures - 1])
+		b->not_sampled += sample->weight[profile->rank];
+	if (profile->nr_nodes <= MAX_PATHS)
+		return 0;
+	return report_refuse(b->report, MAX_PATHS, "different call stacks",
+			     "cut it with --from and --to");
+}
+
+static void warn_of_sampling(const struct tree_builder *b)
+{
+	const struct profile *profile = b->profile;
+	double all = profile->root->total[profile->rank];
+
+	if (!b->report->jittered)
+		report_warn(b->report, true, EVEN_SAMPLES);
+	if (b->not_sampled > MOST_NOT_SAMPLED * all)
+		report_warn(b->report, true,
+			    "%.1f%% is " NOT_SAMPLED
+			    ": it ran while samples were lost, or in threads too short for one; record with a shorter -I, or a larger --buffer",
+			    100 * b->not_sampled / all);
+}
+
+static int build(struct report *report)
+{
+	struct tree_builder b = { report, .profile = &report->sampled };
+	int ret;
+
+	profile_start(b.profile,
+		      report->options->phases ? report->nr_marks + 1 : 0);
+	ret = report_code_samples(report, add_sample, &b);
+	map_free(&b.tops);
+	if (ret)
+		return ret;
+	profile_finish_sampled(report, b.profile);
+	warn_of_sampling(&b);
+	return 0;
+}
+
+const struct profile *report_functions(struct report *report)
+{
+	if (!report->shows_samples)
+		return &report->profile;
+	return report->sampled.root || !build(report) ? &report->sampled : NULL;
+}
