@@ -4,6 +4,10 @@
 #include "report/util/capstone.h"
 #include "report/util/map.h"
 
+/* A Thumb instruction that begins with this or more has 32 bits. */
+#define THUMB_PREFIX 0xe800
+#define MAX_PREFIXES 63
+
 struct decoder {
 	const struct capstone *capstone;
 	bool loaded;
@@ -52,7 +56,7 @@ static void decode_new(const struct image *image, uint64_t address,
 		       enum isa isa, struct instruction *to)
 {
 	uint32_t first = isa == ISA_THUMB ? image_code(image, address, 2) : 0;
-	size_t size = isa == ISA_THUMB && first < 0xe800 ? 2 : 4;
+	size_t size = isa == ISA_THUMB && first < THUMB_PREFIX ? 2 : 4;
 	const uint8_t *code = image_bytes(image, address, size, PF_X);
 	csh handle = open_handle(image->decoder, isa);
 	cs_detail detail = {};
@@ -88,4 +92,17 @@ const struct instruction *decode(const struct image *image, uint64_t address,
 		map_put(&decoder->known, key, address, instruction);
 	}
 	return instruction;
+}
+
+bool may_be_inside_instruction(const struct site *site)
+{
+	uint64_t address = site->address;
+	unsigned int count = 0;
+
+	/* This one is the top of a negative constant, and begins no instruction. */
+	if (site->isa != ISA_THUMB || image_code(site->image, address - 2, 2) == 0xffff)
+		return false;
+	while (count < MAX_PREFIXES && image_code(site->image, address -= 2, 2) >= THUMB_PREFIX)
+		count++;
+	return count % 2;
 }

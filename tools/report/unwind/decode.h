@@ -31,7 +31,6 @@ struct instruction {
 	int32_t writeback; /* is added to @base afterwards */
 	uint32_t clobbers; /* a bit for each register that gets an unknown value */
 	uint8_t operation, size, condition, base;
-	bool sets_flags;
 	uint8_t nr_regs, reg[NR_REGISTERS];
 };
 
@@ -40,6 +39,9 @@ void decoder_free(struct decoder *decoder);
 /* Never NULL. The result lasts as long as the image's decoder. */
 const struct instruction *decode(const struct image *image, uint64_t address,
 				 enum isa isa);
+
+/* Whether @site may be the second half of a Thumb instruction. */
+bool may_be_inside_instruction(const struct site *site);
 
 /* For decode(): these translate what Capstone says. */
 void decode_aarch32(const struct image *image, const cs_insn *from,

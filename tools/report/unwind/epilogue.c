@@ -67,13 +67,22 @@ static bool take_jump(const struct walk *walk, struct epilogue *epilogue)
 	return true;
 }
 
-static bool calls_with_lr_unsaved(const struct walk *walk)
+/* A call loses LR, and a tail call needs r4 to r11 as the function got them. */
+static bool needs_frame(const struct walk *walk, enum walk_event event)
 {
-	return walk->instruction->operation == OP_CALL &&
-	       !walk->path.pushed_lr.kind;
+	const struct path *path = &walk->path;
+
+	if (path->pushed_lr.kind)
+		return false;
+	if (event == WALK_INSTRUCTION)
+		return walk->instruction->operation == OP_CALL;
+	for (unsigned int reg = 4; reg <= FP; reg++)
+		if (!value_equal(path->reg[reg], value_of(reg)))
+			return value_equal(path->reg[SP], value_of(SP));
+	return false;
 }
 
-/* Whether the code at @site calls or pops the PC before it has saved LR. */
+/* Whether the code at @site cannot be the start of a function. */
 static bool is_framed(const struct site *site)
 {
 	enum walk_event event;
@@ -82,9 +91,8 @@ static bool is_framed(const struct site *site)
 
 	walk_start(&walk, site);
 	while (!framed && (event = walk_next(&walk)) && !walk.path.calls)
-		framed = event == WALK_JUMP ?
-				 return_address(&walk).kind == VALUE_LOAD :
-				 calls_with_lr_unsaved(&walk);
+		framed = needs_frame(&walk, event) ||
+(event == WALK_JUMP && return_address(&walk).kind == VALUE_LOAD);
 	walk_free(&walk);
 	return framed;
 }
@@ -106,12 +114,13 @@ bool find_epilogue(const struct site *site, struct epilogue *epilogue)
 			continue;
 		epilogue->before_prologue |= value_equal(path->pushed_lr,
 							 value_of(LR));
-		epilogue->after_prologue |= calls_with_lr_unsaved(&walk);
+		epilogue->after_prologue |= needs_frame(&walk, event);
 		if (event == WALK_JUMP &&
 		    value_equal(path->reg[SP], value_of(SP)) &&
 		    value_equal(path->reg[LR], value_of(LR))) {
 			epilogue->jumps = true;
 			after_jump.address = path->address;
+after_jump.isa = path->isa;
 		}
 	}
 	walk_free(&walk);

@@ -24,21 +24,6 @@ static bool may_push_lr(const struct site *site)
 	       code == 0xed04f84d || (code & 0x0f00ffff) == 0x0e00e96d;
 }
 
-/* Whether a Thumb address may be the second half of an instruction. */
-static bool may_be_inside_instruction(const struct site *site)
-{
-	uint64_t address = site->address;
-	unsigned int count = 0;
-
-	/* This one is the top of a negative constant, and begins no instruction. */
-	if (site->isa != ISA_THUMB ||
-	    image_code(site->image, address - 2, 2) == 0xffff)
-		return false;
-	while (image_code(site->image, address -= 2, 2) >= 0xe800)
-		count++;
-	return count % 2;
-}
-
 /* A function with variable arguments first puts r0 to r3 below the others. */
 static bool reserves_arguments(const struct site *site)
 {

@@ -17,32 +17,40 @@ static bool contradict(const struct rule *a, const struct rule *b)
 	       (!value_equal(a->sp, b->sp) || !value_equal(a->pc, b->pc));
 }
 
-/* The way to the return may lead through a call of abort() into another function. */
-static struct rule from_both_ends(const struct site *site,
-				  const struct epilogue *epilogue)
+/* The code ends in a jump to a register, and nothing near it shows a frame. */
+static struct rule at_bare_jump(const struct prologue *prologue)
 {
+	if (prologue->rule.kind)
+		return prologue->rule.pc.base == LR ? prologue->rule : (struct rule){};
+	/* Unless it may belong to the switch before it, it is a tail call. */
+	return prologue->cases.kind ? (struct rule){} : leaf_rule();
+}
+
+/*
+ * The way to the return may lead through a call of abort() into other code. So the
+ * way from the prologue comes first, and the two must not disagree.
+ */
+static struct rule from_both_ends(const struct site *site, const struct epilogue *epilogue)
+{
+	bool framed = epilogue->after_prologue || epilogue->framed_code_follows;
 	const struct rule *ahead = &epilogue->rule;
 	struct prologue prologue;
 
 	if (epilogue->before_prologue)
 		return (struct rule){};
 	find_prologue(site, &prologue);
-	/* If the epilogue needs a frame pointer, SP may have moved in a switch. */
+	if (epilogue->jumps && !framed)
+		return at_bare_jump(&prologue);
+	/* A case of a switch may call alloca(), and then SP is of no use. */
+	if (prologue.cases.sp.base == SP && ahead->kind && ahead->sp.base != SP)
+		return *ahead;
 	if (prologue.rule.kind)
-		return ahead->kind && ahead->sp.base != SP &&
-				       prologue.rule.sp.base == SP ?
-			       *ahead :
-			       prologue.rule;
-	if (contradict(ahead,
-		       prologue.cases.kind ? &prologue.cases : &prologue.calls))
+		return prologue.rule;
+	if (contradict(ahead, prologue.cases.kind ? &prologue.cases : &prologue.calls))
 		return (struct rule){};
 	if (ahead->kind)
 		return *ahead;
-	if (epilogue->after_prologue || epilogue->framed_code_follows)
-		return prologue.cases;
-	/* With no frame and no switch before it, the jump is a tail call. */
-	return epilogue->jumps && !prologue.cases.kind ? leaf_rule() :
-							 (struct rule){};
+	return framed ? prologue.cases : (struct rule){};
 }
 
 struct rule rule_find(const struct site *site)

@@ -14,7 +14,7 @@ struct epilogue {
 	struct rule rule; /* from the nearest return, if there is one */
 	bool certain; /* it does not depend on whether a call returns */
 	bool before_prologue; /* LR is still to be saved */
-	bool after_prologue; /* LR must have been saved, since a call comes */
+	bool after_prologue; /* the code needs registers to have been saved */
 	bool jumps; /* to a register: a tail call, a switch or a computed goto */
 	bool framed_code_follows; /* the code after that jump is after a prologue */
 };

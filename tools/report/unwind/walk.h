@@ -26,6 +26,7 @@ struct path {
 	unsigned int calls; /* how many it has passed */
 	uint8_t it; /* Thumb's ITSTATE */
 	uint8_t holds; /* a condition that is true here */
+	bool sp_is_conditional; /* it has moved SP because of @holds */
 	struct value pushed_lr; /* what it pushed from LR before any call */
 	struct value reg[NR_REGISTERS + 1];
 	unsigned int nr_slots;
