@@ -48,12 +48,15 @@ static int copy_history(struct save *save, struct device *device)
 {
 	if (save_device(save, device))
 		return -1;
+	save->names = names_open(&(struct names_config){ .history = true });
+	names_start(save->names, save->writer, device);
 	while (!device->ended) {
 		ssize_t size = device_read_wait(device);
 
 		if (size < 0 || save_records(save, device->records, size))
 			return -1;
 	}
+	names_finish(save->names);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/util/message.h"
 #include "common/util/number.h"
@@ -228,6 +229,15 @@ static int on_tracer(struct run_loop *loop)
 	return tracer_drain(run->tracer) ?: save_check_room(&run->save);
 }
 
+static int on_names(struct run_loop *loop)
+{
+	struct record_run *run = loop->context;
+
+	names_wake(run->save.names);
+	loop->names_fd = names_fd(run->save.names);
+	return 0;
+}
+
 /* Flushes and syncs new data when that is due, and sets the next wake-up. */
 static int on_idle(struct run_loop *loop)
 {
@@ -260,6 +270,7 @@ static int on_idle(struct run_loop *loop)
 static const struct loop_ops record_ops = {
 	.records = on_records,
 	.extra = on_tracer,
+	.names = on_names,
 	.idle = on_idle,
 };
 
@@ -314,6 +325,24 @@ static void announce(const struct record_run *run)
 		 loop->child.argv || loop->end_ns ? "" : "; Ctrl-C stops");
 }
 
+/* This comes before the first sample, which would else show our own work. */
+static void open_names(struct record_run *run)
+{
+	struct run_loop *loop = &run->loop;
+	struct peemu_config *config = &loop->options.config;
+	struct names_config names = {
+		.targets = &loop->options.targets,
+		.child = &loop->child,
+		.check_frames = config->flags & PEEMU_CONFIG_STACKS &&
+				run->call_graph == CALL_GRAPH_AUTO,
+	};
+
+	run->save.names = names_open(&names);
+	loop->names_fd = names_fd(run->save.names);
+	if (!names_is_watching(run->save.names))
+		config->batch_ns = MIN(config->batch_ns, NAMES_POLL_NS);
+}
+
 static int fill_recording(struct record_run *run)
 {
 	struct run_loop *loop = &run->loop;
@@ -323,6 +352,8 @@ static int fill_recording(struct record_run *run)
 		save_command(&run->save, loop->child.argv);
 	if (run->target[0])
 		rec_meta(run->save.writer, REC_META_TARGET, run->target);
+	if (!loop->no_sampler)
+		open_names(run);
 	if (loop_start(loop))
 		return EXIT_FAILURE;
 	if (!loop->no_sampler) {
@@ -330,6 +361,7 @@ static int fill_recording(struct record_run *run)
 		    (run->call_graph == CALL_GRAPH_DWARF &&
 		     device_copy_stacks(&loop->device)))
 			return EXIT_FAILURE;
+		names_start(run->save.names, run->save.writer, &loop->device);
 		announce(run);
 	}
 	if (run->tracer) {
@@ -341,6 +373,7 @@ static int fill_recording(struct record_run *run)
 	if (save_publish(&run->save))
 		return EXIT_FAILURE;
 	status = loop_run(loop);
+	names_finish(run->save.names);
 	if (run->tracer && tracer_finish(run->tracer))
 		status = EXIT_FAILURE;
 	if (!loop->no_sampler)
@@ -456,6 +489,7 @@ int cmd_record(int argc, char **argv)
 			.options.config.flags = PEEMU_CONFIG_PROFILE | PEEMU_CONFIG_JITTER,
 			.batch_ns = FLUSH_NS,
 			.extra_fd = -1,
+			.names_fd = -1,
 		},
 	};
 	int status = parse_arguments(&run, argc, argv);

@@ -34,8 +34,7 @@ static int check_file(const char *path)
 	return S_ISDIR(st.st_mode) ? EISDIR : 0;
 }
 
-/* Finds the file that execvp() would run. Returns 0 or an errno. */
-static int find_command(const char *name, char path[PATH_MAX])
+int find_command(const char *name, char path[PATH_MAX])
 {
 	const char *dir = getenv("PATH") ?: "/usr/local/bin:/bin:/usr/bin";
 	int err = ENOENT;

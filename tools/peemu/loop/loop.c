@@ -30,6 +30,7 @@ enum {
 	POLL_SIGNALS,
 	POLL_DEVICE,
 	POLL_EXTRA,
+	POLL_NAMES,
 	NR_POLLS
 };
 
@@ -315,6 +316,7 @@ static int poll_once(struct run_loop *loop)
 		[POLL_SIGNALS] = { loop->signal_fd, POLLIN, 0 },
 		[POLL_DEVICE] = { loop->device.fd, POLLIN, 0 },
 		[POLL_EXTRA] = { ops->extra ? loop->extra_fd : -1, POLLIN, 0 },
+		[POLL_NAMES] = { ops->names ? loop->names_fd : -1, POLLIN, 0 },
 	};
 	uint64_t end = earlier(loop->end_ns, loop->grace_ns);
 	uint64_t wake = earlier(loop->wake_ns, loop->check_ns);
@@ -339,6 +341,8 @@ static int poll_once(struct run_loop *loop)
 	}
 	if (!result && ops->extra && fds[POLL_EXTRA].revents)
 		result = ops->extra(loop);
+	if (!result && ops->names && fds[POLL_NAMES].revents)
+		result = ops->names(loop);
 	return result;
 }
 

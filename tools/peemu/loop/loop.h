@@ -30,6 +30,8 @@ struct loop_ops {
 	int (*records)(struct run_loop *loop, const void *records, size_t size);
 	/* The others may be NULL. This one runs when @extra_fd is readable. */
 	int (*extra)(struct run_loop *loop);
+	/* And this one when @names_fd is. */
+	int (*names)(struct run_loop *loop);
 	/* Handles a signal that the caller asked for with signals_catch(). */
 	int (*signal)(struct run_loop *loop, int number);
 	/* Runs each time before the loop sleeps. */
@@ -45,6 +47,7 @@ struct run_loop {
 	bool quiet; /* an earlier run has explained the sampler already */
 	uint64_t batch_ns; /* how long samples may wait to be read */
 	int extra_fd; /* with ops->extra */
+	int names_fd; /* with ops->names */
 	uint64_t wake_ns; /* if not 0, the loop sleeps no later than this */
 
 	struct device device;

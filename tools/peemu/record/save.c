@@ -141,6 +141,7 @@ int save_records(struct save *save, const void *records, size_t size)
 {
 	if (save_result(save, rec_records(save->writer, records, size)))
 		return -1;
+	names_add_records(save->names, records, size);
 	return device_feed(save->rows, records, size) ?: save_check_room(save);
 }
 
@@ -189,6 +190,7 @@ int save_finish(struct save *save, bool whole)
 	if (!err)
 		msg_note("wrote %s to %s", human_bytes(size, bytes),
 			 save->out.path);
+	names_close(save->names);
 	rows_free(save->rows);
 	free(save->cpus);
 	return err ? -1 : 0;

@@ -2,7 +2,8 @@
 /*
  * This folder writes recordings. save.c owns the file and stores a device's
  * records, for record and capture. The files behind tracer.h add the calls and
- * regions of a traced program. folder.c names the files of record -r.
+ * regions of a traced program. folder.c names the files of record -r. names/ adds
+ * what the host needs to name the addresses of samples.
  *
  * A function here that fails prints the reason, once, and returns -1.
  */
@@ -11,6 +12,7 @@
 
 #include "common/output/outfile.h"
 #include "common/recording/recording.h"
+#include "peemu/record/names/names.h"
 #include "peemu/source/device.h"
 
 struct save {
@@ -19,6 +21,7 @@ struct save {
 	struct rec_writer *writer;
 	uint64_t checked_size; /* for memory_file_is_full() */
 	int64_t boot_date_ns; /* as the file has it */
+	struct names *names; /* or NULL; save_finish() frees it */
 	struct rows *rows; /* their totals, once there is a device */
 	struct peemu_cpu_info *cpus; /* as the file has them */
 	struct totals totals; /* after save_totals() */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/util/util.h"
+#include "peemu/record/names/names.h"
 #include "peemu/record/tracer-state.h"
 
 /* How often to look for threads that died without closing their slot. */
@@ -19,7 +20,7 @@
 #define LONG_PART (REC_MAX_PART - sizeof(struct rec_calls))
 
 /* Each session numbers its address spaces from 1. */
-#define SESSION_SPACES (UINT32_MAX / TRACER_MAX_USERS)
+#define SESSION_SPACES (NAMES_FIRST_SPACE / TRACER_MAX_USERS)
 
 static size_t area_size(const struct tracer_stream *stream)
 {

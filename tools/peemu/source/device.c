@@ -299,11 +299,45 @@ static ssize_t module_read(struct device *device)
 	return errno == EAGAIN || errno == EINTR ? 0 : failed("read samples");
 }
 
+/* The text is "name+0x1c/0x80", and then perhaps " [module]". */
+static bool parse_symbol(struct peemu_symbol *from, struct kernel_symbol *to)
+{
+	char *plus = strchr(from->text, '+');
+	char *module = strchr(from->text, '[');
+	uint32_t offset;
+
+	if (!plus || sscanf(plus, "+%x/%x", &offset, &to->size) != 2)
+		return false;
+	*plus = '\0';
+	if (module)
+		*strchrnul(++module, ']') = '\0';
+	to->start = from->address - offset;
+	to->name = from->text;
+	to->module = module;
+	return true;
+}
+
+static void module_symbols(struct device *device,
+			   const struct symbol_request *request)
+{
+	struct peemu_symbol answer = {};
+	struct kernel_symbol symbol = {};
+
+	for (size_t i = 0; i < request->nr; i++) {
+		answer.address = request->addresses[i];
+		if (answer.address - symbol.start >= symbol.size &&
+		    !ioctl(device->fd, PEEMU_IOC_SYMBOL, &answer) &&
+		    parse_symbol(&answer, &symbol))
+			request->found(request->context, &symbol);
+	}
+}
+
 static const struct source_ops module_source = {
 	.start = module_start,
 	.describe = module_describe,
 	.read = module_read,
 	.stop = module_stop,
+	.symbols = module_symbols,
 };
 
 int device_describe(struct device *device)
@@ -314,6 +348,11 @@ int device_describe(struct device *device)
 int device_stop(struct device *device)
 {
 	return device->ops->stop(device);
+}
+
+void device_symbols(struct device *device, const struct symbol_request *request)
+{
+	device->ops->symbols(device, request);
 }
 
 ssize_t device_read(struct device *device)

@@ -4,7 +4,7 @@
  * one of two sources: /dev/peemuperf, or perf_event_open(), which is in perf/.
  * targets.c names the work to count, and loan.c borrows the module's counters.
  * cores.c describes the CPUs with or without the module, and memory.c watches
- * the free memory.
+ * the free memory. ring.c reads the ring of any perf event.
  *
  * A function here that fails prints the reason and returns -1.
  */
@@ -38,6 +38,21 @@ struct device_request {
 
 struct device;
 
+struct kernel_symbol {
+	uint64_t start;
+	uint32_t size;
+	const char *name;
+	const char *module; /* NULL for the kernel's own */
+};
+
+/* Some kernel addresses, in rising order. @found gets each one's function, if any. */
+struct symbol_request {
+	const uint64_t *addresses;
+	size_t nr;
+	void (*found)(void *context, const struct kernel_symbol *symbol);
+	void *context;
+};
+
 /* A source of records. device_close() calls close(), also if start() failed. */
 struct source_ops {
 	int (*start)(struct device *device,
@@ -45,6 +60,8 @@ struct source_ops {
 	int (*describe)(struct device *device);
 	ssize_t (*read)(struct device *device);
 	int (*stop)(struct device *device);
+	void (*symbols)(struct device *device,
+			const struct symbol_request *request);
 	void (*close)(struct device *device); /* may be NULL */
 };
 
@@ -83,6 +100,9 @@ int device_describe(struct device *device);
 int device_stop(struct device *device);
 /* See PEEMU_IOC_COPY_STACKS. */
 int device_copy_stacks(struct device *device);
+/* Without the module this reads all of /proc/kallsyms, so ask seldom. */
+void device_symbols(struct device *device,
+		    const struct symbol_request *request);
 int device_rearm(struct device *device);
 int device_set(struct peemu_settings *settings);
 

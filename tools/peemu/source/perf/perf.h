@@ -13,6 +13,7 @@
  *	counters.c	one CPU's perf events: opening and reading them
  *	ring.c		the kernel's ring of switches, forks and names
  *	threads.c	which thread each count belongs to
+ *	kallsyms.c	the names of the kernel's functions
  *	queue.c		the records that wait for the main thread
  *
  * Only those files include this header.
@@ -23,6 +24,7 @@
 #include "common/util/util.h"
 #include "lib/shared.h"
 #include "peemu/source/device.h"
+#include "peemu/source/ring.h"
 
 enum perf_scope {
 	/* Events on each CPU, which the kernel reads at each switch. */
@@ -53,13 +55,6 @@ struct perf_event_attr perf_plan_attr(const struct perf_plan *plan,
 /* Reports a failure of perf_event_open(), with the remedy. Returns -1. */
 int perf_refused(int err);
 
-struct perf_ring {
-	struct perf_event_mmap_page *page; /* NULL if there is no ring */
-	size_t size;
-	uint64_t head, tail;
-	bool was_full; /* records may be missing at @head */
-};
-
 /* The fields of the records that we ask for. The type says which are set. */
 struct perf_entry {
 	uint32_t type; /* PERF_RECORD_* */
@@ -72,9 +67,6 @@ struct perf_entry {
 	uint64_t value[PEEMU_MAX_VALUES + 1]; /* the switches, then the events */
 };
 
-/* Maps @size bytes, or fewer if that is not allowed. Returns 0 or -errno. */
-int perf_ring_map(struct perf_ring *ring, int fd, size_t size);
-void perf_ring_unmap(struct perf_ring *ring);
 /* Takes the oldest record. Returns false if there is none. */
 bool perf_ring_next(struct perf_ring *ring, struct perf_entry *entry);
 
@@ -113,6 +105,9 @@ void perf_counters_enable(const struct perf_counters *counters,
 			  unsigned int value, bool on);
 /* Runs @work on @cpu, and returns false if we may not run there. */
 bool perf_run_on(unsigned int cpu, void (*work)(void *arg), void *arg);
+
+/* In kallsyms.c: the symbols() of struct source_ops. */
+void perf_kallsyms(struct device *device, const struct symbol_request *request);
 
 /* queue.c writes it. Its user holds the sampler's lock. */
 struct perf_queue {

@@ -161,6 +161,7 @@ const struct source_ops perf_source = {
 	.describe = perf_describe,
 	.read = perf_read,
 	.stop = perf_stop,
+	.symbols = perf_kallsyms,
 	.close = perf_close,
 };
 

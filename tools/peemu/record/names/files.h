@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The files that processes have mapped as code. Each is kept once. */
+#ifndef PEEMU_NAMES_FILES_H
+#define PEEMU_NAMES_FILES_H
+
+#include "common/recording/calls.h"
+#include "common/recording/recording.h"
+#include "peemu/record/names/elf.h"
+
+#define FILE_BUCKETS 256
+
+/* Code in memory, as perf or /proc/PID/maps describes it. */
+struct area {
+	uint64_t start, end, offset;
+	uint64_t inode; /* 0 if it is no file */
+	uint32_t device;
+	const char *path;
+};
+
+struct mapped_file {
+	struct mapped_file *next;
+	uint64_t inode;
+	uint32_t device;
+	unsigned int users;
+	bool identified; /* @id, @version and @image are known */
+	bool anonymous; /* it may hold a JIT's code */
+	uint64_t version; /* of its contents: from their time and size */
+	uint64_t checked_ns; /* when @version was last compared */
+	void *image; /* the vDSO's bytes, until they are written */
+	uint32_t image_size;
+	struct build_id id;
+	char path[];
+};
+
+/* All zeros to start with. */
+struct files {
+	struct mapped_file *bucket[FILE_BUCKETS];
+	size_t bytes;
+	bool check_frames; /* look at the prologues of each file... */
+	bool frameless; /* ...until one has no frame records */
+};
+
+/* Where to look for a file. The process may have exited, and its parent not. */
+struct file_owner {
+	uint32_t pid, parent_pid;
+	uint64_t start, end; /* of the mapping */
+};
+
+/* Returns NULL if memory is short. A file with no users may be freed. */
+struct mapped_file *files_get(struct files *files, const struct area *area);
+/* The same for a mapping that is new at @time_ns: the file may be a new build. */
+struct mapped_file *files_get_new(struct files *files, const struct area *area,
+				  const struct file_owner *owner,
+				  uint64_t time_ns);
+void file_hold(struct mapped_file *file);
+void file_release(struct mapped_file *file);
+/* Reads the file's build ID, unless that has been done. */
+void file_identify(struct files *files, struct mapped_file *file,
+		   const struct file_owner *owner);
+void files_check_frames(struct files *files);
+/* Looks at the prologues of a program that is about to start. */
+void files_check_program(struct files *files, const char *path);
+/* Writes @object with the file's path and build ID, and then any image. */
+void file_write(struct mapped_file *file, struct rec_writer *writer,
+		struct rec_object *object);
+void files_free_unused(struct files *files);
+
+#endif /* PEEMU_NAMES_FILES_H */
