@@ -297,8 +297,8 @@ static bool ends_veneer(const struct image *image, uint64_t address, enum isa is
 		return code == 0x4760 && (before >> 16 == 0x44fc || (before & 0x8f00fbf0) == 0x0c00f2c0);
 	if (code == 0xe12fff1c)
 		return before == 0xe08cc00f || before == 0xe08fc00c || (before & 0xfff0f000) == 0xe340c000;
-	/* "add pc, pc, ip" */
-	return code == 0xe08ff00c || code == 0xe08cf00f;
+	/* "add pc, pc, ip" after "ldr ip, [pc]" */
+	return (code == 0xe08ff00c || code == 0xe08cf00f) && before == 0xe59fc000;
 }
 
 void decode_aarch32(const struct image *image, const cs_insn *from,

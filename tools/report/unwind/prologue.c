@@ -106,7 +106,7 @@ struct survey {
 	struct path at_site, at_call, at_switch;
 	bool balanced; /* a return has undone the prologue exactly */
 	bool unbalanced;
-	bool has_alloca;
+	unsigned int frame_pointer; /* the register, if SP is not enough; else 0 */
 };
 
 static void keep_first(struct path *kept, const struct path *path)
@@ -128,6 +128,19 @@ static void survey_jump(const struct walk *walk, struct survey *survey)
 		keep_first(&survey->at_switch, path);
 }
 
+/* A function that calls alloca() loses track of SP, and restores it from a register. */
+static void note_frame_pointer(const struct walk *walk, struct survey *survey)
+{
+	const struct instruction *instruction = walk->instruction;
+	bool restores = instruction->operation == OP_ADD && instruction->reg[0] == SP &&
+			instruction->base != SP;
+
+	if (restores && (instruction->base == R7 || instruction->base == FP))
+		survey->frame_pointer = instruction->base;
+	else if (!survey->frame_pointer && (restores || !walk->path.reg[SP].kind))
+		survey->frame_pointer = walk->path.isa == ISA_THUMB ? R7 : FP;
+}
+
 static void survey_instruction(struct walk *walk, const struct site *site,
 			       struct survey *survey)
 {
@@ -140,7 +153,7 @@ static void survey_instruction(struct walk *walk, const struct site *site,
 		walk_drop_path(walk);
 		return;
 	}
-	survey->has_alloca |= !path->reg[SP].kind;
+	note_frame_pointer(walk, survey);
 	if (walk_is_at(walk, site))
 		keep_first(&survey->at_site, path);
 	if (walk->instruction->operation == OP_CALL)
@@ -171,10 +184,8 @@ static struct rule rule_at(const struct survey *survey, const struct path *path)
 	struct rule rule = {};
 
 	/* The path may have avoided the alloca(), so SP comes last. */
-	if (survey->has_alloca && path->isa == ISA_THUMB)
-		rule = invert(path, R7);
-	if (survey->has_alloca && !rule.kind)
-		rule = invert(path, FP);
+	if (survey->frame_pointer)
+		rule = invert(path, survey->frame_pointer);
 	return rule.kind ? rule : invert(path, SP);
 }
 
