@@ -287,18 +287,22 @@ static void decode_data(const cs_insn *from, enum isa isa,
 }
 
 /* Linkers reach a far function by a veneer, which has its address in r12. */
-static bool ends_veneer(const struct image *image, uint64_t address, enum isa isa)
+static bool ends_veneer(const struct image *image, uint64_t address,
+			enum isa isa)
 {
 	uint32_t code = image_code(image, address, isa == ISA_ARM ? 4 : 2);
 	uint32_t before = image_code(image, address - 4, 4);
 
 	/* "bx ip" after "add ip, pc" or "movt ip" */
 	if (isa == ISA_THUMB)
-		return code == 0x4760 && (before >> 16 == 0x44fc || (before & 0x8f00fbf0) == 0x0c00f2c0);
+		return code == 0x4760 && (before >> 16 == 0x44fc ||
+					  (before & 0x8f00fbf0) == 0x0c00f2c0);
 	if (code == 0xe12fff1c)
-		return before == 0xe08cc00f || before == 0xe08fc00c || (before & 0xfff0f000) == 0xe340c000;
+		return before == 0xe08cc00f || before == 0xe08fc00c ||
+		       (before & 0xfff0f000) == 0xe340c000;
 	/* "add pc, pc, ip" after "ldr ip, [pc]" */
-	return (code == 0xe08ff00c || code == 0xe08cf00f) && before == 0xe59fc000;
+	return (code == 0xe08ff00c || code == 0xe08cf00f) &&
+	       before == 0xe59fc000;
 }
 
 void decode_aarch32(const struct image *image, const cs_insn *from,
@@ -308,10 +312,10 @@ void decode_aarch32(const struct image *image, const cs_insn *from,
 
 	if (arm->cc != ARM_CC_INVALID)
 		to->condition = arm->cc - ARM_CC_EQ;
-	
+
 	if (ends_veneer(image, from->address, isa))
-to->operation = OP_STUB_JUMP;
-else if (!decode_transfer(from, isa, to) &&
-	    !decode_flow(image, from, isa, to))
+		to->operation = OP_STUB_JUMP;
+	else if (!decode_transfer(from, isa, to) &&
+		 !decode_flow(image, from, isa, to))
 		decode_data(from, isa, to);
 }

@@ -100,9 +100,11 @@ bool may_be_inside_instruction(const struct site *site)
 	unsigned int count = 0;
 
 	/* This one is the top of a negative constant, and begins no instruction. */
-	if (site->isa != ISA_THUMB || image_code(site->image, address - 2, 2) == 0xffff)
+	if (site->isa != ISA_THUMB ||
+	    image_code(site->image, address - 2, 2) == 0xffff)
 		return false;
-	while (count < MAX_PREFIXES && image_code(site->image, address -= 2, 2) >= THUMB_PREFIX)
+	while (count < MAX_PREFIXES &&
+	       image_code(site->image, address -= 2, 2) >= THUMB_PREFIX)
 		count++;
 	return count % 2;
 }

@@ -92,7 +92,8 @@ static bool is_framed(const struct site *site)
 	walk_start(&walk, site);
 	while (!framed && (event = walk_next(&walk)) && !walk.path.calls)
 		framed = needs_frame(&walk, event) ||
-(event == WALK_JUMP && return_address(&walk).kind == VALUE_LOAD);
+			 (event == WALK_JUMP &&
+			  return_address(&walk).kind == VALUE_LOAD);
 	walk_free(&walk);
 	return framed;
 }
@@ -110,6 +111,7 @@ bool find_epilogue(const struct site *site, struct epilogue *epilogue)
 
 		if (event == WALK_JUMP && take_jump(&walk, epilogue))
 			break;
+		epilogue->jumps_later |= event == WALK_JUMP;
 		if (path->calls)
 			continue;
 		epilogue->before_prologue |= value_equal(path->pushed_lr,
@@ -120,7 +122,7 @@ bool find_epilogue(const struct site *site, struct epilogue *epilogue)
 		    value_equal(path->reg[LR], value_of(LR))) {
 			epilogue->jumps = true;
 			after_jump.address = path->address;
-after_jump.isa = path->isa;
+			after_jump.isa = path->isa;
 		}
 	}
 	walk_free(&walk);

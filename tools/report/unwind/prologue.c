@@ -106,7 +106,9 @@ struct survey {
 	struct path at_site, at_call, at_switch;
 	bool balanced; /* a return has undone the prologue exactly */
 	bool unbalanced;
-	unsigned int frame_pointer; /* the register, if SP is not enough; else 0 */
+	uint64_t end;
+	unsigned int
+		frame_pointer; /* the register, if SP is not enough; else 0 */
 };
 
 static void keep_first(struct path *kept, const struct path *path)
@@ -132,12 +134,13 @@ static void survey_jump(const struct walk *walk, struct survey *survey)
 static void note_frame_pointer(const struct walk *walk, struct survey *survey)
 {
 	const struct instruction *instruction = walk->instruction;
-	bool restores = instruction->operation == OP_ADD && instruction->reg[0] == SP &&
-			instruction->base != SP;
+	bool restores = instruction->operation == OP_ADD &&
+			instruction->reg[0] == SP && instruction->base != SP;
 
 	if (restores && (instruction->base == R7 || instruction->base == FP))
 		survey->frame_pointer = instruction->base;
-	else if (!survey->frame_pointer && (restores || !walk->path.reg[SP].kind))
+	else if (!survey->frame_pointer &&
+		 (restores || !walk->path.reg[SP].kind))
 		survey->frame_pointer = walk->path.isa == ISA_THUMB ? R7 : FP;
 }
 
@@ -154,6 +157,9 @@ static void survey_instruction(struct walk *walk, const struct site *site,
 		return;
 	}
 	note_frame_pointer(walk, survey);
+	if (path->address > survey->end &&
+	    !value_equal(path->reg[SP], value_of(SP)))
+		survey->end = path->address;
 	if (walk_is_at(walk, site))
 		keep_first(&survey->at_site, path);
 	if (walk->instruction->operation == OP_CALL)
@@ -214,6 +220,7 @@ void find_prologue(const struct site *site, struct prologue *prologue)
 		survey_function(&start, site, &survey);
 		if (is_real(&push, &survey)) {
 			prologue->rule = rule_at(&survey, &survey.at_site);
+			prologue->end = survey.end;
 			prologue->calls = rule_at(&survey, &survey.at_call);
 			prologue->cases = rule_at(&survey, &survey.at_switch);
 			return;

@@ -21,7 +21,8 @@ static bool contradict(const struct rule *a, const struct rule *b)
 static struct rule at_bare_jump(const struct prologue *prologue)
 {
 	if (prologue->rule.kind)
-		return prologue->rule.pc.base == LR ? prologue->rule : (struct rule){};
+		return prologue->rule.pc.base == LR ? prologue->rule :
+						      (struct rule){};
 	/* Unless it may belong to the switch before it, it is a tail call. */
 	return prologue->cases.kind ? (struct rule){} : leaf_rule();
 }
@@ -30,7 +31,8 @@ static struct rule at_bare_jump(const struct prologue *prologue)
  * The way to the return may lead through a call of abort() into other code. So the
  * way from the prologue comes first, and the two must not disagree.
  */
-static struct rule from_both_ends(const struct site *site, const struct epilogue *epilogue)
+static struct rule from_both_ends(const struct site *site,
+				  const struct epilogue *epilogue)
 {
 	bool framed = epilogue->after_prologue || epilogue->framed_code_follows;
 	const struct rule *ahead = &epilogue->rule;
@@ -46,11 +48,15 @@ static struct rule from_both_ends(const struct site *site, const struct epilogue
 		return *ahead;
 	if (prologue.rule.kind)
 		return prologue.rule;
-	if (contradict(ahead, prologue.cases.kind ? &prologue.cases : &prologue.calls))
+	if (contradict(ahead,
+		       prologue.cases.kind ? &prologue.cases : &prologue.calls))
 		return (struct rule){};
 	if (ahead->kind)
 		return *ahead;
-	return framed ? prologue.cases : (struct rule){};
+	/* The prologue may be another function's: Clang omits it if there is no return. */
+	if (framed && (epilogue->jumps_later || site->address < prologue.end))
+		return prologue.cases;
+	return (struct rule){};
 }
 
 struct rule rule_find(const struct site *site)

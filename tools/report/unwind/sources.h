@@ -16,6 +16,7 @@ struct epilogue {
 	bool before_prologue; /* LR is still to be saved */
 	bool after_prologue; /* the code needs registers to have been saved */
 	bool jumps; /* to a register: a tail call, a switch or a computed goto */
+	bool jumps_later; /* the same, but perhaps after calls */
 	bool framed_code_follows; /* the code after that jump is after a prologue */
 };
 
@@ -25,6 +26,7 @@ bool find_epilogue(const struct site *site, struct epilogue *epilogue);
 /* What the nearest AArch32 prologue before a site says. */
 struct prologue {
 	struct rule rule; /* at the site, if a path leads there */
+	uint64_t end; /* the highest address that a path leads to, with a frame */
 	struct rule calls; /* at the function's first call */
 	struct rule
 		cases; /* at the targets of the function's switch, if it has one */

@@ -54,12 +54,14 @@ static bool in_conditional_epilogue(const struct site *site, uint8_t *state)
 	}
 	for (unsigned int back = 2; site->isa == ISA_THUMB && back <= IT_REACH;
 	     back += 2) {
-		struct site start = { site->image, site->address - back, ISA_THUMB, true };
-uint64_t address = start.address;
+		struct site start = { site->image, site->address - back,
+				      ISA_THUMB, true };
+		uint64_t address = start.address;
 		bool moved = false;
 		uint8_t it;
 
-		if (image_code(site->image, address, 2) >> 8 != 0xbf || may_be_inside_instruction(&start))
+		if (image_code(site->image, address, 2) >> 8 != 0xbf ||
+		    may_be_inside_instruction(&start))
 			continue;
 		before = decode(site->image, address, ISA_THUMB);
 		it = before->operation == OP_IT ? before->offset : 0;
@@ -94,7 +96,8 @@ bool walk_start(struct walk *walk, const struct site *site)
 	}
 	/* After "add lr, rN", a "bx lr" is the jump of a switch. */
 	if (site->isa == ISA_THUMB &&
-	    (image_code(site->image, site->address - 2, 4) & 0xffffff87) == 0x47704486)
+	    (image_code(site->image, site->address - 2, 4) & 0xffffff87) ==
+		    0x47704486)
 		path.reg[LR] = (struct value){};
 	array_add(walk->now, walk->nr_now, path);
 	return true;
@@ -206,7 +209,8 @@ static bool execute(struct walk *walk)
 	/* Paths merge, so a condition is remembered only while it matters. */
 	path->sp_is_conditional |= !always && moves_sp(instruction);
 	if (instruction->operation == OP_BRANCH ||
-	    (always && instruction->operation != OP_IT && !path->sp_is_conditional))
+	    (always && instruction->operation != OP_IT &&
+	     !path->sp_is_conditional))
 		path->holds = ALWAYS;
 
 	switch (instruction->operation) {
@@ -268,8 +272,8 @@ static bool passes_condition(struct walk *walk)
 	step_over(&other, walk->instruction);
 	array_add(walk->now, walk->nr_now, other);
 	path->holds = condition;
-path->sp_is_conditional = false;
-return true;
+	path->sp_is_conditional = false;
+	return true;
 }
 
 /* Returns false if a path has been here, or if the code reads this as data. */
