@@ -16,7 +16,7 @@
 #define PEEMU_CYCLES "cycles"
 
 /* No set has more members on any core. */
-#define PEEMU_SET_MAX 8
+#define PEEMU_SET_MAX 15
 
 /* Every name in the tables is shorter than this. */
 #define PEEMU_WORD_MAX 32

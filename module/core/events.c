@@ -35,7 +35,7 @@ static int refuse_word(const struct peemu_event_error *err,
 				    len, err->word);
 	if (err->kind == PEEMU_EVENT_EMPTY && len)
 		return peemu_refuse(error, -EINVAL,
-				    "this core has no event of the set %.*s",
+				    "this core has no event of the set %.*s; 'peemu list' shows what each core has",
 				    len, err->word);
 	return peemu_refuse(error, -EINVAL,
 			    "give event names, sets or codes (decimal or 0x), or none, or off");

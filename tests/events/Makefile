@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_GEN_PROGS := table_test list_test
-TEST_PROGS := reference_test.py list.sh board.sh
+TEST_PROGS := reference_test.py list.sh board.sh topdown_test.py topdown.sh
 TEST_FILES := $(wildcard ../harness/*.py)
 
 ifeq ($(TARGET),host)

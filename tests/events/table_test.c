@@ -174,7 +174,7 @@ TEST(each_set_fits_each_core)
 		for (set = peemu_event_sets; *set;
 		     set = peemu_event_set_next(set)) {
 			count = peemu_event_set(&id, set, names, PEEMU_SET_MAX);
-			ASSERT_GE(count, 1);
+			ASSERT_GE(count, strcmp(set, "topdown") ? 1 : 0);
 			ASSERT_LE(count, id.counters);
 			while (count--)
 				ASSERT_GE(peemu_event_code(&id, names[count]),

@@ -63,7 +63,19 @@ const char peemu_event_sets[] =
 	"l2d_tlb_refill\0l2d_tlb\0\0"
 	"memory\0mem_access\0bus_access\0l2d_cache_refill\0l2d_cache_wb\0"
 	"ld_retired\0st_retired\0l1d_cache_refill\0l1d_cache_wb\0\0"
-	"ipc\0instructions\0stall_frontend\0stall_backend\0\0";
+	"ipc\0instructions\0stall_frontend\0stall_backend\0\0"
+	/* Each core has only some of these: its totals first, then their parts. */
+	"topdown\0stall_frontend\0stall_backend\0stall_backend_mem\0stall\0"
+	"stall_backend_ld\0stall_backend_st\0stall_backend_ilock\0"
+	"stall_frontend_cache\0stall_backend_ld_cache\0stall_backend_ld_tlb\0"
+	"stall_frontend_tlb\0stall_backend_ilock_agu\0stall_backend_ilock_fpu\0"
+	"ld_dep_stall\0st_dep_stall\0ic_dep_stall\0agu_dep_stall\0"
+	"simd_dep_stall\0other_interlock_stall\0other_iq_dep_stall\0"
+	"iutlb_dep_stall\0decode_dep_stall\0"
+	"stall_l1d\0stall_l1i\0stall_write\0stall_dtlb\0stall_itlb\0"
+	"stall_dmb\0stall_pld\0"
+	"stall_neon_mrc\0stall_neon_full\0wbuf_full\0"
+	"stall_lsu_full\0stall_data_dep\0\0";
 
 const char *peemu_word_next(const char *word)
 {

@@ -4,22 +4,15 @@
 #include "common/rows/metrics.h"
 #include "common/util/util.h"
 
-/* Where two entries share a name, the first that was counted is used. */
-static const struct miss {
-	const char *name;
-	const char *misses;
-	const char *accesses;
-} misses[] = {
-	{ "l1i", "l1i_cache_refill", "l1i_cache" },
-	{ "l1d", "l1d_cache_refill", "l1d_cache" },
-	{ "l2d", "l2d_cache_refill", "l2d_cache" },
-	{ "l3d", "l3d_cache_refill", "l3d_cache" },
-	{ "ll", "ll_cache_miss_rd", "ll_cache_rd" },
-	{ "itlb", "l1i_tlb_refill", "l1i_tlb" },
-	{ "dtlb", "l1d_tlb_refill", "l1d_tlb" },
-	{ "l2tlb", "l2d_tlb_refill", "l2d_tlb" },
-	{ "branch", "br_mis_pred_retired", "br_retired" },
-	{ "branch", "br_mis_pred", "br_pred" },
+/* A metric that is one count over another, times @scale. */
+static const struct ratio {
+	const char *name, *top, *bottom;
+	unsigned short scale;
+	unsigned char decimals;
+	unsigned char stall; /* enum stall_cause */
+	const char *about;
+} ratios[] = {
+#include "common/rows/metric-table.h"
 };
 
 struct metric_search {
@@ -67,7 +60,18 @@ static void add(const struct metric_search *search, const struct metric *like,
 	metrics->metric[metrics->nr++] = metric;
 }
 
-static const struct metric percent = { .scale = 100, .decimals = 2 };
+static void add_ratio(const struct metric_search *search,
+		      const struct ratio *ratio)
+{
+	const struct metric like = {
+		.scale = ratio->scale,
+		.decimals = ratio->decimals,
+		.stall = ratio->stall,
+		.about = ratio->about,
+	};
+
+	add(search, &like, ratio->name, "", ratio->top, ratio->bottom);
+}
 
 static void add_cpu(const struct metric_search *search)
 {
@@ -76,19 +80,23 @@ static void add_cpu(const struct metric_search *search)
 		.scale = 1e-6,
 		.decimals = 1,
 	};
-	static const struct metric ratio = { .scale = 1, .decimals = 3 };
-	static const struct metric mpki = { .scale = 1000, .decimals = 3 };
-	const struct miss *miss;
 
 	if (!*search->ending)
 		add(search, &mhz, "mhz", "", "cycles", "cycles");
-	add(search, &ratio, "ipc", "", "instructions", "cycles");
-	for (miss = misses; miss < misses + ARRAY_SIZE(misses); miss++) {
-		add(search, &percent, miss->name, "_miss_pct", miss->misses,
-		    miss->accesses);
-		add(search, &mpki, miss->name, "_mpki", miss->misses,
-		    "instructions");
-	}
+	for (unsigned int i = 0; i < ARRAY_SIZE(ratios); i++)
+		add_ratio(search, &ratios[i]);
+}
+
+static void find_witnesses(struct metrics *metrics)
+{
+	struct metric *metric, *end = metrics->metric + metrics->nr;
+	uint32_t stalls = 0;
+
+	for (metric = metrics->metric; metric < end; metric++)
+		if (metric->stall)
+			stalls |= BIT(metric->a);
+	for (metric = metrics->metric; metric < end; metric++)
+		metric->witnesses = metric->stall ? stalls : 0;
 }
 
 static void add_bandwidth(const struct metric_search *search)
@@ -110,6 +118,7 @@ static void add_bandwidth(const struct metric_search *search)
 
 void metrics_find(struct metrics *metrics, const struct peemu_info *info)
 {
+	static const struct metric percent = { .scale = 100, .decimals = 2 };
 	static const char *const modes[] = { "", ":u", ":k" };
 	struct metric_search search = { metrics, info, "" };
 	unsigned int i;
@@ -120,6 +129,7 @@ void metrics_find(struct metrics *metrics, const struct peemu_info *info)
 		search.ending = modes[i];
 		add_cpu(&search);
 	}
+	find_witnesses(metrics);
 	search.ending = "";
 	add_bandwidth(&search);
 	/* Do not cap this: over 100% shows that the two clocks differ. */
@@ -160,12 +170,25 @@ unsigned int ddr_nearest_burst(double bytes)
 	return power;
 }
 
+bool metric_is_dead(const struct metric *metric, const struct counts *counts)
+{
+	uint32_t left = metric->witnesses & ~counts->absent;
+
+	if (!left)
+		return false;
+	for (; left; left &= left - 1)
+		if (counts->count[__builtin_ctz(left)])
+			return false;
+	return true;
+}
+
 bool metric_value(const struct metric *metric, const struct counts *counts,
 		  double *value)
 {
 	double top = counts->rate[metric->a], bottom = 1;
 
-	if (counts->absent & (BIT(metric->a) | BIT(metric->b)))
+	if (counts->absent & metric_inputs(metric) ||
+	    metric_is_dead(metric, counts))
 		return false;
 	switch (metric->kind) {
 	case METRIC_RATIO:
@@ -209,7 +232,7 @@ struct cell metric_total_cell(const struct metric *metric,
 	struct counts part = *counts;
 	struct cell cell;
 
-	if (!(partial & (BIT(metric->a) | BIT(metric->b))))
+	if (!(partial & metric_inputs(metric)))
 		return metric_cell(metric, counts);
 	/* It is unknown how long the threads ran while the value was counted. */
 	if (counts->of_threads && metric->kind == METRIC_CPU_RATE)

@@ -14,6 +14,17 @@ enum metric_kind {
 	METRIC_RATE, /* the rates of a and, if it differs, b */
 };
 
+/* What the cycles of a stall metric were spent waiting for. */
+enum stall_cause {
+	STALL_NONE, /* the metric is not one of topdown's */
+	STALL_FRONTEND, /* instructions */
+	STALL_MEMORY, /* loads, stores and their addresses' translation */
+	STALL_BACKEND, /* anything but instructions; the event does not say more */
+	STALL_OTHER,
+};
+
+#define DEAD_STALLS_NOTE "no stall event moved, so they may not count here"
+
 struct metric {
 	char name[PEEMU_NAME_LEN];
 	enum metric_kind kind;
@@ -22,7 +33,16 @@ struct metric {
 	unsigned int decimals;
 	bool estimate; /* rests on a deduced bytes-per-count factor */
 	bool ddr;
+	enum stall_cause stall;
+	uint32_t witnesses; /* of a stall metric: all the stall events, as bits */
+	const char *about; /* what it means and what it overlaps, or NULL */
 };
+
+/* The values that must be counted at the same time, as bits. */
+static inline uint32_t metric_inputs(const struct metric *metric)
+{
+	return 1U << metric->a | 1U << metric->b;
+}
 
 struct metrics {
 	unsigned int nr;
@@ -50,7 +70,12 @@ static inline bool metric_is_estimate(const struct metric *metric, bool coarse)
 	return metric->estimate || (coarse && metric->kind != METRIC_RATIO);
 }
 
-/* False if an input is absent, or the divisor is 0. */
+/*
+ * Every real core stalls. So if no stall event moved, they do not count, as in
+ * an emulator, and a share of 0% would be false.
+ */
+bool metric_is_dead(const struct metric *metric, const struct counts *counts);
+/* False if an input is absent or dead, or the divisor is 0. */
 bool metric_value(const struct metric *metric, const struct counts *counts,
 		  double *value);
 /* The same, rounded, and marked if it is an estimate. */

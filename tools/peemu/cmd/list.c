@@ -225,6 +225,10 @@ static void list_set(struct event_listing *list, const char *set)
 	if (*taken)
 		add_row(list, "set", set, -1, available, taken,
 			*note ? note : NULL);
+	else if (!strcmp(set, "topdown"))
+		add_row(list, "set", set, -1, false,
+			"this core has no event that counts stalled cycles",
+			"cache, tlb and branch count their usual causes");
 }
 
 static void list_core(struct event_listing *list)

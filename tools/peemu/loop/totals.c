@@ -138,8 +138,13 @@ static void add_metric(struct total_lines *lines, const struct peemu_info *info,
 	char note[TOTAL_NOTE_LEN];
 
 	line->metric = true;
-	if (cell.type == CELL_ABSENT)
+	if (cell.type == CELL_ABSENT) {
+		if (metric_is_dead(metric, &lines->totals.counts))
+			add_note(line, DEAD_STALLS_NOTE);
 		return;
+	}
+	if (metric->about)
+		add_note(line, metric->about);
 	line->total.estimate |= count_is_inexact(info, metric->a);
 	snprintf(note, sizeof(note), "estimated at %u bytes a count",
 		 info->ddr.bytes);

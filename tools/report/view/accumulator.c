@@ -389,6 +389,10 @@ static void put_metric(struct accumulator *acc, struct block *block,
 			       "estimates: the bytes per count are deduced");
 		if (series->absent_rows)
 			add_note(line, "of the time that it was counted");
+		if (metric->about)
+			add_note(line, "%s", metric->about);
+	} else if (metric->stall && series->denominator) {
+		strcpy(line->note, DEAD_STALLS_NOTE);
 	}
 	note_gaps(acc, line, series);
 }

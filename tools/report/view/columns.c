@@ -26,6 +26,10 @@ static void find_ratios(struct call_table *t)
 			continue;
 		metric.a = measure[metric.a];
 		metric.b = measure[metric.b];
+		metric.witnesses = 0;
+		for (unsigned int at = 0; at < info.nr_values; at++)
+			if (ratios->metric[i].witnesses & BIT(at))
+				metric.witnesses |= BIT(measure[at]);
 		ratios->metric[kept++] = metric;
 	}
 	ratios->nr = kept;
@@ -251,12 +255,17 @@ struct cell *put_ratios(const struct call_table *t, struct cell *cell,
 {
 	for (unsigned int i = 0; i < t->ratios.nr; i++, cell++) {
 		struct metric metric = t->ratios.metric[i];
-		uint32_t inputs = BIT(metric.a) | BIT(metric.b);
-		const struct counts counts = {
+		uint32_t inputs = metric_inputs(&metric);
+		struct counts counts = {
 			.absent = !!(absent & inputs),
 			.count = { values[metric.a], values[metric.b] },
 		};
 
+		/* There are more measures than counts, so one stands for all. */
+		for (uint32_t left = metric.witnesses & ~absent; left;
+		     left &= left - 1)
+			counts.count[2] |= values[__builtin_ctz(left)];
+		metric.witnesses = metric.witnesses ? BIT(2) : 0;
 		metric.a = 0;
 		metric.b = 1;
 		metric.estimate = t->profile->estimates & inputs;

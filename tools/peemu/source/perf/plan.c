@@ -285,7 +285,7 @@ static int refuse_list(const struct peemu_event_error *err, const char *text,
 		msg_error("too many events: the core has %u counters besides cycles",
 			  counters);
 	else if (err->kind == PEEMU_EVENT_EMPTY && err->len)
-		msg_error("this core has no event of the set %.*s",
+		msg_error("this core has no event of the set %.*s; 'peemu list' shows what each core has",
 			  (int)err->len, err->word);
 	else
 		msg_error(
