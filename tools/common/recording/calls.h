@@ -64,6 +64,11 @@ struct rec_named_code {
 	uint64_t time_ns;
 };
 
+/* The paths of sampled code that is in no file. */
+#define REC_KERNEL_MODULE "[kernel]"
+#define REC_ANONYMOUS "[anon]"
+#define REC_SIGPAGE "[sigpage]"
+
 /* Names come from REC_SYMBOLS alone: no file is looked for. */
 #define REC_OBJECT_EMBEDDED 0x01
 /* An address less the bias is an offset in the file, as the kernel gives it. */

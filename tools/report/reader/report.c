@@ -319,7 +319,9 @@ static int scan_switches(struct report *r, const struct part *part)
 /* A call depends on all earlier parts, so calls after damage are left out. */
 static int scan_calls(struct report *r, const struct part *part)
 {
-	if (r->parts.nr_damage) {
+	if (r->parts.nr_damage &&
+	    !symbols_are_for_samples(r->symbols, part->type, part->data,
+				     part->size)) {
 		r->calls_limit = MIN(r->calls_limit, part->offset);
 		return 0;
 	}

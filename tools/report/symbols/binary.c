@@ -197,6 +197,7 @@ static void load_file(struct binaries *b, struct binary *binary)
 			pool_printf(pool,
 				    "%s lacks symbols, and %s is another build's; give --sysroot a folder with its own debug file",
 				    s.found, s.stale_debug_file);
+	binary->has_all_symbols = s.met;
 	binary->unverified = !*binary->build_id;
 	if (binary->unverified)
 		warn(b,
@@ -243,22 +244,27 @@ static void sort_symbols(struct binary *binary, bool join)
 	free(clones);
 }
 
+void binary_load(struct binaries *b, struct binary *binary)
+{
+	if (binary->loaded)
+		return;
+	binary->loaded = true;
+	binary->advice =
+		"the trace was imported with no symbol for it; see --elf of peemu import";
+	if (!binary->embedded)
+		load_file(b, binary);
+	/* An importer has already joined the clones. */
+	if (binary->nr_symbols)
+		sort_symbols(binary, !b->config->imported);
+}
+
 const struct symbol *binary_symbol_before(struct binaries *b,
 					  struct binary *binary,
 					  uint64_t address)
 {
 	size_t low;
 
-	if (!binary->loaded) {
-		binary->loaded = true;
-		binary->advice =
-			"the trace was imported with no symbol for it; see --elf of peemu import";
-		if (!binary->embedded)
-			load_file(b, binary);
-		/* An importer has already joined the clones. */
-		if (binary->nr_symbols)
-			sort_symbols(binary, !b->config->imported);
-	}
+	binary_load(b, binary);
 	low = count_up_to(binary->symbols, binary->nr_symbols,
 			  sizeof(struct symbol), address);
 	return low ? &binary->symbols[low - 1] : NULL;

@@ -10,7 +10,8 @@
 #include "report/util/map.h"
 
 struct symbol {
-	uint64_t address, size;
+	uint64_t address;
+	uint64_t size; /* 1 if a file states none; 0 if it reaches to the next */
 	const char *name;
 	const struct symbol *origin; /* itself, unless it is a clone */
 	uint32_t unit; /* see struct clone */
@@ -26,6 +27,7 @@ struct binary {
 	uint64_t lowest_offset; /* of the file, that was mapped as code */
 	bool embedded; /* the recording holds its symbols */
 	bool loaded; /* @symbols and @advice are final */
+	bool has_all_symbols; /* not only the dynamic ones */
 	bool unverified; /* with no build ID, the file may be another build */
 	const char *advice; /* why an address has no symbol, and the remedy */
 	struct symbol *symbols;
@@ -58,6 +60,8 @@ struct binary *binaries_latest(struct binaries *b, const char *path);
 void binary_add_image(struct binaries *b, struct binary *binary,
 		      const void *data, size_t size);
 void binary_add_symbol(struct binary *binary, const struct symbol *symbol);
+/* Makes @symbols and @advice final. */
+void binary_load(struct binaries *b, struct binary *binary);
 /* Returns the last symbol at or below @address, or NULL. May load the file. */
 const struct symbol *binary_symbol_before(struct binaries *b,
 					  struct binary *binary,

@@ -3,9 +3,73 @@
 
 void code_free(struct code *code)
 {
+	bounds_free(&code->bounds);
+	map_free(&code->by_name);
+	if (code->dwfl) {
+		dwfl_end(code->dwfl);
+		return;
+	}
 	dwarf_end(code->dwarf);
 	elf_end(code->dwarf_elf);
 	elf_end(code->elf);
+}
+
+/* In @by_name, several functions have that key. */
+#define AMBIGUOUS ((void *)UINTPTR_MAX)
+#define PAGE_MASK 0xfff
+
+static void add_name(struct map *by_name, const char *name, uint64_t key,
+		     const uint64_t *address)
+{
+	uint64_t hash = text_hash(name);
+
+	map_put(by_name, hash, key,
+		map_get(by_name, hash, key) ? AMBIGUOUS : (void *)address);
+}
+
+static void index_names(struct binaries *b, struct code *code,
+			Dwfl_Module *module, GElf_Addr bias)
+{
+	int count = dwfl_module_getsymtab(module);
+
+	for (int i = 0; i < count; i++) {
+		GElf_Addr found;
+		GElf_Sym symbol;
+		const char *name = dwfl_module_getsym_info(module, i, &symbol,
+							   &found, NULL, NULL,
+							   NULL);
+		uint64_t *address;
+
+		if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
+			continue;
+		address = pool_zalloc(b->pool, sizeof(*address));
+		*address = (found - bias) & ~1ULL;
+		add_name(&code->by_name, name, UINT64_MAX, address);
+		add_name(&code->by_name, name, *address & PAGE_MASK, address);
+	}
+}
+
+/* A .ko is not linked yet. libdwfl gives its sections addresses, and relocates it. */
+static void open_kernel_file(struct binaries *b, struct binary *binary)
+{
+	struct code *code = &binary->code;
+	struct file_search s = search_file(b, binary, NEED_DWARF);
+	Dwfl_Module *module;
+	GElf_Addr bias;
+
+	code->elf_tried = true;
+	code->dwarf_tried = true;
+	if (!s.found)
+		return;
+	code->dwfl = elf_dwfl();
+	module = dwfl_report_offline(code->dwfl, s.found, s.found, -1);
+	dwfl_report_end(code->dwfl, NULL, NULL);
+	code->elf = dwfl_module_getelf(module, &bias);
+	if (!code->elf)
+		return;
+	code->has_code = s.identity.has_code;
+	index_names(b, code, module, bias);
+	code->dwarf = dwfl_module_getdwarf(module, &bias);
 }
 
 Elf *code_elf(struct binaries *b, struct binary *binary)
@@ -51,8 +115,8 @@ static uint64_t lost_offset(const struct binary *binary,
 		(segment->p_align - 1));
 }
 
-bool code_address_of(struct binaries *b, struct binary *binary,
-		     uint64_t *address)
+static bool from_offset(struct binaries *b, struct binary *binary,
+			uint64_t *address)
 {
 	bool has_code = code_elf(b, binary);
 	GElf_Phdr segment;
@@ -68,4 +132,33 @@ bool code_address_of(struct binaries *b, struct binary *binary,
 		}
 	}
 	return false;
+}
+
+/* The kernel moves by whole pages, which tells most static namesakes apart. */
+static bool from_name(struct binaries *b, const struct object *object,
+		      uint64_t *address)
+{
+	struct code *code = &object->binary->code;
+	uint64_t hash = text_hash(object->name);
+	const uint64_t *start;
+
+	if (!code->elf_tried && !code->dwarf_tried)
+		open_kernel_file(b, object->binary);
+	start = map_get(&code->by_name, hash, UINT64_MAX);
+	if (start == AMBIGUOUS)
+		start = map_get(&code->by_name, hash,
+				object->start & PAGE_MASK);
+	if (!start || start == AMBIGUOUS)
+		return false;
+	*address += *start - object->start;
+	return true;
+}
+
+bool code_locate(struct binaries *b, const struct object *object,
+		 uint64_t *address)
+{
+	if (object->name)
+		return from_name(b, object, address);
+	*address -= object->bias;
+	return !object->by_offset || from_offset(b, object->binary, address);
 }

@@ -3,9 +3,13 @@
 #ifndef REPORT_CODE_H
 #define REPORT_CODE_H
 
-#include <elfutils/libdw.h>
+#include <elfutils/libdwfl.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "report/symbols/bounds.h"
+#include "report/symbols/objects.h"
+#include "report/util/map.h"
 
 struct binaries;
 struct binary;
@@ -17,13 +21,16 @@ struct code {
 	bool has_code;
 	Elf *dwarf_elf;
 	Dwarf *dwarf;
+	Dwfl *dwfl; /* for the kernel or a module; it owns @elf and @dwarf */
+	struct map by_name; /* its functions: see code_locate() */
+	struct bounds bounds;
 };
 
 void code_free(struct code *code);
 Elf *code_elf(struct binaries *b, struct binary *binary);
 Dwarf *code_dwarf(struct binaries *b, struct binary *binary);
-/* Turns an offset in the file into an address. Returns false if it cannot. */
-bool code_address_of(struct binaries *b, struct binary *binary,
-		     uint64_t *address);
+/* Turns an address in @object into that of its file. Returns false if it cannot. */
+bool code_locate(struct binaries *b, const struct object *object,
+		 uint64_t *address);
 
 #endif /* REPORT_CODE_H */

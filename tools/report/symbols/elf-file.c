@@ -96,9 +96,11 @@ bool elf_identify(struct obstack *pool, const char *path,
 		return false;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	valid = elf && gelf_getehdr(elf, &header) && header.e_type != ET_REL;
+	valid = elf && gelf_getehdr(elf, &header);
+	size = valid ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+	/* A kernel module has a build ID, and an object file has none. */
+	valid = valid && (header.e_type != ET_REL || size > 0);
 	if (valid) {
-		size = dwelf_elf_gnu_build_id(elf, &id);
 		identity->build_id = build_id_text(pool, id,
 						   size > 0 ? size : 0);
 		identity->arm = header.e_machine == EM_ARM ||
@@ -274,17 +276,23 @@ no_debuginfo(Dwfl_Module *module __maybe_unused, void **data __maybe_unused,
 	return -1;
 }
 
+Dwfl *elf_dwfl(void)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = no_debuginfo,
+		.section_address = dwfl_offline_section_address,
+	};
+
+	return dwfl_begin(&callbacks);
+}
+
 /* libdw also reads MiniDebugInfo, and a file that has lost its section table. */
 bool elf_functions(const char *path,
 		   bool (*take)(void *context,
 				const struct elf_function *function),
 		   void *context)
 {
-	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = no_debuginfo,
-		.section_address = dwfl_offline_section_address,
-	};
-	Dwfl *dwfl = dwfl_begin(&callbacks);
+	Dwfl *dwfl = elf_dwfl();
 	Dwfl_Module *module = dwfl_report_elf(dwfl, path, path, -1, 0, true);
 	int count = module ? dwfl_module_getsymtab(module) : -1;
 

@@ -3,7 +3,7 @@
 #ifndef REPORT_ELF_FILE_H
 #define REPORT_ELF_FILE_H
 
-#include <gelf.h>
+#include <elfutils/libdwfl.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -23,12 +23,14 @@ struct identity {
 int open_regular(const char *path);
 /* Maps a file, and keeps no descriptor open. Returns NULL if it cannot. */
 Elf *elf_map(const char *path);
+/* A session of libdwfl that looks for no further files. */
+Dwfl *elf_dwfl(void);
 /* Returns the first section of this name and gives its header, or NULL. */
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* Returns @path up to and with its last slash. */
 const char *folder_of(struct obstack *pool, const char *path);
 char *build_id_text(struct obstack *pool, const uint8_t *id, size_t size);
-/* Returns whether @path is a program or a library. */
+/* Returns whether @path is a program, a library or a kernel module. */
 bool elf_identify(struct obstack *pool, const char *path,
 		  struct identity *identity);
 

@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "common/recording/recording.h"
-#include "report/symbols/binary.h"
 #include "report/symbols/clones.h"
-#include "report/symbols/demangle.h"
+#include "report/symbols/functions.h"
 #include "report/symbols/spaces.h"
 
 struct symbols {
@@ -18,9 +17,7 @@ struct symbols {
 	struct spaces spaces;
 	struct map texts;
 	struct map regions; /* by space and ID: the name */
-	struct map functions; /* by binary and address */
-	struct map labels; /* by kind and name: functions with no address */
-	unsigned int nr_functions;
+	struct functions functions;
 };
 
 static const char *intern(struct symbols *s, const char *text)
@@ -34,6 +31,7 @@ struct symbols *symbols_new(void)
 
 	pool_init(&s->pool);
 	binaries_init(&s->binaries, &s->config, &s->pool);
+	functions_init(&s->functions, &s->binaries, &s->texts);
 	return s;
 }
 
@@ -43,8 +41,7 @@ void symbols_free(struct symbols *s)
 	binaries_free(&s->binaries);
 	map_free(&s->texts);
 	map_free(&s->regions);
-	map_free(&s->functions);
-	map_free(&s->labels);
+	functions_free(&s->functions);
 	pool_free(&s->pool);
 	free(s);
 }
@@ -177,102 +174,37 @@ int symbols_add(struct symbols *s, unsigned int type, const void *data,
 	return 0;
 }
 
-static struct function *new_function(struct symbols *s, enum function_kind kind,
-				     const char *module, const char *name)
+static bool is_sampled(struct symbols *s, uint32_t id)
 {
-	struct function *function = pool_zalloc(&s->pool, sizeof(*function));
+	const struct space *space = symbols_space(s, id);
 
-	function->index = s->nr_functions++;
-	function->kind = kind;
-	function->module = intern(s, module);
-	function->name = intern(s, name);
-	return function;
+	return space && space->flags & REC_SPACE_SAMPLED;
 }
 
-static struct function *
-new_unnamed(struct symbols *s, const struct binary *binary, uint64_t address)
+bool symbols_are_for_samples(struct symbols *s, unsigned int type,
+			     const void *data, size_t size)
 {
-	struct function *function;
-	char name[24];
+	const struct rec_space *space = data;
 
-	snprintf(name, sizeof(name), "0x%" PRIx64, address);
-	if (address == UINT64_MAX)
-		strcpy(name, "[unknown]");
-	function = new_function(s, FUNCTION_UNNAMED,
-				binary ? binary->name : "[unknown]", name);
-	function->path = binary ? binary->path : NULL;
-	function->why_unnamed =
-		binary ? binary->advice :
-			 "the recording names no binary at these addresses";
-	if (!binary && s->config.imported)
-		function->why_unnamed =
-			"import the trace with --elf or --symbols";
-	return function;
-}
-
-static const struct function *named(struct symbols *s,
-				    const struct binary *binary,
-				    const char *name, bool has_suffixes)
-{
-	struct function *function;
-
-	if (has_suffixes)
-		name = intern(s, pool_text(&s->pool, name, name_stem(name)));
-	function = new_function(s, FUNCTION_NAMED, binary->name,
-				demangle(name));
-	function->path = binary->path;
-	return function;
-}
-
-static bool locate(struct symbols *s, const struct object *object,
-		   uint64_t *address)
-{
-	*address -= object->bias;
-	return !object->by_offset ||
-	       code_address_of(&s->binaries, object->binary, address);
+	if (type == REC_SPACE)
+		return size >= sizeof(*space) &&
+		       space->flags & REC_SPACE_SAMPLED;
+	/* The others start with their space. */
+	return (type == REC_OBJECT || type == REC_PROCESS ||
+		type == REC_NAMED_CODE) &&
+	       size >= sizeof(uint32_t) &&
+	       is_sampled(s, *(const uint32_t *)data);
 }
 
 const struct function *symbols_find(struct symbols *s,
 				    const struct space *space, uint64_t address,
 				    uint64_t time)
 {
-	bool sampled = !space || space->flags & REC_SPACE_SAMPLED;
-	const struct symbol *symbol = NULL;
-	const struct function *function;
-	struct binary *binary = NULL;
-	const struct object *object;
-
 	if (space && space->flags & REC_SPACE_THUMB && address != UINT64_MAX)
 		address &= ~1ULL;
-	object = space_find(space, address, time);
-	if (object) {
-		binary = object->binary;
-		locate(s, object, &address);
-		symbol = binary_symbol_before(&s->binaries, binary, address);
-	}
-	/* Hooks record a function's start, so a mismatch shows another build. */
-	if (symbol && !sampled && binary->unverified &&
-	    symbol->address != address)
-		symbol = NULL;
-	if (symbol && symbol->size && address - symbol->address >= symbol->size)
-		symbol = NULL;
-	if (object && object->name)
-		address = (uintptr_t)object->name;
-	else if (symbol)
-		address = symbol->origin->address;
-	else if (sampled)
-		address = UINT64_MAX;
-	function = map_get(&s->functions, (uintptr_t)binary, address);
-	if (function)
-		return function;
-	if (object && object->name)
-		function = named(s, binary, object->name, false);
-	else if (symbol)
-		function = named(s, binary, symbol->origin->name, true);
-	else
-		function = new_unnamed(s, binary, address);
-	map_put(&s->functions, (uintptr_t)binary, address, (void *)function);
-	return function;
+	if (space ? space->flags & REC_SPACE_SAMPLED : !s->config.imported)
+		return functions_sampled(&s->functions, space, address, time);
+	return functions_traced(&s->functions, space, address, time);
 }
 
 bool symbols_locate(struct symbols *s, const struct space *space,
@@ -280,7 +212,7 @@ bool symbols_locate(struct symbols *s, const struct space *space,
 {
 	const struct object *object = space_find(space, address, time);
 
-	if (!object || object->name || !locate(s, object, &address))
+	if (!object || !code_locate(&s->binaries, object, &address))
 		return false;
 	*out = (struct code_address){ object->binary, address };
 	return true;
@@ -299,23 +231,7 @@ Dwarf *binary_dwarf(struct symbols *s, struct binary *binary)
 const struct function *symbols_label(struct symbols *s, enum function_kind kind,
 				     const char *name)
 {
-	static const char *const modules[] = {
-		[FUNCTION_IDLE] = "[idle]",
-		[FUNCTION_REGION] = "[region]",
-		[FUNCTION_THREAD] = "[thread]",
-	};
-	uintptr_t key = (uintptr_t)intern(s, name);
-	struct function *function = map_get(&s->labels, kind, key);
-
-	if (!function) {
-		function = new_function(s, kind,
-					kind == FUNCTION_LABEL ?
-						intern(s, name) :
-						modules[kind],
-					name);
-		map_put(&s->labels, kind, key, function);
-	}
-	return function;
+	return functions_label(&s->functions, kind, name);
 }
 
 const struct function *symbols_region(struct symbols *s,

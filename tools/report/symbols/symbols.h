@@ -2,12 +2,13 @@
 /*
  * Gives names to the addresses of a recording.
  *
- *	symbols.c   takes the recording's parts, and keeps one struct function for
- *	            each name
+ *	symbols.c   takes the recording's parts
+ *	functions.c names an address, and keeps one struct function for each name
  *	spaces.c    keeps the address spaces, and finds that of a sampled process
  *	objects.c   finds the binary that was loaded at an address at a given time
  *	search.c    finds that binary's files on this machine
  *	binary.c    reads its symbols, and code.c opens its code and its DWARF
+ *	bounds.c    finds where a function starts if it has no symbol
  *	elf-file.c  reads ELF files, for the importers too; plt.c reads their PLT
  *	clones.c    joins the compiler's copies of a function, and demangle.c
  *	            makes a C++ or Rust name readable
@@ -23,7 +24,7 @@
 
 enum function_kind {
 	FUNCTION_NAMED,
-	FUNCTION_UNNAMED, /* its name is its address */
+	FUNCTION_UNNAMED, /* its name is its address, or [unknown] */
 	FUNCTION_IDLE,
 	FUNCTION_REGION,
 	FUNCTION_THREAD, /* the top of a thread's tree, with --threads */
@@ -75,6 +76,9 @@ void symbols_free(struct symbols *symbols);
 /* Takes a part of calls.h that is about names, or returns -EBADMSG. */
 int symbols_add(struct symbols *symbols, unsigned int type, const void *data,
 		size_t size);
+/* Whether the part only names samples, and needs no part that is missing. */
+bool symbols_are_for_samples(struct symbols *symbols, unsigned int type,
+			     const void *data, size_t size);
 /* After those and space_ran_at(). Returns false if a space is past MAX_PLACES. */
 bool symbols_finish(struct symbols *symbols,
 		    const struct symbols_config *config);

@@ -12,7 +12,6 @@
 #include "common/util/util.h"
 #include "peemu/record/names/files.h"
 
-#define ANONYMOUS "[anon]"
 #define OWN_VDSO "[vdso]"
 #define OTHER_VDSO (sizeof(long) == 8 ? "[vdso32]" : "[vdso64]")
 #define MAX_VDSO (64U << 10)
@@ -23,9 +22,9 @@ static const char *path_of(const struct area *area)
 
 	if (!strcmp(area->path, OWN_VDSO))
 		return wide == (sizeof(long) == 8) ? OWN_VDSO : OTHER_VDSO;
-	if (area->inode || !strcmp(area->path, "[sigpage]"))
+	if (area->inode || !strcmp(area->path, REC_SIGPAGE))
 		return area->path;
-	return ANONYMOUS;
+	return REC_ANONYMOUS;
 }
 
 static size_t size_of(const char *path)
@@ -45,7 +44,7 @@ static struct mapped_file *add_file(struct files *files,
 		return NULL;
 	file->inode = area->inode;
 	file->device = area->device;
-	file->anonymous = !strcmp(path, ANONYMOUS) ||
+	file->anonymous = !strcmp(path, REC_ANONYMOUS) ||
 			  !strncmp(path, "/memfd:", strlen("/memfd:")) ||
 			  !strcmp(path, "/dev/zero (deleted)");
 	memcpy(file->path, path, strlen(path) + 1);

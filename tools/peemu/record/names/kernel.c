@@ -7,7 +7,6 @@
 #include "peemu/record/names/kernel.h"
 #include "peemu/record/names/names.h"
 
-#define KERNEL_MODULE "[kernel]"
 /* Reading /proc/kallsyms may take one part in so many of the time. */
 #define KALLSYMS_SHARE 100
 
@@ -45,8 +44,8 @@ static void write_space(struct kernel_names *kernel)
 
 	kernel->has_space = true;
 	rec_write_text(kernel->writer, REC_SPACE, &space, sizeof(space),
-		       KERNEL_MODULE);
-	write_binary(kernel, KERNEL_MODULE, "/sys/kernel/notes");
+		       REC_KERNEL_MODULE);
+	write_binary(kernel, REC_KERNEL_MODULE, "/sys/kernel/notes");
 }
 
 /* Returns how many of the written functions start at or below @address. */
@@ -112,7 +111,7 @@ static void write_function(struct kernel_names *kernel,
 		struct rec_named_code code;
 		char module[64];
 	} head = { { NAMES_FIRST_SPACE, symbol->size, symbol->start, time_ns },
-		   KERNEL_MODULE };
+		   REC_KERNEL_MODULE };
 	char notes[128];
 
 	if (symbol->module)
