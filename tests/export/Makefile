@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-TEST_PROGS := graphs.py page.py traces.py workbook.py
+TEST_PROGS := graphs.py page.py traces.py profiles.py workbook.py
 TEST_GEN_FILES := long-recording long-sheet
 TEST_FILES := browser.py fixtures.py readers.py perfetto.proto \
 	      $(wildcard ../harness/*.py)

@@ -43,6 +43,7 @@ class Trace:
         self.counters = defaultdict(list)  # by name: time, value
         self.slices = defaultdict(list)  # by track: start, end, stack
         self.marks = []
+        self.samples = []  # time, CPU, pid, tid, stack of (module, function)
         self.processes = {}
         self.ids = {}
         self.open = defaultdict(list)
@@ -88,6 +89,8 @@ def packets(data):
             found.append(stack[0])
         elif value == "{":
             stack.append(stack[-1].setdefault(key, {}))
+        elif key == "frame_ids:":
+            stack[-1].setdefault("frames", []).append(int(value))
         elif value[0] == '"':
             stack[-1][key[:-1]] = ast.literal_eval("b" + value).decode()
         else:
@@ -96,16 +99,26 @@ def packets(data):
 
 
 def perfetto(data):
-    trace, tracks, names = Trace(), {}, {}
+    trace, tracks, tables = Trace(), {}, defaultdict(dict)
+
+    def place(iid):
+        frame = tables["frame"][iid]
+        path = tables["path"][tables["mapping"][frame["mapping"]]["path"]]
+        return path["name"], tables["function"][frame["name"]]["name"]
+
     first, *rest = packets(data)
     assert first == {"sequence_id": 1, "sequence_flags": 1}
     for packet in rest:
         assert packet["sequence_id"] == 1
         track, event = packet.get("track"), packet.get("event")
-        if "interned" in packet:
-            name = packet["interned"]["name"]
-            assert name["iid"] and name["iid"] not in names
-            names[name["iid"]] = name["name"]
+        for table, entry in packet.get("interned", {}).items():
+            assert entry["iid"] and entry["iid"] not in tables[table]
+            tables[table][entry["iid"]] = entry
+        if sample := packet.get("sample"):
+            assert packet["sequence_flags"] == 2
+            stack = tuple(map(place, tables["callstack"][sample["callstack"]]["frames"]))
+            trace.samples.append((packet["timestamp"], sample["cpu"], sample["pid"],
+                                  sample["tid"], stack))
         if track:
             assert track["uuid"] and track["uuid"] not in tracks
             assert "parent" not in track or track["parent"] in tracks
@@ -121,15 +134,21 @@ def perfetto(data):
             assert ("counter" in track) == (event["type"] == "COUNTER")
             if "name_iid" in event:
                 assert packet["sequence_flags"] == 2
-                event["name"] = names[event["name_iid"]]
+                event["name"] = tables["name"][event["name_iid"]]["name"]
             trace.add(event["type"], track["name"], packet["timestamp"],
                       event.get("value", event.get("name")))
     return trace.closed()
 
 
 def chrome(data):
-    trace, threads = Trace(), {}
-    for event in strict_json(data.decode())["traceEvents"]:
+    trace, threads, whole = Trace(), {}, strict_json(data.decode())
+
+    def stack(key):
+        frame = whole["stackFrames"][str(key)]
+        callers = stack(frame["parent"]) if "parent" in frame else ()
+        return *callers, (frame["category"], frame["name"])
+
+    for event in whole["traceEvents"]:
         where = event["pid"], event.get("tid")
         if event["ph"] == "M":
             if event["name"] == "process_name":
@@ -141,6 +160,8 @@ def chrome(data):
         time = round(event["ts"] * 1000)
         if event["ph"] == "C":
             trace.add("COUNTER", event["name"], time, *event["args"].values())
+        elif event["ph"] == "P":
+            trace.samples.append((time, event["args"]["cpu"], *where, stack(event["sf"])))
         else:
             kind = {"B": "BEGIN", "E": "END", "i": "INSTANT"}[event["ph"]]
             trace.add(kind, threads[where], time, event["name"])

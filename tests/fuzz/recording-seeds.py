@@ -13,9 +13,11 @@ sys.path += [str(TESTS), str(TESTS.parent / "harness")]
 
 import randomized
 import recfile as rec
+import sampled
 
 # As struct request in recording.c has them.
-NO_VIEW, VIEWS, FORMATS, SYSROOT = 10, 12, 10, 0x8000
+NO_VIEW, VIEWS, FORMATS, SYSROOT = 12, 14, 11, 0x80000
+PROFILE = 0x1000
 rng = random.Random(1)
 
 
@@ -44,6 +46,16 @@ def threads():
         r.thread(2, "b", 800 + n, 801 + n, [1, 1], switches=0)
     r.cpu_switches((10, 0, 1), (20, 1, 2), (30, 0, 0), (90, 0, 3, "lost"), (90, 0, 9))
     return r
+
+
+def profile():
+    board = sampled.Board(cpus=2, ddr=True, stacks=True)
+    steps = [sampled.Step(sampled.APP, "main a", 1500, 2, 1), sampled.Step(sampled.IDLE, "", 700),
+             sampled.Step(sampled.DAEMON, "main b sys_read", 1300),
+             sampled.Step(sampled.APP, "main a softirq driver", 900, flags=rec.SOFTIRQ)]
+    board.r.mark(sampled.START + 2500000, "m0")
+    board.r.mark(sampled.START + 6500000, "m1")
+    return board.run([steps, steps[::-1]], 9, lose={5}, batch=4)
 
 
 def calls():
@@ -99,20 +111,22 @@ def closed(r):
 
 
 def request(view, form, options):
-    texts = (("m0", "a", "r1#2", "time:10ns"), ("m1", "b#2", "region:r2", "1s"),
-             ("a", "r1", "*d*", "program/b"), ("calls", "cycles", "time", "total", "function", "self_pct"),
+    texts = (("m0", "a", "r1#2", "time:10ns", "trigger"), ("m1", "b#2", "region:r2", "1s"),
+             ("a", "r1", "*d*", "program/b"), ("calls", "cycles", "time", "total", "function", "self_pct",
+              "ddr_reads"),
              ("a.time:1%", "region:r1.cycles:-1%", "ipc:5%", "instructions:0%",
               "board.cycles:1%", "a.time_per_call:1%"))
-    return struct.pack("<2BH2BH", view, form, options, 1, rng.randrange(16), 0) + \
+    return struct.pack("<4BI", view, form, 1, rng.randrange(16), options) + \
         b"".join(rng.choice(choices).encode().ljust(24, b"\0") for choices in texts)
 
 
 recordings = [closed(samples()), closed(threads()), closed(calls()), closed(trace()),
-              closed(long_names()),
+              closed(long_names()), closed(profile()), closed(sampled.stall(rec.SOFTIRQ, 3)),
               closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes()]
 for n, data in enumerate(recordings):
     requests = [(view, view % 3, SYSROOT) for view in range(VIEWS)]
-    requests += [(view, view % 3, rng.randrange(2**16)) for view in range(VIEWS)]
+    requests += [(view, view % 3, rng.randrange(2**21) & ~PROFILE) for view in range(VIEWS)]
     requests += [(NO_VIEW, form, rng.randrange(2**12)) for form in range(3, FORMATS)]
+    requests += [(view, 0, rng.randrange(2**21) | PROFILE) for view in range(0, VIEWS, 3)]
     for number, asked in enumerate(requests):
         Path(f"{n}-{number}").write_bytes(request(*asked) + data)

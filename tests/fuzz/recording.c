@@ -16,17 +16,17 @@
 #define OPTION_SIZE (VALUE_SIZE + 16)
 
 /* Beside the VIEW_* options. */
-#define GIVE_FROM 0x1000
-#define GIVE_TO 0x2000
-#define GIVE_REVERSE 0x4000
-#define GIVE_SYSROOT 0x8000
+#define GIVE_FROM 0x10000
+#define GIVE_TO 0x20000
+#define GIVE_REVERSE 0x40000
+#define GIVE_SYSROOT 0x80000
+#define GIVE_WHOLE_BOARD 0x100000
 
 struct request {
 	uint8_t view; /* past the last: none, then peemu diff */
 	uint8_t format;
-	uint16_t options;
 	uint8_t count, runs;
-	uint16_t reserved;
+	uint32_t options;
 	char from[VALUE_SIZE], to[VALUE_SIZE], name[VALUE_SIZE];
 	char column[VALUE_SIZE], gate[VALUE_SIZE];
 };
@@ -65,6 +65,8 @@ static void give_shared(const struct request *r, unsigned int options)
 	give(options & GIVE_TO, "--to=", r->to);
 	give(options & GIVE_SYSROOT, "--sysroot=.", "");
 	give(options & VIEW_FILTER, "--filter=", r->name);
+	give(options & VIEW_PROFILE,
+	     r->options & GIVE_WHOLE_BOARD ? "-a" : "--profile=samples", "");
 	give(options & VIEW_TOP, "--top=", count);
 	give(options & VIEW_DEPTH, "--depth=", count);
 }

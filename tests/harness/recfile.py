@@ -7,7 +7,9 @@ It shares no code with the product, so it also checks that page.
 import struct
 
 END, META, SAMPLER, CPU, SAMPLES, TOTAL, OUTCOME, DATE_STEP = range(1, 9)
-THREADS, CPU_SWITCHES = 9, 10
+THREADS, CPU_SWITCHES, STACKS = 9, 10, 11
+PROCESS, NAMED_CODE = 24, 25
+USER, AARCH32, THUMB, SOFTIRQ, HANDLER, STACK, NO_SWITCH, JITTER = (1 << i for i in range(8))
 TARGET, IDLE_TASK, EXITING, UNKNOWN, SAMPLED = (1 << i for i in range(5))
 EXITED, KILLED, NOT_STARTED, RUNNING = range(1, 5)
 TIME_LIMIT, INTERRUPTED = 1, 2
@@ -50,14 +52,15 @@ def parts(data):
 
 
 class Recording:
-    def __init__(self, packed=False):
+    def __init__(self, packed=False, version=1):
         """If packed, a sample is stored as a difference wherever it can be."""
         self.packed, self.last = packed, {}
-        self.data = bytearray(b"\x89PEEM\r\n\x1a" + struct.pack("<II", 1, FILE_ID))
+        self.data = bytearray(b"\x89PEEM\r\n\x1a" + struct.pack("<II", version, FILE_ID))
         self.entries = b""
         self.streams = []
         self.totals = {}
         self.threads, self.known, self.begin, self.ran = b"", {}, 0, None
+        self.blocks, self.stacks = b"", {}
 
     def part(self, kind, payload=b""):
         body = padded(payload)
@@ -70,7 +73,9 @@ class Recording:
             self.part(SAMPLES, self.entries)
         if self.threads:
             self.part(THREADS, self.threads)
-        self.entries, self.last, self.threads = b"", {}, b""
+        if self.blocks:
+            self.part(STACKS, self.blocks)
+        self.entries, self.last, self.threads, self.blocks = b"", {}, b"", b""
         for stream in self.streams:
             stream.flush()
 
@@ -114,24 +119,34 @@ class Recording:
             self.flush()
 
     def sample(self, cpu, period, rises, flags=0, absent=0, lost=0, late=0, comm="idle",
-               pid=7):
-        """cpu may be "ddr". The rises are since that stream's last sample."""
+               pid=7, location=()):
+        """cpu may be "ddr". The rises are since that stream's last sample.
+
+        A location is the PC, the process's ID and the flags.
+        """
         if cpu not in self.totals:
             flags |= FIRST
         totals = [a + b for a, b in zip(self.totals.get(cpu, [0] * len(rises)), rises)]
         self.totals[cpu] = totals
         time = self.start + period * self.period + late
-        last, self.last[cpu] = self.last.get(cpu), (period, time, absent, comm)
+        task = (comm, pid, location[1]) if location else comm
+        last, self.last[cpu] = self.last.get(cpu), (period, time, absent, task)
         if self.packed and last and not flags | lost and absent == last[2] and \
            period - last[0] < 2**8 and max(time - last[1], *rises) < 2**32:
-            self.entries += struct.pack(f"<2BH{2 + len(rises)}I", 2 if comm == last[3] else 3,
+            kind = (5 if location else 2) + (task != last[3])
+            self.entries += struct.pack(f"<2BH{2 + len(rises)}I", kind,
                                         period - last[0], 0x8000 if cpu == "ddr" else cpu,
                                         time - last[1], late, *rises)
-            self.entries += b"" if comm == last[3] else struct.pack("<I16s", pid, raw(comm))
+            if location:
+                self.entries += struct.pack("<Q", location[0] % 2**56 | location[2] << 56)
+            if task != last[3]:
+                self.entries += struct.pack("<I16s", pid, raw(comm))
+                self.entries += struct.pack("<I", location[1]) if location else b""
             return
         body = struct.pack("<Q4H2I16s", period, 0 if cpu == "ddr" else cpu, flags, absent,
                            0, late, pid, raw(comm))
         body += struct.pack(f"<{len(totals)}Q", *totals)
+        body += struct.pack("<Q2I", *location) if location else b""
         self.record(2 if cpu == "ddr" else 1, time, body, lost)
 
     def thread(self, tid, name, begin, end, values, cpu=0, run=None, switches=1, flags=0,
@@ -158,6 +173,23 @@ class Recording:
         if len(self.threads) > 60000:
             self.flush()
 
+    def stack(self, cpu, period, kernel=(), user=None, pc=0, cut=False, culprit=0, clear=False):
+        """The callers' return addresses, innermost first. The user's are frame records."""
+        fp, outer = 0x7000, user or ()
+        frames = [(fp + 16 * n + 16, lr) for n, lr in enumerate(outer)]
+        frames += [] if user is None else [(0, 0)]
+        head = struct.pack("<4Q2I2Q4H", pc, fp, outer[0] if outer else 0, fp, 0, 0, 0, culprit, 0,
+                           len(kernel), len(frames), (user is not None) | 8 * cut)
+        new = head + struct.pack(f"<{len(kernel)}Q", *kernel).rjust(1024, b"\0") + \
+            b"".join(struct.pack("<2Q", *frame) for frame in frames).rjust(4096, b"\0")
+        clear |= cpu not in self.stacks
+        old, self.stacks[cpu] = bytes(len(new)) if clear else self.stacks[cpu], new
+        for at in range(0, len(new), 64):
+            if clear or old[at:at + 64] != new[at:at + 64]:
+                self.blocks += struct.pack("<I2H", period % 2**32, cpu, at // 64 | clear << 15)
+                self.blocks += new[at:at + 64]
+                clear = False
+
     def cpu_switches(self, *switches):
         """Each is (time, cpu, tid), or (time, cpu, how many, "lost")."""
         self.part(CPU_SWITCHES, b"".join(struct.pack("<QI2H", time, tid, cpu, len(lost))
@@ -181,6 +213,16 @@ class Recording:
             texts = {padded(raw(name) + b"\0"): at for name, at in symbols.items()}
             self.part(SYMBOLS, b"".join(struct.pack("<Q2I", at, 16, len(text)) + text
                                         for text, at in texts.items()))
+
+    def process(self, space, pid, name, time=0):
+        """The space of a sampled process, or with the ID 0 the kernel's."""
+        self.part(SPACE, struct.pack("<4I", space, 0, pid, 2 if pid else 6) + raw(name) + b"\0")
+        if pid:
+            self.part(PROCESS, struct.pack("<2IQ", space, 0, time))
+
+    def named_code(self, space, start, size, module, name, time=0):
+        self.part(NAMED_CODE, struct.pack("<2I2Q", space, size, start, time)
+                  + raw(module) + b"\0" + raw(name) + b"\0")
 
     def region(self, number, name, space=1):
         self.part(REGION, struct.pack("<2I", space, number) + raw(name) + b"\0")
