@@ -7,22 +7,6 @@
 . "$(dirname "$0")/../harness/bench.sh"
 cd "$tmp"
 
-# best COMMAND...: as measure, but the quickest of three runs.
-best()
-{
-	least=
-	for _ in 1 2 3; do
-		measure "$@"
-		least=$(calc "${least:-$cpu_s} < $cpu_s ? ${least:-$cpu_s} : $cpu_s")
-	done
-	cpu_s=$least
-}
-
-show()
-{
-	figure "$1" "$cpu_s" "s, $(calc "$peak_kb / 1000" %.1f) MB"
-}
-
 for board in ${BOARDS-a8 a53}; do
 	"$("$top/scripts/vm" "$board" --cross)gcc" -O2 -static -D_GNU_SOURCE -I"$top/include" \
 		-I"$top/tools" -o writer "$top/tests/bench/report-writer.c" \

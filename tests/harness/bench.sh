@@ -46,3 +46,20 @@ measure()
 	read -r cpu_s peak_kb <"$tmp/.time"
 	cpu_s=$(calc "$cpu_s")
 }
+
+# best COMMAND...: as measure, but the quickest of three runs.
+best()
+{
+	least=
+	for _ in 1 2 3; do
+		measure "$@"
+		least=$(calc "${least:-$cpu_s} < $cpu_s ? ${least:-$cpu_s} : $cpu_s")
+	done
+	cpu_s=$least
+}
+
+# show NAME: the figures that measure or best has set.
+show()
+{
+	figure "$1" "$cpu_s" "s, $(calc "$peak_kb / 1000" %.1f) MB"
+}

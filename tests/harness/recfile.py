@@ -176,8 +176,7 @@ class Recording:
     def stack(self, cpu, period, kernel=(), user=None, pc=0, cut=False, culprit=0, clear=False):
         """The callers' return addresses, innermost first. The user's are frame records."""
         fp, outer = 0x7000, user or ()
-        frames = [(fp + 16 * n + 16, lr) for n, lr in enumerate(outer)]
-        frames += [] if user is None else [(0, 0)]
+        frames = [(fp + 16 * n if n < len(outer) else 0, lr) for n, lr in enumerate(outer, 1)]
         head = struct.pack("<4Q2I2Q4H", pc, fp, outer[0] if outer else 0, fp, 0, 0, 0, culprit, 0,
                            len(kernel), len(frames), (user is not None) | 8 * cut)
         new = head + struct.pack(f"<{len(kernel)}Q", *kernel).rjust(1024, b"\0") + \
