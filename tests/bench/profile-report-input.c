@@ -12,6 +12,7 @@
 #include <linux/perf_event.h>
 
 #include "common/recording/calls.h"
+#include "common/recording/recording.h"
 
 #define NR_CPUS 4
 #define NR_VALUES 5
