@@ -10,7 +10,8 @@ parts-y := main.o params.o text.o \
 	   $(addprefix core/,config.o core.o counters.o events.o marks.o \
 		monitor.o sampler.o snapshot.o) \
 	   $(addprefix stream/,buffer.o cpu-source.o ddr-source.o memory.o \
-		peaks.o ring.o sample.o source.o stream.o timer.o trigger.o) \
+		peaks.o ring.o rotation.o sample.o source.o stream.o timer.o \
+		trigger.o) \
 	   $(addprefix task/,account.o culprit.o probes.o stack.o targets.o \
 		totals.o tracker.o) \
 	   $(addprefix ui/,device.o history.o log.o metrics.o period.o proc.o \

@@ -69,6 +69,7 @@ static struct given {
 } given[NR_PARAMS];
 static bool live;
 static struct peemu_ddr *ddr;
+static unsigned int ddr_units, ddr_bytes;
 
 static char refusal[PEEMU_REFUSAL_LEN];
 
@@ -134,7 +135,8 @@ static int parse(struct plan *plan, enum param param)
 	case EVCPUS:
 		return peemu_parse_cpumask(text, &config->cpus, error);
 	case EMIFLIST:
-		return peemu_ddr_parse(text, &plan->ddr, error);
+		return peemu_ddr_parse(text, PEEMU_EMIFLIST_EVENTS, &plan->ddr,
+				       error);
 	case EMIFUNITS:
 		return parse_auto(text, peemu_parse_count, PEEMU_DDR_MAX_UNITS,
 				  &plan->ddr.units, error);
@@ -145,7 +147,7 @@ static int parse(struct plan *plan, enum param param)
 		return parse_bool(text, &plan->count_ddr, error);
 	case EVLIST:
 		return peemu_values_parse(&config->values, text, &config->cpus,
-					  0, error);
+					  0, false, error);
 	default:
 		return peemu_config_trigger(config, text, error);
 	}
@@ -259,6 +261,8 @@ static int check_and_commit(struct plan *plan, enum param *culprit)
 		peemu_culprit_watch(
 			peemu_trigger_late_limit(&peemu_monitor()->trigger));
 		swap(ddr, counters);
+		ddr_units = plan->ddr.units;
+		ddr_bytes = plan->ddr.bytes;
 	}
 	/* Close whichever of the two is not in use. */
 	if (counters != ddr)
@@ -411,6 +415,20 @@ int peemu_params_set(struct peemu_settings *settings)
 	strscpy(settings->error, refusal, sizeof(settings->error));
 	kernel_param_unlock(THIS_MODULE);
 	return err;
+}
+
+struct peemu_ddr *peemu_params_open_ddr(const char *events,
+					struct peemu_error *error)
+{
+	struct peemu_ddr_config config;
+	int err;
+
+	kernel_param_lock(THIS_MODULE);
+	config.units = ddr_units;
+	config.bytes = ddr_bytes;
+	kernel_param_unlock(THIS_MODULE);
+	err = peemu_ddr_parse(events, PEEMU_DDR_MAX_EVENTS, &config, error);
+	return err ? ERR_PTR(err) : peemu_ddr_open(&config, error);
 }
 
 /* The default evlist shows as the codes that it came to on this board. */

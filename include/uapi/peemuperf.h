@@ -20,8 +20,8 @@
 
 /* A CPU's values: cycles, then the events. */
 #define PEEMU_MAX_VALUES 16
-/* The DDR's values: emiflist's events, then its clock where it has one. */
-#define PEEMU_MAX_DDR_VALUES 3
+/* The DDR's values: its events, then its clock where it has one. */
+#define PEEMU_MAX_DDR_VALUES 8
 #define PEEMU_NAME_LEN 40
 #define PEEMU_TEXT_LEN 256
 #define PEEMU_LABEL_LEN 112
@@ -405,6 +405,8 @@ struct peemu_config {
 #define PEEMU_DDR_INEXACT 0x04
 /* The counters missed known traffic, so their values are absent. */
 #define PEEMU_DDR_DEAD 0x08
+/* Another tool counts other DDR events now, so these values are absent. */
+#define PEEMU_DDR_BORROWED 0x10
 
 /**
  * struct peemu_ddr_info - what the DDR samples hold
@@ -426,6 +428,39 @@ struct peemu_ddr_info {
 };
 
 /**
+ * struct peemu_rotation - how values take turns on too few counters
+ * @row_periods: how many periods a reader should join into one row, or 0. The
+ *	module only keeps this.
+ * @turns: set by the module; 0 if nothing rotates. Periods 1 to @turns are a round,
+ *	and so on. Each group is counted in at least one period of each round, in an
+ *	order that changes from round to round.
+ * @group: for each of a CPU's values: 0 if it is always counted, or else its
+ *	group, from 1 on. The first value is cycles, and never rotates.
+ * @ddr_group: the same for the DDR's values; set by the module
+ *
+ * A value is absent in a sample or a thread record while it is not its turn.
+ */
+struct peemu_rotation {
+	__u32 row_periods;
+	__u32 turns;
+	__u8 group[PEEMU_MAX_VALUES];
+	__u8 ddr_group[PEEMU_MAX_DDR_VALUES];
+};
+
+/**
+ * struct peemu_events - more about the events of a tool's sampler
+ * @rotation: the groups. A value that gets no counter is absent, as always.
+ * @ddr: up to 7 events as in emiflist, or empty for the module's. An EMIF that has
+ *	too few counters takes them in pairs, in this order.
+ * @error: on failure, the cause and the remedy in words
+ */
+struct peemu_events {
+	struct peemu_rotation rotation;
+	char ddr[PEEMU_TEXT_LEN];
+	char error[PEEMU_TEXT_LEN];
+};
+
+/**
  * struct peemu_info - describes a sampler's records
  * @period_ns: the period
  * @start_ns: the deadline of period 0
@@ -438,6 +473,7 @@ struct peemu_ddr_info {
  * @name: of each value, all different. The first is "cycles".
  * @trigger: evtrigger, or empty
  * @ddr: the DDR samples
+ * @rotation: which values take turns
  */
 struct peemu_info {
 	__u64 period_ns;
@@ -451,7 +487,11 @@ struct peemu_info {
 	char name[PEEMU_MAX_VALUES][PEEMU_NAME_LEN];
 	char trigger[64];
 	struct peemu_ddr_info ddr;
+	struct peemu_rotation rotation;
 };
+
+/* The first release's structure ended after three DDR names. That size works too. */
+#define PEEMU_INFO_SIZE_1 928
 
 /* The module never sets 0x4000 and 0x8000: the tools use them in recordings. */
 #define PEEMU_CPU_SAMPLED 0x01
@@ -564,5 +604,7 @@ struct peemu_symbol {
 #define PEEMU_IOC_SYMBOL _IOWR(PEEMU_IOC_MAGIC, 10, struct peemu_symbol)
 /* After START: from now on copy AArch64 stacks too, for code with no frame records. */
 #define PEEMU_IOC_COPY_STACKS _IO(PEEMU_IOC_MAGIC, 11)
+/* Before START: allows more events than there are counters, and chooses the DDR's. */
+#define PEEMU_IOC_EVENTS _IOWR(PEEMU_IOC_MAGIC, 12, struct peemu_events)
 
 #endif /* _UAPI_PEEMUPERF_H */

@@ -24,6 +24,9 @@ struct peemu_sampler_config {
 	struct peemu_trigger_config trigger;
 	struct peemu_ddr_info ddr;
 	unsigned int ddr_events; /* @ddr's values, less its clock */
+	struct peemu_ddr
+		*own_ddr; /* a tool's, which it has opened for @ddr; or NULL */
+	struct peemu_rotation rotation;
 	struct peemu_values values;
 	struct cpumask cpus;
 };

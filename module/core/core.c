@@ -32,7 +32,8 @@ static bool asleep;
 
 /* All samplers read the same DDR counters, on the same CPU. */
 static struct {
-	struct peemu_ddr *counters;
+	struct peemu_ddr *of_module; /* those of emiflist, or NULL */
+	struct peemu_ddr *counters; /* those, unless a tool has its own */
 	struct cpumask cpus; /* where we would like to read them */
 	int asked_cpu;
 	int cpu; /* the one that the driver chose, or an error */
@@ -109,12 +110,31 @@ static int choose_ddr_cpu(void)
 	return other;
 }
 
+static void choose_ddr_counters(void)
+{
+	struct peemu_ddr *counters = ddr.of_module;
+	struct peemu_sampler *sampler;
+
+	list_for_each_entry(sampler, &samplers, node)
+		counters = sampler->config.own_ddr ?: counters;
+	if (counters == ddr.counters)
+		return;
+	stop_ddr();
+	ddr.counters = counters;
+	ddr.retry_ns = 0;
+	list_for_each_entry(sampler, &samplers, node)
+		if (sampler->ddr)
+			peemu_ddr_source_connect(sampler->ddr->source, NULL, 0);
+}
+
 /* Returns true if it is worth another try later. */
 static bool reconcile_ddr(void)
 {
 	struct peemu_sampler *sampler;
-	int cpu = choose_ddr_cpu();
+	int cpu;
 
+	choose_ddr_counters();
+	cpu = choose_ddr_cpu();
 	if (cpu != ddr.asked_cpu || (ddr.started && !is_usable(ddr.cpu)))
 		stop_ddr();
 	list_for_each_entry(sampler, &samplers, node)
@@ -174,7 +194,7 @@ static enum peemu_state ddr_state(void)
 
 static void start_streams(struct peemu_sampler *sampler)
 {
-	bool resumed = !peemu_sampler_set_start(sampler);
+	bool resumed = !peemu_sampler_set_start(sampler), same;
 	struct peemu_stream *stream;
 
 	peemu_for_each_cpu_stream(stream, sampler)
@@ -185,11 +205,15 @@ static void start_streams(struct peemu_sampler *sampler)
 	stream = sampler->ddr;
 	if (!stream)
 		return;
-	peemu_source_set_state(stream->source, U16_MAX, ddr_state());
-	/* A tool that began before emiflist changed has no columns for the new list. */
-	if (stream->timer.running || !ddr.started ||
-	    !peemu_config_same_ddr(&sampler->config.ddr,
-				   peemu_ddr_info(ddr.counters)))
+	/* A tool may have other events, or have begun before emiflist changed. */
+	same = ddr.counters &&
+	       peemu_config_same_ddr(&sampler->config.ddr,
+				     peemu_ddr_info(ddr.counters));
+	peemu_source_set_state(stream->source, U16_MAX,
+			       !same && ddr.counters != ddr.of_module ?
+				       PEEMU_STATE_BORROWED :
+				       ddr_state());
+	if (stream->timer.running || !ddr.started || !same)
 		return;
 	peemu_ddr_source_connect(stream->source, ddr.counters, ddr.cpu);
 	peemu_stream_start(stream, sampler->start_ns, resumed);
@@ -334,17 +358,20 @@ void peemu_core_allow_direct(bool allow)
 
 void peemu_core_use_ddr(struct peemu_ddr *counters, const struct cpumask *cpus)
 {
-	struct peemu_sampler *sampler;
-
 	cpumask_copy(&ddr.cpus, cpus);
 	ddr.retry_ns = 0;
-	if (counters == ddr.counters)
-		return;
-	stop_ddr();
-	ddr.counters = counters;
+	ddr.of_module = counters;
+	choose_ddr_counters();
+}
+
+bool peemu_core_tool_uses_ddr(void)
+{
+	struct peemu_sampler *sampler;
+
 	list_for_each_entry(sampler, &samplers, node)
-		if (sampler->ddr)
-			peemu_ddr_source_connect(sampler->ddr->source, NULL, 0);
+		if (peemu_sampler_is_tool(sampler) && sampler->ddr)
+			return true;
+	return false;
 }
 
 static int set_cpu_up(unsigned int cpu, bool up)

@@ -27,6 +27,7 @@ void peemu_core_add(struct peemu_sampler *sampler, struct peemu_sampler *old);
 /* Takes the last samples of @sampler. Its rings can still be read. */
 void peemu_core_remove(struct peemu_sampler *sampler);
 unsigned int peemu_core_nr_tools(void);
+bool peemu_core_tool_uses_ddr(void);
 bool peemu_core_cpu_is_online(unsigned int cpu);
 
 /* Whether this value of evdirect would change the backend of any CPU. */

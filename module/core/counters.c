@@ -23,10 +23,18 @@ struct connection {
 	struct peemu_counter *counter;
 };
 
+static bool rotates(const struct peemu_stream *stream, unsigned int value)
+{
+	return to_cpu_source(stream->source)->rotating & BIT(value);
+}
+
+/* The counter that the reference @value holds. One that rotates holds none. */
 static struct peemu_counter *counter_of(const struct peemu_stream *stream,
 					unsigned int value)
 {
-	return to_cpu_source(stream->source)->ref[value].counter;
+	return rotates(stream, value) ?
+		       NULL :
+		       to_cpu_source(stream->source)->ref[value].counter;
 }
 
 static unsigned int nr_values(const struct peemu_stream *stream)
@@ -46,13 +54,12 @@ static void connect_on_cpu(struct peemu_stream *stream, void *data)
 }
 
 /* Gives @value the reference to @counter, or NULL, and drops the one it had. */
-static void assign(struct peemu_stream *stream, unsigned int value,
-		   struct peemu_counter *counter, enum peemu_state state)
+static void connect(struct peemu_stream *stream, unsigned int value,
+		    struct peemu_counter *counter)
 {
 	struct peemu_counter *old = counter_of(stream, value);
 	struct connection connection = { value, counter };
 
-	peemu_source_set_state(stream->source, BIT(value), state);
 	if (counter == old)
 		return;
 	peemu_stream_call(stream, connect_on_cpu, &connection);
@@ -60,12 +67,20 @@ static void assign(struct peemu_stream *stream, unsigned int value,
 		peemu_pmu_put(to_cpu_source(stream->source)->pmu, old);
 }
 
+static void assign(struct peemu_stream *stream, unsigned int value,
+		   struct peemu_counter *counter, enum peemu_state state)
+{
+	peemu_source_set_state(stream->source, BIT(value), state);
+	connect(stream, value, counter);
+}
+
 void peemu_counters_release(struct peemu_stream *stream)
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_values(stream); i++)
-		assign(stream, i, NULL, stream->source->info.state[i]);
+	for (i = 0; stream && i < PEEMU_MAX_REFS; i++)
+		if (counter_of(stream, i))
+			connect(stream, i, NULL);
 }
 
 /* The value of @stream that uses @counter, or -1. */
@@ -74,7 +89,7 @@ static int find_value(const struct peemu_stream *stream,
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_values(stream); i++)
+	for (i = 0; stream && i < PEEMU_MAX_REFS; i++)
 		if (counter_of(stream, i) == counter)
 			return i;
 	return -1;
@@ -103,11 +118,14 @@ static void evict(const struct allocation *allocation,
 static void drop_displaced(const struct allocation *allocation,
 			   struct peemu_stream *stream)
 {
+	u32 stopped = stream ? READ_ONCE(stream->source->stopped) : 0;
 	unsigned int i;
 
-	for (i = 0; i < nr_values(stream); i++)
-		if (READ_ONCE(stream->source->stopped) & BIT(i) &&
-		    counter_of(stream, i))
+	/* A value that rotates has moved on since, so renew all that it may have used. */
+	if (stopped && stopped & to_cpu_source(stream->source)->rotating)
+		stopped |= GENMASK(PEEMU_MAX_REFS - 1, PEEMU_MAX_VALUES);
+	for (i = 0; i < PEEMU_MAX_REFS; i++)
+		if (stopped & BIT(i) && counter_of(stream, i))
 			evict(allocation, counter_of(stream, i),
 			      PEEMU_STATE_BUSY);
 }
@@ -173,7 +191,7 @@ static void share_counter(struct peemu_pmu *pmu,
 	else if (code < 0)
 		state = PEEMU_STATE_NO_EVENT;
 	assign(stream, value, NULL, state);
-	if (state != PEEMU_STATE_BUSY)
+	if (state != PEEMU_STATE_BUSY || rotates(stream, value))
 		return;
 
 	for (counter = pmu->counter; counter < pmu->counter + PEEMU_MAX_VALUES;
@@ -213,12 +231,48 @@ static enum peemu_state get_counter(const struct allocation *allocation,
 	return state;
 }
 
+/* Gives a counter to each of the references on which values take turns. */
+static void allocate_turns(const struct allocation *allocation,
+			   const struct peemu_values *values,
+			   struct peemu_stream *stream)
+{
+	struct peemu_cpu_source *cpu = to_cpu_source(stream->source);
+	struct peemu_turn_taker *taker;
+	struct peemu_counter *counter;
+	enum peemu_state state;
+	int code;
+
+	for (taker = cpu->taker; taker < cpu->taker + cpu->nr_takers; taker++) {
+		state = stream->source->info.state[taker->value];
+		code = state == PEEMU_STATE_BUSY ?
+			       peemu_values_code(values, taker->value,
+						 allocation->pmu) :
+			       -1;
+		peemu_cpu_source_set_event(taker, code);
+		if (code < 0)
+			continue;
+		counter = counter_of(stream, taker->holder);
+		state = counter ? PEEMU_STATE_COUNTING :
+				  get_counter(allocation, stream,
+					      PEEMU_CODE_ROTATES, &counter);
+		/* The trial comes with the first counter. */
+		if (code && code == allocation->pmu->dead_code) {
+			peemu_cpu_source_set_event(taker, -1);
+			state = PEEMU_STATE_DEAD;
+		}
+		connect(stream, taker->holder, counter);
+		peemu_source_set_state(stream->source, BIT(taker->value),
+				       state);
+	}
+}
+
 /* Returns true if a value of @sampler must wait for perf or a driver. */
 static bool allocate_to(const struct allocation *allocation,
 			struct peemu_sampler *sampler)
 {
 	struct peemu_stream *stream =
 		peemu_sampler_stream(sampler, allocation->pmu->cpu);
+	const struct peemu_values *values = &sampler->config.values;
 	struct peemu_counter *counter;
 	enum peemu_state state;
 	bool waiting = false;
@@ -227,21 +281,24 @@ static bool allocate_to(const struct allocation *allocation,
 	/* Share first, so as not to borrow a counter that could have been shared. */
 	for (i = 0; i < nr_values(stream); i++)
 		if (!counter_of(stream, i))
-			share_counter(allocation->pmu, &sampler->config.values,
-				      stream, i);
+			share_counter(allocation->pmu, values, stream, i);
+
+	for (i = 0; i < nr_values(stream); i++) {
+		if (stream->source->info.state[i] != PEEMU_STATE_BUSY ||
+		    rotates(stream, i))
+			continue;
+		counter = NULL;
+		state = get_counter(allocation, stream,
+				    peemu_values_code(values, i,
+						      allocation->pmu),
+				    &counter);
+		assign(stream, i, counter, state);
+	}
+	if (stream)
+		allocate_turns(allocation, values, stream);
 
 	for (i = 0; i < nr_values(stream); i++) {
 		state = stream->source->info.state[i];
-		if (state == PEEMU_STATE_BUSY) {
-			counter = NULL;
-			state = get_counter(allocation, stream,
-					    peemu_values_code(&sampler->config
-								       .values,
-							      i,
-							      allocation->pmu),
-					    &counter);
-			assign(stream, i, counter, state);
-		}
 		waiting |= state == PEEMU_STATE_BUSY ||
 			   state == PEEMU_STATE_WAITING ||
 			   state == PEEMU_STATE_FAILED;

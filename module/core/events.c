@@ -110,7 +110,7 @@ static int add_value(struct peemu_values *values,
 
 int peemu_values_parse(struct peemu_values *values, const char *text,
 		       const struct cpumask *cpus, unsigned int spare,
-		       struct peemu_error *error)
+		       bool rotate, struct peemu_error *error)
 {
 	struct peemu_event list[PEEMU_MAX_VALUES - 1];
 	struct peemu_pmu_id id = *smallest_pmu(cpus);
@@ -138,7 +138,13 @@ int peemu_values_parse(struct peemu_values *values, const char *text,
 			return value;
 		values->entry[values->nr_entries++] = value;
 	}
-	if (count < 0 || (counters && values->count - 1 > id.counters))
+	rotate &= peemu_has_registers(&id);
+	if (count < 0 && rotate)
+		return peemu_refuse(error, -EINVAL,
+				    "too many events: give at most %d besides cycles",
+				    PEEMU_MAX_VALUES - 1);
+	if (count < 0 ||
+	    (counters && values->count - 1 > id.counters && !rotate))
 		return peemu_refuse(error, -EINVAL,
 				    "too many events: the core has %u counters besides cycles%s",
 				    counters,

@@ -22,10 +22,10 @@ struct peemu_values {
 	u8 entry[PEEMU_MAX_VALUES];
 };
 
-/* The list must fit beside @spare counters that are kept free. */
+/* Unless it may @rotate, the list must fit beside @spare counters that are kept free. */
 int peemu_values_parse(struct peemu_values *values, const char *text,
 		       const struct cpumask *cpus, unsigned int spare,
-		       struct peemu_error *error);
+		       bool rotate, struct peemu_error *error);
 
 /* The value that @word means, by any of its names or its code, or -1. */
 int peemu_values_find(const struct peemu_values *values, const char *word);

@@ -102,6 +102,10 @@ static struct peemu_stream *add_stream(struct peemu_sampler *sampler,
 	if (!source)
 		return NULL;
 	stream_config.located = is_located(config, source->info.type);
+	if (source->resting ||
+	    (source->info.type == PEEMU_RECORD_DDR && config->own_ddr &&
+	     peemu_ddr_groups(config->own_ddr, NULL)))
+		stream_config.turns = config->rotation.turns;
 	stream_config.capacity = ring_capacity(config, source);
 	while (*link)
 		link = &(*link)->next;
@@ -162,6 +166,9 @@ static bool add_streams(struct peemu_sampler *sampler)
 	for_each_cpu(cpu, &config->cpus) {
 		source = peemu_cpu_source_create(cpu, config->values.count,
 						 config->values.name, wakeup);
+		if (source)
+			peemu_cpu_source_set_groups(source,
+						    config->rotation.group);
 		if (!add_stream(sampler, source))
 			return false;
 	}
@@ -349,6 +356,10 @@ void peemu_sampler_describe(const struct peemu_sampler *sampler,
 	if (sampler->ddr &&
 	    sampler->ddr->source->info.state[0] == PEEMU_STATE_DEAD)
 		info->ddr.flags |= PEEMU_DDR_DEAD;
+	if (sampler->ddr &&
+	    sampler->ddr->source->info.state[0] == PEEMU_STATE_BORROWED)
+		info->ddr.flags |= PEEMU_DDR_BORROWED;
+	info->rotation = config->rotation;
 }
 
 static u64 period_at(const struct peemu_sampler *sampler, u64 ns)

@@ -90,17 +90,20 @@ static int parse_event(char *text, struct peemu_ddr_event *event,
 static int check_distinct(const struct peemu_ddr_config *config,
 			  struct peemu_error *error)
 {
-	const struct peemu_ddr_event *a = &config->event[0], *b = a + 1;
+	const struct peemu_ddr_event *a, *b;
 
-	if (config->nr_events < 2 || a->code != b->code || a->raw != b->raw ||
-	    a->has_master != b->has_master || a->master != b->master)
-		return 0;
-	return peemu_refuse(error, -EINVAL,
-			    "emiflist has one event twice; give two that differ, or one");
+	for (b = config->event; b < config->event + config->nr_events; b++)
+		for (a = config->event; a < b; a++)
+			if (a->code == b->code && a->raw == b->raw &&
+			    a->has_master == b->has_master &&
+			    a->master == b->master)
+				return peemu_refuse(error, -EINVAL,
+						    "emiflist has one event twice; give two that differ, or one");
+	return 0;
 }
 
-int peemu_ddr_parse(const char *text, struct peemu_ddr_config *config,
-		    struct peemu_error *error)
+int peemu_ddr_parse(const char *text, unsigned int max,
+		    struct peemu_ddr_config *config, struct peemu_error *error)
 {
 	struct peemu_ddr_config new = {
 		.units = config->units,
@@ -117,12 +120,16 @@ int peemu_ddr_parse(const char *text, struct peemu_ddr_config *config,
 	while ((word = strsep(&rest, SEPARATORS))) {
 		if (!*word)
 			continue;
-		if (new.nr_events == PEEMU_DDR_MAX_EVENTS)
+		if (new.nr_events == max)
 			break;
 		err = parse_event(word, &new.event[new.nr_events++], error);
 		if (err)
 			return err;
 	}
+	if (word && max > PEEMU_EMIFLIST_EVENTS)
+		return peemu_refuse(error, -EINVAL,
+				    "too many DDR events: give at most %u",
+				    max);
 	if (word || text[i] || !new.nr_events)
 		return peemu_refuse(error, -EINVAL,
 				    "there are 2 counters, so emiflist takes 1 or 2 events, such as reads,writes");
@@ -245,11 +252,23 @@ static struct peemu_ddr *refuse_open(struct peemu_error *error, int err)
 	return ERR_PTR(err);
 }
 
+static void set_turn(struct peemu_ddr *ddr, unsigned int group)
+{
+	unsigned int i;
+
+	ddr->turn = group;
+	ddr->resting = 0;
+	for (i = 0; i < ddr->config.nr_events; i++)
+		if (ddr->group[i] && ddr->group[i] != group)
+			ddr->resting |= BIT(i);
+}
+
 static struct peemu_ddr *open_driver(const struct peemu_ddr_driver *driver,
 				     const struct peemu_ddr_config *config,
 				     struct peemu_error *error)
 {
 	struct peemu_ddr *ddr;
+	unsigned int i;
 	int err;
 
 	ddr = kzalloc(driver->size, GFP_KERNEL);
@@ -272,6 +291,9 @@ static struct peemu_ddr *open_driver(const struct peemu_ddr_driver *driver,
 	}
 	if (ddr->info.flags & PEEMU_DDR_INEXACT)
 		ddr->info.flags |= PEEMU_DDR_ESTIMATE;
+	for (i = 0; i < config->nr_events; i++)
+		ddr->nr_groups = max(ddr->nr_groups, ddr->group[i]);
+	set_turn(ddr, !!ddr->nr_groups);
 	name_values(ddr);
 	return ddr;
 }
@@ -317,9 +339,11 @@ const struct peemu_ddr_info *peemu_ddr_info(const struct peemu_ddr *ddr)
 
 int peemu_ddr_start(struct peemu_ddr *ddr, unsigned int cpu)
 {
-	/* Every time, since sleep can switch a controller's monitor off. */
-	int err = peemu_ddr_prove(ddr->reference ?: ddr, cpu);
+	int err;
 
+	set_turn(ddr, !!ddr->nr_groups);
+	/* Every time, since sleep can switch a controller's monitor off. */
+	err = peemu_ddr_prove(ddr->reference ?: ddr, cpu);
 	if (err)
 		return err;
 	ddr->last_ns = ktime_get_ns();
@@ -343,4 +367,20 @@ const struct peemu_ddr_reading *peemu_ddr_read(struct peemu_ddr *ddr, u64 now)
 		for (i = 0; i < ddr->info.nr_values; i++)
 			ddr->reading.overflows[i]++;
 	return &ddr->reading;
+}
+
+unsigned int peemu_ddr_groups(const struct peemu_ddr *ddr, u8 *group)
+{
+	if (group)
+		memcpy(group, ddr->group, sizeof(ddr->group));
+	return ddr->nr_groups;
+}
+
+u16 peemu_ddr_rotate(struct peemu_ddr *ddr, unsigned int group)
+{
+	if (group != ddr->turn) {
+		set_turn(ddr, group);
+		ddr->driver->rotate(ddr);
+	}
+	return ddr->resting;
 }

@@ -14,7 +14,9 @@
 
 #include "text.h"
 
-#define PEEMU_DDR_MAX_EVENTS 2
+#define PEEMU_EMIFLIST_EVENTS 2
+/* A tool may have more. One value is left for the clock. */
+#define PEEMU_DDR_MAX_EVENTS (PEEMU_MAX_DDR_VALUES - 1)
 #define PEEMU_DDR_MAX_UNITS 4
 
 struct peemu_ddr;
@@ -45,9 +47,9 @@ struct peemu_ddr_reading {
 	u32 overflows[PEEMU_MAX_DDR_VALUES]; /* a wrap may have gone unseen */
 };
 
-/* Parses emiflist into @config, with the checks that need no controller. */
-int peemu_ddr_parse(const char *text, struct peemu_ddr_config *config,
-		    struct peemu_error *error);
+/* Parses up to @max events into @config, with the checks that need no controller. */
+int peemu_ddr_parse(const char *text, unsigned int max,
+		    struct peemu_ddr_config *config, struct peemu_error *error);
 
 /*
  * These two may sleep and take the hotplug lock. Neither disturbs the
@@ -78,5 +80,13 @@ void peemu_ddr_stop(struct peemu_ddr *ddr);
  * longer run on this CPU: the caller stops and starts them again.
  */
 const struct peemu_ddr_reading *peemu_ddr_read(struct peemu_ddr *ddr, u64 now);
+
+/*
+ * Returns how many groups take turns on the counters, or 0. Unless it is NULL, @group
+ * gets each value's group, as in struct peemu_rotation.
+ */
+unsigned int peemu_ddr_groups(const struct peemu_ddr *ddr, u8 *group);
+/* Directly after a read: counts @group from now on. Returns a mask of the others' values. */
+u16 peemu_ddr_rotate(struct peemu_ddr *ddr, unsigned int group);
 
 #endif /* PEEMU_DDR_H */

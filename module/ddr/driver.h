@@ -34,6 +34,10 @@ struct peemu_ddr_codes {
  * @reference: counts reads in the trial, where @config has no event that
  *	the CPU's traffic must move; else NULL
  * @config: as asked for, but open turns a raw code into its name if it has one
+ * @group: each value's, or 0; open fills this in if the events must take turns
+ * @nr_groups: how many there are
+ * @turn: the group that is counted now, or 0 if there are none
+ * @resting: a mask of the other groups' values
  * @info: open fills in all but the names, and adds its clock to nr_values
  */
 struct peemu_ddr {
@@ -43,6 +47,9 @@ struct peemu_ddr {
 	const struct peemu_ddr_driver *driver;
 	struct peemu_ddr *reference;
 	struct peemu_ddr_config config;
+	u8 group[PEEMU_MAX_DDR_VALUES];
+	u8 nr_groups, turn;
+	u16 resting;
 	struct peemu_ddr_info info;
 };
 
@@ -56,6 +63,7 @@ struct peemu_ddr {
  * @start: programs the counters and takes a baseline
  * @stop: undoes start
  * @read: adds to the totals; false if the counters must be started again
+ * @rotate: programs the counters for the group that has its turn, if there are groups
  */
 struct peemu_ddr_driver {
 	size_t size;
@@ -65,6 +73,7 @@ struct peemu_ddr_driver {
 	int (*start)(struct peemu_ddr *ddr, unsigned int cpu);
 	void (*stop)(struct peemu_ddr *ddr);
 	bool (*read)(struct peemu_ddr *ddr, u64 elapsed_ns);
+	void (*rotate)(struct peemu_ddr *ddr);
 };
 
 extern const struct peemu_ddr_driver peemu_emif_driver;
@@ -103,7 +112,7 @@ static inline unsigned int peemu_ddr_known_values(const struct peemu_ddr *ddr)
 		    event->code == PEEMU_DDR_BUSY)
 			mask |= BIT(i);
 	}
-	return mask;
+	return mask & ~ddr->resting;
 }
 
 /*

@@ -167,7 +167,8 @@ static int select_events(struct peemu_mmio *mmio, const struct emif_soc *soc,
 	for (i = 0; i < config->nr_events; i++) {
 		struct peemu_ddr_event *event = &config->event[i];
 		/* Reads go in the second counter, as in the original. */
-		unsigned int n = !i, shift = COUNTER_SHIFT(n);
+		unsigned int n = !(i % 2), shift = COUNTER_SHIFT(n);
+		unsigned int group = peemu_mmio_group(i, config->nr_events);
 
 		if (event->code >= PEEMU_DDR_NR_CODES)
 			return peemu_refuse(error, -EINVAL,
@@ -177,15 +178,16 @@ static int select_events(struct peemu_mmio *mmio, const struct emif_soc *soc,
 			return peemu_refuse(error, -EINVAL,
 					    "@cpu is no one master on a Keystone 2; give emiflist an ARM core's master ID from the data manual");
 		event->raw = false;
+		mmio->ddr.group[i] = group;
 		mmio->counter[i] = EMIF_PERF_CNT(n);
 		cfg->mask |= (CFG_EVENT | CFG_BY_REGION | CFG_BY_MASTER)
 			     << shift;
-		cfg->value |= event->code << shift;
+		cfg->value[group] |= event->code << shift;
 		if (event->has_master) {
-			cfg->value |= CFG_BY_MASTER << shift;
+			cfg->value[group] |= CFG_BY_MASTER << shift;
 			sel->mask |= SEL_MASTER << shift;
-			sel->value |= FIELD_PREP(SEL_MASTER, event->master)
-				      << shift;
+			sel->value[group] |=
+				FIELD_PREP(SEL_MASTER, event->master) << shift;
 		}
 	}
 	mmio->counter[mmio->ddr.info.nr_values++] = EMIF_PERF_CNT_TIM;
@@ -241,4 +243,5 @@ const struct peemu_ddr_driver peemu_emif_driver = {
 	.start = peemu_mmio_start,
 	.stop = peemu_mmio_stop,
 	.read = peemu_mmio_read,
+	.rotate = peemu_mmio_rotate,
 };

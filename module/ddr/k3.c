@@ -79,23 +79,30 @@ static int select_events(struct peemu_mmio *mmio, struct peemu_error *error)
 {
 	struct peemu_mmio_control *select = &mmio->control[0];
 	u16 code[PEEMU_DDR_MAX_EVENTS];
-	unsigned int i;
+	unsigned int i, others = 0, place = 0;
 	int err;
 
 	err = peemu_ddr_translate(&mmio->ddr, &k3_codes, code, error);
 	if (err)
 		return err;
 
+	for (i = 0; i < mmio->ddr.config.nr_events; i++)
+		others += code[i] > K3_EVENT_READS;
 	select->offset = K3_SELECT;
 	for (i = 0; i < mmio->ddr.config.nr_events; i++) {
-		unsigned int n = code[i] <= K3_EVENT_READS ? code[i] : 2 + i;
+		unsigned int n = code[i];
 
+		if (code[i] > K3_EVENT_READS) {
+			n = 2 + place % 2;
+			mmio->ddr.group[i] = peemu_mmio_group(place++, others);
+		}
 		if (code[i] == K3_EVENT_RESERVED_1 ||
 		    code[i] == K3_EVENT_RESERVED_2)
 			return peemu_refuse(error, -EINVAL,
 					    "r1a and r1b are reserved; emiflist takes the other codes from r00 to r23");
 		select->mask |= K3_SELECT_EVENT << K3_SELECT_SHIFT(n);
-		select->value |= code[i] << K3_SELECT_SHIFT(n);
+		select->value[mmio->ddr.group[i]] |= code[i]
+						     << K3_SELECT_SHIFT(n);
 		mmio->counter[i] = K3_COUNTER(n);
 	}
 	return 0;
@@ -159,4 +166,5 @@ const struct peemu_ddr_driver peemu_k3_driver = {
 	.start = peemu_mmio_start,
 	.stop = peemu_mmio_stop,
 	.read = peemu_mmio_read,
+	.rotate = peemu_mmio_rotate,
 };

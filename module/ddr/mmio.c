@@ -49,9 +49,14 @@ void peemu_mmio_close(struct peemu_ddr *ddr)
 		iounmap(mmio->unit[i].base);
 }
 
-/* The counters cannot be cleared, so each programming takes a new baseline. */
-static void program(const struct peemu_mmio *mmio, struct peemu_mmio_unit *unit,
-		    bool save)
+static u32 wanted(const struct peemu_mmio *mmio,
+		  const struct peemu_mmio_control *control)
+{
+	return control->value[0] | control->value[mmio->ddr.turn];
+}
+
+static void write_controls(const struct peemu_mmio *mmio,
+			   struct peemu_mmio_unit *unit, bool save)
 {
 	unsigned int i;
 
@@ -64,11 +69,36 @@ static void program(const struct peemu_mmio *mmio, struct peemu_mmio_unit *unit,
 		old = readl_relaxed(unit->base + control->offset);
 		if (save)
 			unit->saved[i] = old & control->mask;
-		unit->written[i] = (old & ~control->mask) | control->value;
+		unit->written[i] = (old & ~control->mask) |
+				   wanted(mmio, control);
 		writel_relaxed(unit->written[i], unit->base + control->offset);
 	}
+}
+
+/* The counters cannot be cleared, so each programming takes a new baseline. */
+static void program(const struct peemu_mmio *mmio, struct peemu_mmio_unit *unit,
+		    bool save)
+{
+	unsigned int i;
+
+	write_controls(mmio, unit, save);
 	for (i = 0; i < mmio->ddr.info.nr_values; i++)
 		unit->last[i] = readl_relaxed(unit->base + mmio->counter[i]);
+}
+
+void peemu_mmio_rotate(struct peemu_ddr *ddr)
+{
+	struct peemu_mmio *mmio = to_peemu_mmio(ddr);
+	struct peemu_mmio_unit *unit;
+	unsigned int i;
+
+	for (unit = mmio->unit; unit < mmio->unit + ddr->info.units; unit++) {
+		write_controls(mmio, unit, false);
+		for (i = 0; i < ddr->info.nr_values; i++)
+			if (ddr->group[i] == ddr->turn)
+				unit->last[i] = readl_relaxed(unit->base +
+							      mmio->counter[i]);
+	}
 }
 
 int peemu_mmio_start(struct peemu_ddr *ddr, unsigned int cpu)
@@ -113,7 +143,7 @@ static bool still_programmed(const struct peemu_mmio *mmio, void __iomem *base)
 		const struct peemu_mmio_control *control = &mmio->control[i];
 
 		if (control->mask && (readl_relaxed(base + control->offset) &
-				      control->mask) != control->value)
+				      control->mask) != wanted(mmio, control))
 			return false;
 	}
 	return true;
@@ -129,7 +159,10 @@ bool peemu_mmio_read(struct peemu_ddr *ddr, u64 elapsed_ns)
 		u32 now[PEEMU_MAX_DDR_VALUES];
 
 		for (i = 0; i < nr_values; i++)
-			now[i] = readl_relaxed(unit->base + mmio->counter[i]);
+			now[i] = ddr->resting & BIT(i) ?
+					 unit->last[i] :
+					 readl_relaxed(unit->base +
+						       mmio->counter[i]);
 
 		/* This comes after the reads, so that it shows that they were valid. */
 		if (unlikely(!still_programmed(mmio, unit->base))) {

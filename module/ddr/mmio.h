@@ -13,7 +13,7 @@
 struct peemu_mmio_control {
 	u32 offset;
 	u32 mask;
-	u32 value;
+	u32 value[PEEMU_MAX_DDR_VALUES]; /* the first always, and a group's in its turn */
 };
 
 struct peemu_mmio_unit {
@@ -36,6 +36,13 @@ static inline struct peemu_mmio *to_peemu_mmio(struct peemu_ddr *ddr)
 	return container_of(ddr, struct peemu_mmio, ddr);
 }
 
+/* The group of the event at @place among @count that must share two counters. */
+static inline unsigned int peemu_mmio_group(unsigned int place,
+					    unsigned int count)
+{
+	return count > 2 ? 1 + place / 2 : 0;
+}
+
 /* Maps info.units controllers, one at each @address. */
 int peemu_mmio_map(struct peemu_mmio *mmio, const phys_addr_t *address);
 /* Copies @count registers that lie outside the controllers. */
@@ -45,5 +52,6 @@ void peemu_mmio_close(struct peemu_ddr *ddr);
 int peemu_mmio_start(struct peemu_ddr *ddr, unsigned int cpu);
 void peemu_mmio_stop(struct peemu_ddr *ddr);
 bool peemu_mmio_read(struct peemu_ddr *ddr, u64 elapsed_ns);
+void peemu_mmio_rotate(struct peemu_ddr *ddr);
 
 #endif /* PEEMU_DDR_MMIO_H */

@@ -41,12 +41,13 @@ enum uncore_model {
  */
 static const struct {
 	char pmu[13]; /* the PMUs' name, less the number */
+	u8 counters; /* for events; perf cannot rotate them from an interrupt */
 	u16 wrap_ms;
 } drivers[] = {
-	[MMDC] = { "mmdc", 500 },
-	[IMX8] = { "imx8_ddr", 400 },
-	[ROCKCHIP] = { "rockchip_ddr", 2000 },
-	[K3] = { "k3_ddr", 4000 },
+	[MMDC] = { "mmdc", 5, 500 },
+	[IMX8] = { "imx8_ddr", 3, 400 },
+	[ROCKCHIP] = { "rockchip_ddr", PEEMU_DDR_MAX_EVENTS, 2000 },
+	[K3] = { "k3_ddr", 4, 4000 },
 };
 
 /**
@@ -291,6 +292,11 @@ static int uncore_open(struct peemu_ddr *ddr, struct peemu_error *error)
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && kind->driver == ROCKCHIP)
 		return peemu_refuse(error, -EOPNOTSUPP,
 				    "reading rockchip_ddr from a timer can hang a PREEMPT_RT kernel; use emifcnt=0, or another kernel");
+	if (ddr->config.nr_events > drivers[kind->driver].counters)
+		return peemu_refuse(error, -EINVAL,
+				    "too many DDR events: %s counts %u at a time",
+				    drivers[kind->driver].pmu,
+				    drivers[kind->driver].counters);
 	err = peemu_ddr_identify(ddr, drivers[kind->driver].pmu, pmus.nr,
 				 pmus.nr, error);
 	if (!err)

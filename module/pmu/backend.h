@@ -3,7 +3,19 @@
 #ifndef PEEMU_PMU_BACKEND_H
 #define PEEMU_PMU_BACKEND_H
 
+#include <peemu/regs.h>
+
 #include "pmu/pmu.h"
+
+/* The event type for @code. With @filter alone, it would count both modes. */
+static inline u32 peemu_event_type(u32 filter, u32 code)
+{
+	if (code & PEEMU_CODE_USER)
+		filter = (filter & ~PEEMU_TYPE_EL2) | PEEMU_TYPE_NO_KERNEL;
+	if (code & PEEMU_CODE_KERNEL)
+		filter |= PEEMU_TYPE_NO_USER;
+	return filter | (u16)code;
+}
 
 extern const struct peemu_backend_ops peemu_perf_ops, peemu_direct_ops;
 

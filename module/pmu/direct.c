@@ -103,13 +103,10 @@ static void restore(const struct peemu_pmu *pmu,
 
 static u32 event_type(const struct peemu_pmu *pmu, u32 code)
 {
-	u32 filter = pmu->id.version >= PEEMU_PMU_V2 ? PEEMU_TYPE_EL2 : 0;
-
-	if (code & PEEMU_CODE_USER)
-		filter = PEEMU_TYPE_NO_KERNEL;
-	if (code & PEEMU_CODE_KERNEL)
-		filter |= PEEMU_TYPE_NO_USER;
-	return filter | (u16)code;
+	return peemu_event_type(pmu->id.version >= PEEMU_PMU_V2 ?
+					PEEMU_TYPE_EL2 :
+					0,
+				code);
 }
 
 /* Sets up every register that counting needs, and takes new baselines. */
@@ -235,8 +232,21 @@ static unsigned int direct_read(struct peemu_pmu *pmu,
 	return inactive;
 }
 
+static bool direct_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
+			  u32 code, u64 *count)
+{
+	unsigned int slot = counter - pmu->counter;
+
+	WRITE_ONCE(counter->code, code | PEEMU_CODE_ROTATES);
+	peemu_select_counter(counter_number(slot));
+	peemu_write_pmxevtyper(event_type(pmu, code));
+	*count = update(counter, slot);
+	return true;
+}
+
 const struct peemu_backend_ops peemu_direct_ops = {
 	.add = direct_add,
 	.remove = direct_remove,
 	.read = direct_read,
+	.retype = direct_retype,
 };

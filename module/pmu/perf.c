@@ -61,6 +61,7 @@ static int perf_add(struct peemu_pmu *pmu, struct peemu_counter *counter)
 		return PEEMU_STATE_BUSY;
 	}
 	counter->event = event;
+	counter->filter = event->hw.config_base & ~U16_MAX;
 	counter->index = NO_INDEX;
 	counter->failed_index = NO_INDEX;
 	return PEEMU_STATE_COUNTING;
@@ -102,12 +103,6 @@ static bool is_counter_of(struct perf_event *event, const struct peemu_pmu *pmu,
 	       read_register(number) - before;
 }
 
-static bool has_registers(const struct peemu_pmu *pmu)
-{
-	return pmu->id.version != PEEMU_PMU_NONE &&
-	       pmu->id.version != PEEMU_PMU_ARM11;
-}
-
 /*
  * What perf_event_read_local() does, which is not exported. It is sound for a
  * pinned event, on its own CPU with interrupts off, while the event is active.
@@ -121,7 +116,7 @@ static noinline u64 ask_driver(struct peemu_pmu *pmu,
 	if (index != counter->index && index != counter->failed_index) {
 		counter->index = NO_INDEX;
 		counter->number = peemu_counter_of_index(index);
-		if (has_registers(pmu) &&
+		if (peemu_has_registers(&pmu->id) &&
 		    is_counter_of(event, pmu, counter->number))
 			counter->index = index;
 		else
@@ -160,7 +155,7 @@ static unsigned int perf_read(struct peemu_pmu *pmu,
 			      unsigned int count, u64 *total)
 {
 	unsigned int bit, inactive = 0, end = BIT(count);
-	bool restore = has_registers(pmu);
+	bool restore = peemu_has_registers(&pmu->id);
 	/* A program with user access may have selected a counter. */
 	unsigned long selected = restore ? peemu_read_pmselr() : 0;
 	struct peemu_counter *counter;
@@ -181,8 +176,39 @@ static unsigned int perf_read(struct peemu_pmu *pmu,
 	return inactive;
 }
 
+/*
+ * Perf's calls for changing events sleep. So we write the type ourselves, and where
+ * the driver finds it when it sets the counter up again, as after idle.
+ */
+static bool perf_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
+			u32 code, u64 *count)
+{
+	struct perf_event *event = counter->event;
+	unsigned long selected;
+
+	/* The next read will find that the event has lost its counter. */
+	if (event->state != PERF_EVENT_STATE_ACTIVE) {
+		*count = local64_read(&event->count);
+		return true;
+	}
+	if (unlikely(event->hw.idx != counter->index))
+		ask_driver(pmu, counter);
+	if (event->hw.idx != counter->index ||
+	    counter->number == PEEMU_CYCLE_COUNTER)
+		return false;
+
+	selected = peemu_read_pmselr();
+	event->hw.config_base = peemu_event_type(counter->filter, code);
+	peemu_select_counter(counter->number);
+	peemu_write_pmxevtyper(event->hw.config_base);
+	*count = read_active(pmu, counter);
+	peemu_write_pmselr(selected);
+	return true;
+}
+
 const struct peemu_backend_ops peemu_perf_ops = {
 	.add = perf_add,
 	.remove = perf_remove,
 	.read = perf_read,
+	.retype = perf_retype,
 };

@@ -22,6 +22,8 @@
 /* Added to an event's code, these count one mode only. They need PMUv2. */
 #define PEEMU_CODE_USER 0x20000
 #define PEEMU_CODE_KERNEL 0x40000
+/* The counter's event will change, so it cannot be shared. */
+#define PEEMU_CODE_ROTATES 0x80000
 
 struct perf_event;
 struct peemu_pmu;
@@ -34,6 +36,7 @@ struct peemu_counter {
 			/* While the driver has it at @index, this is its register. */
 			unsigned int number;
 			int index, failed_index;
+			u32 filter; /* its event type counts both modes with this */
 		};
 		/* The direct backend's. */
 		struct {
@@ -65,6 +68,12 @@ struct peemu_backend_ops {
 	unsigned int (*read)(struct peemu_pmu *pmu,
 			     const struct peemu_counter_ref *ref,
 			     unsigned int count, u64 *total);
+	/*
+	 * Likewise: has a counter that was got for PEEMU_CODE_ROTATES count @code
+	 * from now on, and stores its count. Returns false if that cannot be done.
+	 */
+	bool (*retype)(struct peemu_pmu *pmu, struct peemu_counter *counter,
+		       u32 code, u64 *count);
 };
 
 enum peemu_health {
@@ -90,6 +99,12 @@ struct peemu_pmu {
 	/* The cycle counter first. */
 	struct peemu_counter counter[PEEMU_MAX_VALUES];
 };
+
+/* Whether the PMU has the registers of ARMv7 or ARMv8. */
+static inline bool peemu_has_registers(const struct peemu_pmu_id *id)
+{
+	return id->version != PEEMU_PMU_NONE && id->version != PEEMU_PMU_ARM11;
+}
 
 struct peemu_pmu *peemu_pmu(unsigned int cpu);
 

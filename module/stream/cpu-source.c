@@ -6,6 +6,7 @@
 #include <linux/time64.h>
 
 #include "stream/cpu-source.h"
+#include "stream/rotation.h"
 
 /* Four events a cycle at 3.5 GHz take this long to wrap 32 bits. */
 #define SHORTEST_WRAP_NS (300 * NSEC_PER_MSEC)
@@ -96,7 +97,9 @@ static unsigned int cpu_read(struct peemu_source *source, u64 *total,
 	struct peemu_pmu *pmu = cpu->pmu;
 	unsigned int inactive;
 
-	inactive = pmu->ops->read(pmu, cpu->ref, source->info.nr_values, total);
+	inactive = pmu->ops->read(pmu, cpu->ref, source->info.nr_values,
+				  total) &
+		   ~source->resting;
 	if (unlikely(inactive || source->pending.absent ||
 		     cpu->resets != pmu->resets ||
 		     now - previous->header.time_ns > SHORTEST_WRAP_NS))
@@ -153,6 +156,45 @@ static u64 cpu_counted(const struct peemu_source *source, unsigned int unit,
 	return latest->value[value] - source->uncounted[value].count;
 }
 
+static void count_group(struct peemu_cpu_source *cpu, const u64 *total)
+{
+	const struct peemu_turn_taker *taker = cpu->taker;
+	struct peemu_pmu *pmu = cpu->pmu;
+	struct peemu_counter *counter;
+	struct peemu_counter_ref *ref;
+	u16 resting = cpu->rotating;
+	u64 count;
+	int code;
+
+	for (; taker < cpu->taker + cpu->nr_takers; taker++) {
+		ref = &cpu->ref[taker->value];
+		*ref = (struct peemu_counter_ref){ NULL, total[taker->value] };
+		if (taker->group != cpu->group)
+			continue;
+		counter = cpu->ref[taker->holder].counter;
+		code = READ_ONCE(taker->code);
+		if (!counter || code < 0 ||
+		    !pmu->ops->retype(pmu, counter, code, &count))
+			continue;
+		ref->counter = counter;
+		ref->offset -= count;
+		resting &= ~BIT(taker->value);
+	}
+	peemu_source_set_resting(&cpu->source, resting);
+}
+
+static void cpu_rotate(struct peemu_source *source, unsigned int turn,
+		       const u64 *total)
+{
+	struct peemu_cpu_source *cpu = to_cpu_source(source);
+	unsigned int group = peemu_group_of_turn(turn, cpu->nr_groups);
+
+	if (group == cpu->group)
+		return;
+	cpu->group = group;
+	count_group(cpu, total);
+}
+
 static const struct peemu_source_ops cpu_source_ops = {
 	.read = cpu_read,
 	.poll = cpu_poll,
@@ -160,6 +202,7 @@ static const struct peemu_source_ops cpu_source_ops = {
 	.zero = cpu_zero,
 	.inherit = cpu_inherit,
 	.counted = cpu_counted,
+	.rotate = cpu_rotate,
 	.type = PEEMU_RECORD_CPU,
 	.size = sizeof(struct peemu_sample),
 };
@@ -180,6 +223,43 @@ struct peemu_source *peemu_cpu_source_create(unsigned int number,
 	return &cpu->source;
 }
 
+void peemu_cpu_source_set_groups(struct peemu_source *source, const u8 *group)
+{
+	struct peemu_cpu_source *cpu = to_cpu_source(source);
+	u8 members[PEEMU_MAX_VALUES] = {};
+	unsigned int i;
+
+	for (i = 1; i < source->info.nr_values; i++) {
+		if (!group[i])
+			continue;
+		cpu->taker[cpu->nr_takers++] = (struct peemu_turn_taker){
+			.code = -1,
+			.value = i,
+			.group = group[i],
+			.holder = PEEMU_MAX_VALUES + members[group[i]]++,
+		};
+		cpu->rotating |= BIT(i);
+		cpu->nr_groups = max(cpu->nr_groups, group[i]);
+	}
+	peemu_source_set_resting(source, cpu->rotating);
+}
+
+/* The group that has its turn goes on with the counters that there are now. */
+static void connect_holder(struct peemu_cpu_source *cpu,
+			   struct peemu_counter_ref *ref,
+			   struct peemu_counter *counter)
+{
+	struct peemu_source *source = &cpu->source;
+	u64 total[PEEMU_MAX_VALUES];
+
+	cpu->pmu->ops->read(cpu->pmu, cpu->ref, source->info.nr_values, total);
+	ref->counter = counter;
+	count_group(cpu, total);
+	peemu_source_set_stopped(source, source->stopped & ~cpu->rotating);
+	if (cpu->group)
+		peemu_source_flag(source, 0, cpu->rotating, 0);
+}
+
 void peemu_cpu_source_connect(struct peemu_source *source, unsigned int value,
 			      struct peemu_counter *counter)
 {
@@ -187,6 +267,10 @@ void peemu_cpu_source_connect(struct peemu_source *source, unsigned int value,
 	struct peemu_counter_ref *ref = &cpu->ref[value];
 	u64 before, after;
 
+	if (value >= PEEMU_MAX_VALUES) {
+		connect_holder(cpu, ref, counter);
+		return;
+	}
 	cpu->pmu->ops->read(cpu->pmu, ref, 1, &before);
 	ref->counter = counter;
 	cpu->pmu->ops->read(cpu->pmu, ref, 1, &after);

@@ -12,12 +12,31 @@ struct peemu_rate_base {
 	u64 cycles;
 };
 
+/*
+ * A reference after the values' holds a counter on which values take turns. A value
+ * that rotates only points at that counter while it is its turn.
+ */
+#define PEEMU_MAX_REFS (2 * PEEMU_MAX_VALUES)
+
+/* A value that rotates. */
+struct peemu_turn_taker {
+	int code; /* for this core, or -1 */
+	u8 value;
+	u8 group;
+	u8 holder; /* the reference that holds its counter */
+};
+
 /**
  * struct peemu_cpu_source - one CPU's counters, as one sampler sees them
  * @source: the common part
  * @pmu: the CPU's PMU
  * @resets: those of @pmu, when it was last read
  * @ref: each value's counter, if it has one now
+ * @rotating: a mask of the values that rotate
+ * @nr_groups: how many groups they form
+ * @group: the one that is counted now, or 0 before the start
+ * @nr_takers: how many values rotate
+ * @taker: for each of those
  * @polled_ns: the time of @polled
  * @polled: the totals at the last poll
  * @rate_base: tells each event's usual rate, by which a lost wrap is noticed
@@ -26,7 +45,11 @@ struct peemu_cpu_source {
 	struct peemu_source source;
 	struct peemu_pmu *pmu;
 	u32 resets;
-	struct peemu_counter_ref ref[PEEMU_MAX_VALUES];
+	struct peemu_counter_ref ref[PEEMU_MAX_REFS];
+	u16 rotating;
+	u8 nr_groups, group;
+	unsigned int nr_takers;
+	struct peemu_turn_taker taker[PEEMU_MAX_VALUES];
 	u64 polled_ns;
 	u64 polled[PEEMU_MAX_VALUES];
 	struct peemu_rate_base rate_base[PEEMU_MAX_VALUES];
@@ -42,6 +65,16 @@ struct peemu_source *peemu_cpu_source_create(unsigned int cpu,
 					     unsigned int nr_values,
 					     const char (*name)[PEEMU_NAME_LEN],
 					     struct peemu_wakeup *wakeup);
+
+/* Before the start: @group is as in struct peemu_rotation. */
+void peemu_cpu_source_set_groups(struct peemu_source *source, const u8 *group);
+
+/* Sets what the value of @taker counts in its turns; -1 for nothing. */
+static inline void peemu_cpu_source_set_event(struct peemu_turn_taker *taker,
+					      int code)
+{
+	WRITE_ONCE(taker->code, code);
+}
 
 /*
  * Reads the totals between two samples, and returns a mask of the values that
@@ -61,7 +94,8 @@ static inline u16 peemu_cpu_source_peek(struct peemu_source *source, u64 *total)
 }
 
 /*
- * Moves @value to another counter, or to none for NULL, and keeps its total.
+ * Moves the reference @value to another counter, or to none for NULL, and keeps
+ * its total.
  * Needs the stream's lock and its CPU.
  */
 void peemu_cpu_source_connect(struct peemu_source *source, unsigned int value,

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 
 #include "stream/ddr-source.h"
+#include "stream/rotation.h"
 
 /**
  * struct ddr_source - the DDR counters, as one sampler sees them
@@ -127,6 +128,16 @@ static u64 ddr_counted(const struct peemu_source *source, unsigned int unit,
 	return to_ddr_source(source)->counted[value][unit];
 }
 
+static void ddr_rotate(struct peemu_source *source, unsigned int turn,
+		       const u64 *total)
+{
+	struct peemu_ddr *ddr = to_ddr_source(source)->ddr;
+	unsigned int group = peemu_group_of_turn(turn,
+						 peemu_ddr_groups(ddr, NULL));
+
+	peemu_source_set_resting(source, peemu_ddr_rotate(ddr, group));
+}
+
 static const struct peemu_source_ops ddr_source_ops = {
 	.read = ddr_read,
 	.poll = ddr_poll,
@@ -134,6 +145,7 @@ static const struct peemu_source_ops ddr_source_ops = {
 	.zero = ddr_zero,
 	.inherit = ddr_inherit,
 	.counted = ddr_counted,
+	.rotate = ddr_rotate,
 	.type = PEEMU_RECORD_DDR,
 	.size = sizeof(struct peemu_sample),
 	.outlives_cpu = true,

@@ -18,12 +18,13 @@ struct peemu_source;
 /**
  * struct peemu_source_ops - one kind of source
  * @read: stores each value's running total, and returns a mask of the values
- *	that are not counting. @previous is the stream's latest sample.
+ *	that should be counting and are not. @previous is the stream's latest sample.
  * @poll: reads the hardware between two samples, so that it sees every wrap
  * @start: prepares to be read again, after a time in which it was not
  * @zero: makes the totals of @values count from 0. They were just read as @total.
  * @inherit: goes on with the total of value @old of a stopped source, @from
  * @counted: the total of one @unit, less the samples in which it was absent
+ * @rotate: counts the group of this @turn from now on. @total were just read.
  * @type: the enum peemu_record_type of its records
  * @size: their size, without the values
  * @outlives_cpu: events happen even while the CPU that samples them is offline
@@ -44,6 +45,8 @@ struct peemu_source_ops {
 			struct peemu_source *from, unsigned int old);
 	u64 (*counted)(const struct peemu_source *source, unsigned int unit,
 		       unsigned int value, const struct peemu_sample *latest);
+	void (*rotate)(struct peemu_source *source, unsigned int turn,
+		       const u64 *total);
 	u16 type;
 	u16 size;
 	bool outlives_cpu;
@@ -73,6 +76,7 @@ struct peemu_uncounted {
  * @pending: flags for the next sample
  * @interrupted: the values of @pending.absent that the observer has not seen
  * @stopped: a mask of the values whose hardware must be set up again
+ * @resting: a mask of the values that are absent since it is not their turn
  * @inherited: a mask of the values that go on from an earlier sampler's totals
  * @name: the names of the values, PEEMU_NAME_LEN bytes apart
  * @wakeup: wakes the owner of the stream
@@ -84,6 +88,7 @@ struct peemu_source {
 	struct peemu_pending pending;
 	u16 interrupted;
 	u16 stopped;
+	u16 resting;
 	u16 inherited;
 	const char *name;
 	struct peemu_wakeup *wakeup;
@@ -116,6 +121,12 @@ static inline void peemu_source_set_code(struct peemu_source *source,
 					 unsigned int value, u16 code)
 {
 	source->info.code[value] = code;
+}
+
+static inline void peemu_source_set_resting(struct peemu_source *source,
+					    u16 resting)
+{
+	source->resting = resting;
 }
 
 /* Sets the state of each value in the mask @values. Needs no lock. */
@@ -152,6 +163,7 @@ peemu_source_read(struct peemu_source *source, struct peemu_sample *sample,
 	if (unlikely(sample->absent | source->pending.absent |
 		     source->pending.flags))
 		peemu_source_apply_flags(source, sample, previous);
+	sample->absent |= source->resting;
 }
 
 /* Makes the totals that are not inherited count from the first sample. */

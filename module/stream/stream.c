@@ -53,6 +53,8 @@ peemu_stream_create(struct peemu_source *source,
 	peemu_timer_init(&stream->timer, config->period_ns, config->jitter,
 			 peemu_sample_on_hrtimer,
 			 config->use_hrtimer ? NULL : peemu_sample_on_work);
+	if (config->turns)
+		peemu_rotor_init(&stream->rotor, stream, config->turns);
 	peemu_peaks_init(&stream->peaks, config->keep_peaks ? nr_values : 0,
 			 config->period_ns);
 	if (peemu_buffer_init(&stream->buffer, size, config->capacity,

@@ -7,9 +7,10 @@
  *	source.c   gives its values, through cpu-source.c or ddr-source.c
  *	buffer.c   stores it, in the rings of ring.c and the memory of memory.c
  *	peaks.c    keeps each value's highest count
+ *	rotation.c lets the values take turns on too few counters
  *	trigger.c  is shared by a sampler's streams, and fires on one sample
  *
- * The parts do not know each other, or the stream. sample.c joins them to take
+ * The parts do not know each other. sample.c joins them to take
  * one sample, and stream.c starts, stops and copies the whole.
  */
 #ifndef PEEMU_STREAM_H
@@ -19,23 +20,10 @@
 
 #include "stream/buffer.h"
 #include "stream/peaks.h"
+#include "stream/rotation.h"
 #include "stream/source.h"
 #include "stream/timer.h"
 #include "stream/trigger.h"
-
-/*
- * Follows a stream's samples. Each call comes on its CPU, with its lock held. All
- * but @sample may be NULL.
- */
-struct peemu_observer {
-	void (*start)(struct peemu_observer *observer, u64 now);
-	/* The timer has fired between two samples. */
-	void (*poll)(struct peemu_observer *observer);
-	void (*sample)(struct peemu_observer *observer,
-		       const struct peemu_sample *sample);
-	void (*stop)(struct peemu_observer *observer);
-	struct peemu_observer *next; /* stream.c writes this */
-};
 
 #define peemu_for_each_observer(observer, stream)      \
 	for (observer = (stream)->observers; observer; \
@@ -51,6 +39,7 @@ struct peemu_stream {
 	struct peemu_observer *observers;
 	bool located; /* its samples have a struct peemu_location */
 	struct peemu_stream *next; /* a link in the list of core/sampler.c */
+	struct peemu_rotor rotor;
 	struct peemu_peaks peaks;
 };
 
@@ -61,6 +50,7 @@ struct peemu_stream_config {
 	bool keep_peaks;
 	enum peemu_keep keep;
 	u32 capacity;
+	u32 turns; /* of a round, or 0 if none of its values rotates */
 	struct peemu_trigger *trigger;
 };
 

@@ -21,6 +21,10 @@
 #define DEFAULT_BUFFER (256 << 10)
 #define MAX_TOOLS 16
 
+#define IOC_INFO_1                                                \
+	_IOC(_IOC_READ, PEEMU_IOC_MAGIC, _IOC_NR(PEEMU_IOC_INFO), \
+	     PEEMU_INFO_SIZE_1)
+
 #define KNOWN_FLAGS                                        \
 	(PEEMU_CONFIG_SPARE_CYCLES | PEEMU_CONFIG_JITTER | \
 	 PEEMU_CONFIG_ANY_THREADS)
@@ -33,6 +37,9 @@ struct client {
 	struct peemu_sampler *sampler;
 	struct peemu_snapshot *snapshot;
 	struct peemu_targets *targets; /* or NULL */
+	bool has_events; /* PEEMU_IOC_EVENTS has set the next two */
+	struct peemu_rotation rotation;
+	struct peemu_ddr *ddr; /* or NULL */
 	struct peemu_tracker *tracker; /* with a sampler of threads */
 	struct wait_queue_head wait;
 };
@@ -45,6 +52,7 @@ struct request {
 		struct peemu_cpu_info cpu;
 		struct peemu_target target;
 		struct peemu_symbol symbol;
+		struct peemu_events events;
 	};
 	struct peemu_sampler_config config;
 	struct peemu_tracker *tracker; /* until the client takes it */
@@ -59,7 +67,7 @@ static void client_notify(struct peemu_sampler *sampler)
 	peemu_core_check(sampler);
 }
 
-static int parse_config(struct peemu_config *wanted,
+static int parse_config(struct peemu_config *wanted, bool rotate,
 			struct peemu_sampler_config *config,
 			struct peemu_error *error)
 {
@@ -92,7 +100,60 @@ static int parse_config(struct peemu_config *wanted,
 	if (!*events)
 		return 0;
 	return peemu_values_parse(&config->values, events, &config->cpus,
-				  config->spare, error);
+				  config->spare, rotate, error);
+}
+
+/* Opening the DDR's counters cannot be done under peemu_lock(). */
+static int set_events(struct client *client, struct request *request)
+{
+	struct peemu_events *events = &request->events;
+	struct peemu_ddr *ddr = NULL;
+	unsigned int i;
+
+	if (client->reader || client->has_events)
+		return -EBUSY;
+	if (!memchr(events->ddr, 0, PEEMU_TEXT_LEN))
+		return -EINVAL;
+	for (i = 0; i < PEEMU_MAX_VALUES; i++)
+		if (events->rotation.group[i] > i)
+			return -EINVAL;
+	if (events->ddr[0])
+		ddr = peemu_params_open_ddr(events->ddr, &request->error);
+	memcpy(events->error, request->error.text, PEEMU_TEXT_LEN);
+	if (IS_ERR(ddr))
+		return PTR_ERR(ddr);
+	client->has_events = true;
+	client->rotation = events->rotation;
+	client->ddr = ddr;
+	return 0;
+}
+
+static int add_events(const struct client *client,
+		      struct peemu_sampler_config *config,
+		      struct peemu_error *error)
+{
+	struct peemu_rotation *rotation = &config->rotation;
+	unsigned int i;
+
+	rotation->row_periods = client->rotation.row_periods;
+	for (i = 1; i < config->values.count; i++) {
+		rotation->group[i] = client->rotation.group[i];
+		rotation->turns = max_t(u32, rotation->turns,
+					rotation->group[i]);
+	}
+	/* The module's counters serve, if they count the same. */
+	if (!client->ddr ||
+	    peemu_config_same_ddr(&config->ddr, peemu_ddr_info(client->ddr)))
+		return 0;
+	if (peemu_core_tool_uses_ddr())
+		return peemu_refuse(error, -EBUSY,
+				    "another tool is counting the DDR; stop it, or give no DDR events");
+	config->own_ddr = client->ddr;
+	config->ddr = *peemu_ddr_info(client->ddr);
+	rotation->turns =
+		max(rotation->turns,
+		    peemu_ddr_groups(client->ddr, rotation->ddr_group));
+	return 0;
 }
 
 static bool attach_tracker(struct peemu_tracker *tracker,
@@ -148,7 +209,8 @@ static int start(struct client *client, struct request *request)
 		return peemu_refuse(error, -EBUSY,
 				    "%d tools are sampling already; stop one",
 				    MAX_TOOLS);
-	err = parse_config(&request->start, config, error) ?:
+	err = parse_config(&request->start, client->has_events, config, error) ?:
+		      add_events(client, config, error) ?:
 		      peemu_memory_check(peemu_config_bytes(config), 0,
 					 reserved, error);
 	if (err)
@@ -203,6 +265,9 @@ static unsigned int count_borrowed(void)
 				    PEEMU_STATE_BORROWED;
 		count += borrowed;
 	}
+	if (monitor->ddr &&
+	    monitor->ddr->source->info.state[0] == PEEMU_STATE_BORROWED)
+		count += monitor->config.ddr_events;
 	return count;
 }
 
@@ -320,6 +385,7 @@ static int serve(struct client *client, unsigned int command,
 		peemu_monitor_rearm();
 		return 0;
 	case PEEMU_IOC_INFO:
+	case IOC_INFO_1:
 		describe(client, &request->info);
 		return 0;
 	case PEEMU_IOC_CPU_INFO:
@@ -394,7 +460,9 @@ static long device_ioctl(struct file *file, unsigned int command,
 
 	mutex_lock(&client->mutex);
 	err = command == PEEMU_IOC_START ? prepare_tracker(client, request) : 0;
-	if (!err) {
+	if (command == PEEMU_IOC_EVENTS) {
+		err = set_events(client, request);
+	} else if (!err) {
 		peemu_lock();
 		err = serve(client, command, request);
 		peemu_unlock();
@@ -498,6 +566,7 @@ static int device_release(struct inode *inode, struct file *file)
 		peemu_tracker_destroy(client->tracker);
 		peemu_sampler_destroy(client->sampler);
 	}
+	peemu_ddr_close(client->ddr);
 	peemu_targets_destroy(client->targets);
 	peemu_snapshot_destroy(client->snapshot);
 	kfree(client->reader);
@@ -524,6 +593,8 @@ static struct miscdevice device = {
 
 int __init peemu_device_init(void)
 {
+	BUILD_BUG_ON(offsetof(struct peemu_info, ddr.name[3]) !=
+		     PEEMU_INFO_SIZE_1);
 	return misc_register(&device);
 }
 

@@ -102,7 +102,7 @@ static void show_header(struct seq_file *m, const struct peemu_info *info)
 		seq_printf(m, ",%s", info->name[i]);
 	for (i = 0; i < info->ddr.nr_values; i++)
 		seq_printf(m, ",%s", info->ddr.name[i]);
-	seq_puts(m, ",late_ns,pid,task,flags,mark,pc\n");
+	seq_puts(m, ",late_ns,pid,task,flags,pc,mark\n");
 }
 
 /* Gives @count cells. They are empty where @sample is NULL, or lacks the value. */
@@ -182,9 +182,10 @@ static void show_sample(struct seq_file *m, const struct history *history,
 	}
 	seq_putc(m, ',');
 	show_flags(m, sample, before);
-	seq_puts(m, ",,");
+	seq_putc(m, ',');
 	if (location.pc)
 		show_address(m, location.pc);
+	seq_putc(m, ',');
 }
 
 static int history_show(struct seq_file *m, void *at)
@@ -203,9 +204,8 @@ static int history_show(struct seq_file *m, void *at)
 	if (record->header.type == PEEMU_RECORD_MARK) {
 		show_counts(m, info->nr_values + info->ddr.nr_values, NULL,
 			    NULL);
-		seq_puts(m, ",,,,,,");
+		seq_puts(m, ",,,,,,,");
 		show_text(m, record->label, sizeof(record->label));
-		seq_putc(m, ',');
 	} else {
 		show_sample(m, history, at);
 	}

@@ -13,7 +13,7 @@
 struct peemu_period {
 	u64 number;
 	u64 count[PEEMU_MAX_VALUES];
-	u64 ddr[PEEMU_DDR_MAX_EVENTS];
+	u64 ddr[PEEMU_EMIFLIST_EVENTS];
 	u16 absent, overflow, ddr_absent;
 };
 

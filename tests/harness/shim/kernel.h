@@ -25,6 +25,7 @@
 #define u16 __u16
 #define u32 __u32
 #define u64 __u64
+#define s32 __s32
 #define s64 __s64
 #define phys_addr_t __u64
 /* The two are one type in the kernel, and differ in a 64-bit libc. */
@@ -66,6 +67,7 @@
 #define clamp_t(type, x, low, high) min_t(type, max((type)(x), low), high)
 #define abs(x) llabs(x)
 #define div_u64(a, b) ((u64)(a) / (u32)(b))
+#define div_u64_rem(a, b, rest) (*(rest) = (u64)(a) % (b), div_u64(a, b))
 #define div64_u64(a, b) ((u64)(a) / (u64)(b))
 #define mul_u32_u32(a, b) ((u64)(u32)(a) * (u32)(b))
 #define roundup_pow_of_two(x) BIT(fls64((x)-1))

@@ -176,9 +176,9 @@ static int add_sampler(struct report *r, const struct part *part)
 {
 	struct peemu_info *info = &r->info;
 
-	if (r->cpus || part->size < sizeof(*info))
+	if (r->cpus || part->size < PEEMU_INFO_SIZE_1)
 		return -EBADMSG;
-	memcpy(info, part->data, sizeof(*info));
+	memcpy(info, part->data, MIN(part->size, sizeof(*info)));
 	if (info->nr_cpus > MAX_CPUS || info->nr_values > PEEMU_MAX_VALUES ||
 	    info->ddr.nr_values > PEEMU_MAX_DDR_VALUES)
 		return -EBADMSG;
