@@ -16,6 +16,7 @@ enum {
 	OPTION_MERGE,
 	OPTION_THREADS,
 	OPTION_HISTOGRAM,
+	OPTION_FUNCTION,
 	OPTION_DEPTH,
 	OPTION_RATES,
 	OPTION_WEIGHT,
@@ -38,6 +39,7 @@ static const struct option long_options[] = {
 	{ "merge", no_argument, NULL, OPTION_MERGE },
 	{ "threads", no_argument, NULL, OPTION_THREADS },
 	{ "histogram", required_argument, NULL, OPTION_HISTOGRAM },
+	{ "function", required_argument, NULL, OPTION_FUNCTION },
 	{ "depth", required_argument, NULL, OPTION_DEPTH },
 	{ "per-cpu", no_argument, NULL, 'A' },
 	{ "rates", no_argument, NULL, OPTION_RATES },
@@ -71,6 +73,7 @@ static const char usage[] =
 	"      --merge           join functions of one name, across modules\n"
 	"      --threads         split by thread\n"
 	"      --histogram NAME  how long the calls of one function or region took\n"
+	"      --function NAME   lines, instructions: only this function\n"
 	"      --depth N         tree: only N levels\n"
 	"      --weight MEASURE  weigh functions by time (default), an event, calls\n"
 	"                        or samples\n";
@@ -157,6 +160,9 @@ static int take_option(void *context, int option, const char *arg)
 	case OPTION_HISTOGRAM:
 		o->histogram = arg;
 		break;
+	case OPTION_FUNCTION:
+		o->function = arg;
+		break;
 	case OPTION_DEPTH:
 		return option_count("--depth", arg, &o->depth);
 	case 'A':
@@ -203,9 +209,10 @@ static const struct format *choose_format(const struct report_request *r)
 /* Returns the first view that takes all the options that were @given. */
 static const struct view *likely_view(unsigned int given)
 {
-	static const struct view *const likely[] = {
-		&view_summary, &view_samples, &view_functions, &view_tree
-	};
+	static const struct view *const likely[] = { &view_summary,
+						     &view_samples,
+						     &view_functions,
+						     &view_tree, &view_lines };
 
 	if (given & (VIEW_PROCESS | VIEW_PHASES) &&
 	    !(given & ~view_processes.takes))
@@ -231,6 +238,7 @@ static int check_options(struct report_options *o, const struct format *format)
 		{ "--merge", VIEW_MERGE, o->merge },
 		{ "--threads", VIEW_THREADS, o->threads },
 		{ "--histogram", VIEW_HISTOGRAM, o->histogram },
+		{ "--function", VIEW_FUNCTION, o->function },
 		{ "--depth", VIEW_DEPTH, o->depth },
 		{ "--per-cpu", VIEW_PER_CPU, o->per_cpu },
 		{ "--rates", VIEW_RATES, o->rates },
@@ -283,6 +291,7 @@ static int parse(struct report_request *r, int argc, char **argv)
 	r->format = choose_format(r);
 	if (!r->format)
 		return EXIT_USAGE;
+	r->options.threads |= r->format->by_thread;
 	outfile_source(r->input);
 	return check_options(&r->options, r->format);
 }

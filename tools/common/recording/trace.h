@@ -63,6 +63,27 @@ static inline bool is_thumb(enum trace_isa isa)
 	return isa == TRACE_ISA_T32 || isa == TRACE_ISA_T32_M;
 }
 
+/* Returns the size of the instruction at @bytes, or 0 if @size does not hold it. */
+static inline unsigned int opcode_from_bytes(const uint8_t *bytes,
+					     uint64_t size, enum trace_isa isa,
+					     uint32_t *opcode)
+{
+	uint32_t first, second;
+
+	if (size < 2)
+		return 0;
+	first = bytes[0] | bytes[1] << 8;
+	if (is_thumb(isa) && first < 0xe800) {
+		*opcode = first;
+		return 2;
+	}
+	if (size < 4)
+		return 0;
+	second = bytes[2] | bytes[3] << 8;
+	*opcode = is_thumb(isa) ? first << 16 | second : second << 16 | first;
+	return 4;
+}
+
 /* The cycles include those of the straight run that ends here. */
 #define TRACE_CYCLES_OF_RUN 0x01
 /* The cycles are a share of a count that covers many instructions. */

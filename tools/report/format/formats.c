@@ -68,9 +68,9 @@ static const struct format format_json = {
 };
 
 const struct format *const formats[] = {
-	&format_table,	  &format_csv,	  &format_json,	 &format_html,
-	&format_xlsx,	  &format_folded, &format_flame, &format_icicle,
-	&format_perfetto, &format_chrome, NULL,
+	&format_table, &format_csv,	 &format_json,	 &format_html,
+	&format_xlsx,  &format_folded,	 &format_flame,	 &format_icicle,
+	&format_pprof, &format_perfetto, &format_chrome, NULL,
 };
 
 static size_t ending_match(const struct format *format, const char *path)

@@ -5,8 +5,8 @@
  *
  * Tables: a view writes rows to a struct table_ops. Those are for text, CSV and
  *	JSON, for xlsx.c (workbook.c), and for the page (html-table.c).
- * Call graphs: weight.c weighs the call tree for folded.c, and graph.c lays it
- *	out for svg.c and the page.
+ * Call graphs: weight.c weighs the call tree for folded.c and pprof.c, and
+ *	graph.c lays it out for svg.c and the page.
  * Traces: trace.c sends events to a struct trace_ops. Those are in perfetto.c,
  *	chrome.c, and the page's timeline.c.
  */
@@ -27,6 +27,7 @@
  * @table: the backend of a format that writes one view and nothing else
  * @takes: the VIEW_* options that it obeys, if it has no @table
  * @binary: it is refused on a terminal
+ * @by_thread: it needs the call tree split by thread, as with --threads
  */
 struct format {
 	const char *name;
@@ -36,6 +37,7 @@ struct format {
 	const struct table_ops *table;
 	unsigned int takes;
 	bool binary;
+	bool by_thread;
 };
 
 /* Ends with NULL. */
@@ -47,6 +49,7 @@ const struct format *format_choose(const char *name, const char *path);
 /* The rest is for the formats themselves. See Documentation/formats.rst. */
 extern const struct format format_html, format_xlsx;
 extern const struct format format_folded, format_flame, format_icicle;
+extern const struct format format_pprof;
 extern const struct format format_perfetto, format_chrome;
 
 /* Returns as view.run() does. */

@@ -19,6 +19,9 @@ static int on_share(void *context, const struct share *share)
 		.time = interval ? interval->sample->header.time_ns :
 				   pass->report->end,
 		.cpu = interval ? interval->sample->cpu : 0,
+		.flags = interval && interval->location ?
+				 interval->location->flags :
+				 0,
 		.phase = share->phase,
 		.thread = share->thread,
 		.frames = frames.all,

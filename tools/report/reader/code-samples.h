@@ -27,6 +27,7 @@ struct code_frame {
  * struct code_sample - a place in the code, and what is charged to it
  * @time: when it was taken
  * @cpu: and where
+ * @flags: PEEMU_LOCATION_*, which give the first frame's instruction set
  * @phase: as for report_phase_name() with --phases, or else 0
  * @thread: never NULL. It lasts as long as the report.
  * @frames: innermost first; there is at least one
@@ -38,6 +39,7 @@ struct code_frame {
 struct code_sample {
 	uint64_t time;
 	unsigned int cpu;
+	uint32_t flags;
 	size_t phase;
 	const struct thread *thread;
 	const struct code_frame *frames;
@@ -55,5 +57,17 @@ typedef int code_sample_fn(void *context, const struct code_sample *sample);
  */
 int report_code_samples(struct report *report, code_sample_fn *fn,
 			void *context);
+
+/*
+ * Returns the profile of the samples, or NULL after a message. @fn gets each of
+ * them too, in the same pass if the profile is still to be built.
+ */
+const struct profile *report_sampled(struct report *report, code_sample_fn *fn,
+				     void *context);
+
+/* Adds @sample to the node's self, or to its @total. */
+void node_add_sample(struct node *node, bool total,
+		     const struct code_sample *sample,
+		     const struct profile *profile);
 
 #endif /* REPORT_CODE_SAMPLES_H */

@@ -14,6 +14,8 @@ struct tree_builder {
 	struct profile *profile;
 	struct map tops; /* by root and thread */
 	uint64_t not_sampled; /* of the measure that ranks */
+	code_sample_fn *also; /* may be NULL */
+	void *context;
 };
 
 static int choose_profile(struct report *report)
@@ -72,25 +74,33 @@ static struct node *thread_top(struct tree_builder *b, struct node *root,
 	return top;
 }
 
+void node_add_sample(struct node *node, bool total,
+		     const struct code_sample *sample,
+		     const struct profile *profile)
+{
+	double *squares = node_squares(profile, node, total);
+	uint64_t *sum = total ? node->total : node->self;
+
+	*(total ? &node->total_absent : &node->self_absent) |= sample->absent;
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		sum[i] += sample->weight[i];
+	/* What no sample caught is known exactly, so it adds no error. */
+	if (!sample->weight[profile->nr_measures - 1])
+		return;
+	for (unsigned int i = 0; i < profile->nr_measures; i++)
+		squares[i] += (double)sample->weight[i] * sample->weight[i];
+}
+
 static void add_to_tree(struct tree_builder *b, struct node *root,
 			const struct code_sample *sample)
 {
 	struct node *node = thread_top(b, root, sample->thread);
 	struct profile *profile = b->profile;
-	double *squares;
 
 	for (unsigned int i = sample->nr_frames; i--;)
 		node = profile_child(profile, node, sample->frames[i].function,
 				     node->thread);
-	node->self_absent |= sample->absent;
-	for (unsigned int i = 0; i < profile->nr_measures; i++)
-		node->self[i] += sample->weight[i];
-	/* What no sample caught is known exactly, so it adds no error. */
-	if (!sample->weight[profile->nr_measures - 1])
-		return;
-	squares = node_squares(profile, node, false);
-	for (unsigned int i = 0; i < profile->nr_measures; i++)
-		squares[i] += (double)sample->weight[i] * sample->weight[i];
+	node_add_sample(node, false, sample, profile);
 }
 
 static int add_sample(void *context, const struct code_sample *sample)
@@ -104,7 +114,7 @@ static int add_sample(void *context, const struct code_sample *sample)
 	if (!sample->weight[profile->nr_measures - 1])
 		b->not_sampled += sample->weight[profile->rank];
 	if (profile->nr_nodes <= MAX_PATHS)
-		return 0;
+		return b->also ? b->also(b->context, sample) : 0;
 	return report_refuse(b->report, MAX_PATHS, "different call stacks",
 			     "cut it with --from and --to");
 }
@@ -123,9 +133,10 @@ static void warn_of_sampling(const struct tree_builder *b)
 			    100 * b->not_sampled / all);
 }
 
-static int build(struct report *report)
+static int build(struct report *report, code_sample_fn *also, void *context)
 {
-	struct tree_builder b = { report, .profile = &report->sampled };
+	struct tree_builder b = { report, &report->sampled, .also = also,
+				  .context = context };
 	int ret;
 
 	profile_start(b.profile,
@@ -139,9 +150,20 @@ static int build(struct report *report)
 	return 0;
 }
 
+const struct profile *report_sampled(struct report *report, code_sample_fn *fn,
+				     void *context)
+{
+	int err = report->sampled.root ?
+			  report_code_samples(report, fn, context) :
+			  build(report, fn, context);
+
+	return err ? NULL : &report->sampled;
+}
+
 const struct profile *report_functions(struct report *report)
 {
 	if (!report->shows_samples)
 		return &report->profile;
-	return report->sampled.root || !build(report) ? &report->sampled : NULL;
+	return report->sampled.root ? &report->sampled :
+				      report_sampled(report, NULL, NULL);
 }

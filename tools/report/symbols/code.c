@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
+#include <string.h>
+
 #include "report/symbols/search.h"
 
 void code_free(struct code *code)
@@ -10,6 +13,8 @@ void code_free(struct code *code)
 		return;
 	}
 	dwarf_end(code->dwarf);
+	dwarf_end(code->shared);
+	elf_end(code->shared_elf);
 	elf_end(code->dwarf_elf);
 	elf_end(code->elf);
 }
@@ -86,6 +91,44 @@ Elf *code_elf(struct binaries *b, struct binary *binary)
 	return code->has_code ? code->elf : NULL;
 }
 
+static void try_shared(struct code *code, const char *path, const void *id,
+		       ssize_t size)
+{
+	Elf *elf = code->shared ? NULL : elf_map(path);
+	const void *found;
+
+	if (elf && dwelf_elf_gnu_build_id(elf, &found) == size &&
+	    !memcmp(found, id, size)) {
+		code->shared = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+		if (code->shared) {
+			code->shared_elf = elf;
+			dwarf_setalt(code->dwarf, code->shared);
+			return;
+		}
+	}
+	elf_end(elf);
+}
+
+/* libdw looks for the file of dwz itself, but knows nothing of --sysroot. */
+static void find_shared(struct binaries *b, struct code *code, const char *path)
+{
+	const struct report_options *options = b->config->options;
+	const char *name;
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(code->dwarf, &name, &id);
+
+	if (size <= 0)
+		return;
+	try_shared(code,
+		   pool_printf(b->pool, "%s%s", folder_of(b->pool, path), name),
+		   id, size);
+	for (size_t i = 0; i < options->nr_sysroots; i++)
+		try_shared(code,
+			   pool_printf(b->pool, "%s/%s", options->sysroots[i],
+				       name),
+			   id, size);
+}
+
 Dwarf *code_dwarf(struct binaries *b, struct binary *binary)
 {
 	struct code *code = &binary->code;
@@ -99,6 +142,8 @@ Dwarf *code_dwarf(struct binaries *b, struct binary *binary)
 		if (code->dwarf_elf)
 			code->dwarf = dwarf_begin_elf(code->dwarf_elf,
 						      DWARF_C_READ, NULL);
+		if (code->dwarf)
+			find_shared(b, code, s.found);
 	}
 	return code->dwarf;
 }

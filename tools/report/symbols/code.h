@@ -24,6 +24,8 @@ struct code {
 	Dwfl *dwfl; /* for the kernel or a module; it owns @elf and @dwarf */
 	struct map by_name; /* its functions: see code_locate() */
 	struct bounds bounds;
+	Elf *shared_elf; /* the DWARF that dwz moved out, for several files */
+	Dwarf *shared;
 };
 
 void code_free(struct code *code);

@@ -67,6 +67,7 @@ static struct function *new_named(struct functions *f,
 						 binary->name, demangle(name));
 
 	function->path = binary->path;
+	function->build_id = binary->build_id;
 	return function;
 }
 
@@ -139,6 +140,7 @@ static const struct function *unnamed(struct functions *f,
 						    *prefix ? "+" : "",
 						    address));
 	function->path = binary ? binary->path : NULL;
+	function->build_id = binary ? binary->build_id : NULL;
 	function->why_unnamed = why_unnamed(f, binary);
 	map_put(&f->by_address, (uintptr_t)binary, address, function);
 	return function;

@@ -9,6 +9,7 @@
  *	search.c    finds that binary's files on this machine
  *	binary.c    reads its symbols, and code.c opens its code and its DWARF
  *	bounds.c    finds where a function starts if it has no symbol
+ *	lines.c     finds source lines and inlined functions in that DWARF
  *	elf-file.c  reads ELF files, for the importers too; plt.c reads their PLT
  *	clones.c    joins the compiler's copies of a function, and demangle.c
  *	            makes a C++ or Rust name readable
@@ -43,6 +44,7 @@ struct function {
 	 */
 	const char *module;
 	const char *path; /* of its binary on the board, or NULL */
+	const char *build_id; /* the same; in hex, or empty if it has none */
 	const char *why_unnamed; /* with the remedy, for FUNCTION_UNNAMED */
 	unsigned int index; /* counts from 0, in order of first use */
 	enum function_kind kind;

@@ -18,6 +18,7 @@ struct report_options {
 	const char *from, *to;
 	const char *sort;
 	const char *histogram;
+	const char *function;
 	const char *weight;
 	const char *process;
 	const char **filters;

@@ -6,12 +6,17 @@
 #include <capstone/capstone.h>
 #include <dlfcn.h>
 #include <endian.h>
+#include <gelf.h>
 
 #include "report/util/alloc.h"
 #include "report/view/disassemble.h"
 
 #define TEXT_OF(number) #number
 #define LIBRARY(major) "libcapstone.so." TEXT_OF(major)
+
+/* An IT and three long instructions can come before the last one of its block. */
+#define IT_REACH 14
+#define MAX_LOOK_BACK 256
 
 struct disassembler {
 	typeof(cs_open) *open;
@@ -95,4 +100,60 @@ const char *disassemble(struct disassembler *disassembler,
 	snprintf(disassembler->text, sizeof(disassembler->text), "%s%s%s",
 		 decoded.mnemonic, *decoded.op_str ? " " : "", decoded.op_str);
 	return disassembler->text;
+}
+
+bool instruction_read(Elf *elf, struct rec_trace_instruction *instruction)
+{
+	size_t size;
+	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
+	GElf_Phdr segment;
+
+	instruction->size = 0;
+	for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++) {
+		uint64_t offset = instruction->address - segment.p_vaddr;
+
+		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
+		    offset >= segment.p_filesz || segment.p_offset > size ||
+		    segment.p_filesz > size - segment.p_offset)
+			continue;
+		instruction->size =
+			opcode_from_bytes(file + segment.p_offset + offset,
+					  segment.p_filesz - offset,
+					  instruction->isa,
+					  &instruction->opcode);
+	}
+	return instruction->size;
+}
+
+/*
+ * Returns the start of a Thumb instruction at or before @address. A halfword that
+ * cannot be the first of two must be the last of its instruction.
+ */
+static uint64_t thumb_start(Elf *elf, uint64_t address)
+{
+	struct rec_trace_instruction before = { .isa = TRACE_ISA_T32,
+						.address = address - 2 };
+
+	while (address - before.address < MAX_LOOK_BACK &&
+	       instruction_read(elf, &before) && before.size == 4)
+		before.address -= 2;
+	return before.address + 2;
+}
+
+const char *disassemble_in(struct disassembler *disassembler, Elf *elf,
+			   const struct rec_trace_instruction *instruction)
+{
+	struct rec_trace_instruction before = *instruction;
+
+	/* An earlier IT may give it a condition, so decode up to it. */
+	if (is_thumb(instruction->isa) && instruction->address > IT_REACH) {
+		disassembler->address = UINT64_MAX;
+		before.address = thumb_start(elf,
+					     instruction->address - IT_REACH);
+		for (; before.address < instruction->address;
+		     before.address += before.size ?: 2)
+			if (instruction_read(elf, &before))
+				disassemble(disassembler, &before);
+	}
+	return disassemble(disassembler, instruction);
 }

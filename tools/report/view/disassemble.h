@@ -2,6 +2,8 @@
 #ifndef REPORT_DISASSEMBLE_H
 #define REPORT_DISASSEMBLE_H
 
+#include <libelf.h>
+
 #include "common/recording/trace.h"
 
 struct disassembler;
@@ -16,5 +18,14 @@ void disassembler_close(struct disassembler *disassembler);
  */
 const char *disassemble(struct disassembler *disassembler,
 			const struct rec_trace_instruction *instruction);
+
+/*
+ * Sets the opcode and the size of @instruction from its address and its
+ * instruction set. Returns false if the file has no code there.
+ */
+bool instruction_read(Elf *elf, struct rec_trace_instruction *instruction);
+/* As disassemble(), for an instruction that was read so. Any order will do. */
+const char *disassemble_in(struct disassembler *disassembler, Elf *elf,
+			   const struct rec_trace_instruction *instruction);
 
 #endif /* REPORT_DISASSEMBLE_H */

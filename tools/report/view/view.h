@@ -6,6 +6,7 @@
  * its nodes into groups, columns.c makes the cells, and listing.c sorts the rows.
  * Views of samples (samples.c, summary.c) make a pass over the rows. Views of
  * threads (processes.c, and command.c for the summary) make one over their counts.
+ * Views of places in the code (lines.c, instructions.c) sum the samples by site.
  */
 #ifndef REPORT_VIEW_H
 #define REPORT_VIEW_H
@@ -55,7 +56,8 @@ struct view {
 #define VIEW_PHASES 0x400
 #define VIEW_WEIGHT 0x800
 #define VIEW_PROFILE 0x1000 /* --profile and -a */
-#define VIEW_ANY 0x1fff
+#define VIEW_FUNCTION 0x2000
+#define VIEW_ANY 0x3fff
 /* What all that shows functions takes. */
 #define VIEW_CODE (VIEW_PROCESS | VIEW_WEIGHT | VIEW_PROFILE)
 
@@ -65,7 +67,8 @@ extern const struct view *const views[];
 extern const struct view view_trigger;
 extern const struct view view_summary, view_samples, view_regions;
 extern const struct view view_functions, view_modules, view_callers, view_tree;
-extern const struct view view_instructions, view_processes, view_threads;
+extern const struct view view_lines, view_instructions;
+extern const struct view view_processes, view_threads;
 
 /*
  * What the summary says above its table, as rows of "fact" and "value": board,

@@ -214,18 +214,6 @@ unsigned int read_opcode(const struct image *images, enum trace_isa isa,
 {
 	uint64_t size = 0;
 	const uint8_t *bytes = image_find(images, address, 0, &size);
-	uint32_t first, second;
 
-	if (!bytes || size < 2)
-		return 0;
-	first = bytes[0] | bytes[1] << 8;
-	if (is_thumb(isa) && first < 0xe800) {
-		*opcode = first;
-		return 2;
-	}
-	if (size < 4)
-		return 0;
-	second = bytes[2] | bytes[3] << 8;
-	*opcode = is_thumb(isa) ? first << 16 | second : second << 16 | first;
-	return 4;
+	return bytes ? opcode_from_bytes(bytes, size, isa, opcode) : 0;
 }
