@@ -87,5 +87,7 @@ const char *site_why_no_line(struct sites *sites, const struct site *site)
 		return "no debug information was found; compile it with -g, or give --sysroot a folder with its debug file";
 	if (function->kind == FUNCTION_UNNAMED)
 		return function->why_unnamed;
-	return "the kernel and JIT code have names only";
+	if (*function->module != '[')
+		return "code from a JIT has names only";
+	return "give --sysroot a folder with this build's vmlinux or .ko file, made with CONFIG_DEBUG_INFO";
 }

@@ -102,26 +102,43 @@ const char *disassemble(struct disassembler *disassembler,
 	return disassembler->text;
 }
 
-bool instruction_read(Elf *elf, struct rec_trace_instruction *instruction)
+/* @code is a range of the file. It does nothing if that lacks the instruction. */
+static void read_from(Elf *elf, const GElf_Phdr *code,
+		      struct rec_trace_instruction *instruction)
 {
+	uint64_t offset = instruction->address - code->p_vaddr;
 	size_t size;
 	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
-	GElf_Phdr segment;
 
-	instruction->size = 0;
-	for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++) {
-		uint64_t offset = instruction->address - segment.p_vaddr;
-
-		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
-		    offset >= segment.p_filesz || segment.p_offset > size ||
-		    segment.p_filesz > size - segment.p_offset)
-			continue;
+	if (file && offset < code->p_filesz && code->p_offset <= size &&
+	    code->p_filesz <= size - code->p_offset)
 		instruction->size =
-			opcode_from_bytes(file + segment.p_offset + offset,
-					  segment.p_filesz - offset,
+			opcode_from_bytes(file + code->p_offset + offset,
+					  code->p_filesz - offset,
 					  instruction->isa,
 					  &instruction->opcode);
-	}
+}
+
+bool instruction_read(Elf *elf, struct rec_trace_instruction *instruction)
+{
+	Elf_Scn *section = NULL;
+	GElf_Phdr segment;
+	GElf_Shdr header;
+
+	instruction->size = 0;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+			read_from(elf, &segment, instruction);
+	/* A kernel module has no segments. */
+	while (!instruction->size && (section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    header.sh_type == SHT_PROGBITS &&
+		    header.sh_flags & SHF_EXECINSTR)
+			read_from(elf,
+				  &(GElf_Phdr){ .p_vaddr = header.sh_addr,
+						.p_offset = header.sh_offset,
+						.p_filesz = header.sh_size },
+				  instruction);
 	return instruction->size;
 }
 
