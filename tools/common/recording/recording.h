@@ -69,6 +69,10 @@ enum rec_type {
 	REC_NAMED_CODE,
 	REC_IMAGE, /* the ELF file of the last REC_OBJECT, such as the vDSO */
 
+	/* common/rows/readings.h */
+	REC_SENSORS = 40, /* a run of struct sensor, once */
+	REC_READINGS, /* a run of struct reading_round */
+
 	/* trace.h */
 	REC_IMPORT_FIRST = 64,
 };

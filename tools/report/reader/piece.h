@@ -11,6 +11,12 @@
 
 #include "common/rows/rows.h"
 
+/* How long a row's CPUs ran threads, of their @total_ns. That is 0 if unknown. */
+struct cpu_load {
+	uint64_t busy_ns, total_ns;
+	bool estimate;
+};
+
 /* A row, or a part of one. */
 struct piece {
 	const struct row *row; /* the whole row, which ends at its time_ns */
@@ -19,6 +25,7 @@ struct piece {
 	uint64_t start, end; /* of the piece */
 	bool after_skew; /* the row before had ROW_SKEW: the CPUs' starts differ */
 	bool split; /* it is not the whole row, so its counts are estimates */
+	struct cpu_load load; /* of the whole row */
 };
 
 /* A result other than 0 ends the pass. */

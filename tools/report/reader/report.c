@@ -253,6 +253,15 @@ static int add_date_step(struct report *r, const struct part *part)
 	return 0;
 }
 
+static int add_readings(struct report *r, const struct part *part)
+{
+	if (part->type == REC_SENSORS)
+		return readings_init(&r->readings, part->data, part->size);
+	if (!r->readings.sensor && r->parts.nr_damage)
+		return 0;
+	return readings_add(&r->readings, part->data, part->size);
+}
+
 static void add_time(struct report *r, uint64_t time)
 {
 	r->start = MIN(r->start, time);
@@ -355,6 +364,9 @@ static int scan_part(void *context, const struct part *part)
 		return add_date_step(r, part);
 	case REC_OUTCOME:
 		return add_outcome(r, part);
+	case REC_SENSORS:
+	case REC_READINGS:
+		return add_readings(r, part);
 	case REC_SAMPLES:
 		return unpack_samples(&scan->unpacker, part, scan_record, scan);
 	case REC_THREADS:
@@ -707,6 +719,7 @@ void report_close(struct report *r)
 	symbols_free(r->symbols);
 	map_free(&r->texts);
 	pool_free(&r->pool);
+	readings_free(&r->readings);
 	free(r->cpus);
 	free(r->metas);
 	free(r->marks);

@@ -8,6 +8,7 @@
  *	cut.c      finds the times that --from and --to mean
  *	replay.c   replays the calls into the tree of profile.c; see replay.h
  *	samples.c  turns the samples into rows, with unpack.c and piece.c
+ *	load.c     finds how busy the CPUs were in each row
  *	merge.c    joins each sample with its thread records and its stack
  *	threads.c  sums each thread's counts, which thread-records.c reads
  *	sampled.c  builds a tree from the samples of code; see code-samples.h
@@ -23,7 +24,7 @@
 
 #include <stddef.h>
 
-#include "common/rows/rows.h"
+#include "common/rows/conditions.h"
 #include "common/rows/scope.h"
 #include "report/util/options.h"
 #include "report/util/order.h"
@@ -83,6 +84,7 @@ struct report {
 	bool has_switches; /* of the CPUs, as from peemu record --switches */
 	struct peemu_info info; /* all zeros without a REC_SAMPLER */
 	struct peemu_cpu_info *cpus; /* info.nr_cpus, as at the start */
+	struct readings readings; /* of the sensors, also outside the cut */
 
 	struct meta *metas;
 	size_t nr_metas;
@@ -150,6 +152,20 @@ static inline bool report_has_board(const struct report *report)
 {
 	return report->has_samples &&
 	       !counts_targets_only(&report->info, report->cpus);
+}
+
+/* Whether, when and why any CPU was throttled; see find_throttling(). */
+static inline bool report_throttled(const struct report *report, uint64_t from,
+				    uint64_t to, struct throttling *evidence)
+{
+	return find_throttling(&report->readings, ROW_ALL_CPUS, from, to,
+			       evidence);
+}
+
+/* Whether the pieces of report_rows() have a load. */
+static inline bool report_has_load(const struct report *report)
+{
+	return report->has_threads && report_has_board(report);
 }
 
 /* The marks divide the cut into nr_marks + 1 phases. This names one. */

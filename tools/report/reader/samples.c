@@ -4,13 +4,16 @@
 #include <string.h>
 
 #include "common/util/number.h"
+#include "report/reader/load.h"
 #include "report/reader/sample-records.h"
+#include "report/reader/thread-unpack.h"
 
 struct consumer {
 	const struct report *report;
 	piece_fn *fn;
 	void *context;
 	struct rows *rows;
+	struct load_queues *load; /* NULL if the load is unknown */
 	struct row_edge *edges; /* the sum's, then each CPU's */
 	bool has_whole; /* a row lies inside the cut */
 	uint64_t longest; /* of the rows that the cut splits */
@@ -19,6 +22,7 @@ struct consumer {
 struct sample_pass {
 	const struct report *report;
 	struct sample_reader reader;
+	struct thread_unpacker threads;
 	struct consumer consumers[2];
 	unsigned int nr_consumers;
 };
@@ -34,6 +38,8 @@ static int on_row(void *context, const struct row *row)
 	if (row->cpu != ROW_ALL_CPUS && !row->counts.nr_cpus)
 		edge = &none;
 	piece_init(&piece, row, edge, report->info.period_ns);
+	if (consumer->load)
+		piece.load = load_take(consumer->load, row);
 	if (!piece_clip(&piece, report->from, report->to))
 		return 0;
 	if (!piece.split)
@@ -77,6 +83,9 @@ static int on_record(void *context, const struct peemu_header *record)
 	union rec_sample copy;
 	int ret = 0;
 
+	for (unsigned int i = 0; i < pass->nr_consumers; i++)
+		if (pass->consumers[i].load && record->type == PEEMU_RECORD_CPU)
+			load_add_sample(pass->consumers[i].load, sample);
 	if (is_sample(record) &&
 	    in_interrupt(sample_location(pass->report, sample)))
 		record = hide_task(sample, &copy);
@@ -85,10 +94,24 @@ static int on_record(void *context, const struct peemu_header *record)
 	return ret == -E2BIG ? -EBADMSG : ret;
 }
 
+static int on_thread(void *context, const struct peemu_thread_counts *record)
+{
+	struct sample_pass *pass = context;
+
+	for (unsigned int i = 0; i < pass->nr_consumers; i++)
+		load_add_thread(pass->consumers[i].load, record);
+	return 0;
+}
+
 static int on_part(void *context, const struct part *part)
 {
 	struct sample_pass *pass = context;
 
+	if (part->type == REC_THREADS)
+		return unpack_threads(pass->report, &pass->threads, part,
+				      on_thread, pass);
+	if (part->type != REC_SAMPLES)
+		return 0;
 	return sample_reader_part(&pass->reader, part);
 }
 
@@ -114,6 +137,8 @@ static void add_consumer(struct sample_pass *pass, piece_fn *fn, void *context,
 		.edges = zalloc(config.info->nr_cpus + 1,
 				sizeof(*consumer->edges)),
 	};
+	if (report_has_load(pass->report))
+		consumer->load = load_new(pass->report);
 	pass->nr_consumers++;
 	/* add_sampler() has checked the limits, so only memory can fail. */
 	if (!consumer->rows)
@@ -132,7 +157,9 @@ int report_rows(struct report *report, piece_fn *sum, piece_fn *each,
 		return 0;
 	add_consumer(&pass, sum, context, false);
 	add_consumer(&pass, each, context, true);
-	ret = report_parts(report, REC_SAMPLES, REC_SAMPLES, on_part, &pass);
+	ret = report_parts(report, REC_SAMPLES,
+			   report_has_load(report) ? REC_THREADS : REC_SAMPLES,
+			   on_part, &pass);
 	for (unsigned int i = 0; i < pass.nr_consumers; i++) {
 		struct rows *rows = pass.consumers[i].rows;
 
@@ -140,6 +167,7 @@ int report_rows(struct report *report, piece_fn *sum, piece_fn *each,
 		if (totals)
 			rows_totals(rows, ROW_ALL_CPUS, totals);
 		rows_free(rows);
+		load_free(pass.consumers[i].load);
 		free(pass.consumers[i].edges);
 	}
 	if (!ret)
@@ -149,5 +177,6 @@ int report_rows(struct report *report, piece_fn *sum, piece_fn *each,
 	else if (ret == -ENOMEM)
 		out_of_memory();
 	sample_reader_free(&pass.reader);
+	thread_unpacker_free(&pass.threads);
 	return ret;
 }
