@@ -343,6 +343,8 @@ struct peemu_sync {
  * step with periodic work. An interval then differs from the period by 1/16.
  */
 #define PEEMU_CONFIG_JITTER 0x02
+/* Fail with ENOMEM unless three quarters of the memory for rings would be left. */
+#define PEEMU_CONFIG_LEAVE_ROOM 0x04
 /* Give PEEMU_RECORD_THREAD records. Each flag below implies this one. */
 #define PEEMU_CONFIG_THREADS 0x10
 /* Give a PEEMU_RECORD_SWITCH for each context switch. */

@@ -27,7 +27,7 @@
 
 #define KNOWN_FLAGS                                        \
 	(PEEMU_CONFIG_SPARE_CYCLES | PEEMU_CONFIG_JITTER | \
-	 PEEMU_CONFIG_ANY_THREADS)
+	 PEEMU_CONFIG_LEAVE_ROOM | PEEMU_CONFIG_ANY_THREADS)
 
 /* An open file. It gets a @reader together with a @sampler or a @snapshot. */
 struct client {
@@ -210,11 +210,13 @@ static int start(struct client *client, struct request *request)
 				    "%d tools are sampling already; stop one",
 				    MAX_TOOLS);
 	err = parse_config(&request->start, client->has_events, config, error) ?:
-		      add_events(client, config, error) ?:
-		      peemu_memory_check(peemu_config_bytes(config), 0,
-					 reserved, error);
+		      add_events(client, config, error);
 	if (err)
 		return err;
+	if (config->flags & PEEMU_CONFIG_LEAVE_ROOM)
+		reserved += 3 * peemu_config_bytes(config);
+	if (peemu_memory_check(peemu_config_bytes(config), 0, reserved, error))
+		return -ENOMEM;
 	sampler = peemu_sampler_create(config, client_notify, client, error);
 	if (!sampler)
 		return -ENOMEM;

@@ -2,7 +2,8 @@
 TEST_PROGS := params.sh counts.sh clocks.sh wraps.sh beside-perf.sh access.sh \
 	      history.sh trigger.sh hotplug.sh sleep.sh direct.sh quirks.sh \
 	      hot-path.py small.sh held.sh memory.sh holes.sh culprit.sh
-TEST_GEN_PROGS := proc_test device_test threads_test profile_test streams_test
+TEST_GEN_PROGS := proc_test device_test threads_test profile_test rotation_test \
+		  streams_test
 TEST_FILES := module.sh ../harness/tap.py
 ifneq ($(TARGET),host)
 TEST_GEN_FILES := spin hog

@@ -73,7 +73,7 @@ slowdown()
 	load_module evdelay=50us evlist=8,8,8,8
 	for _ in $(seq "$1"); do
 		sleep 0.003
-		peemu record -I 50us --buffer 1M -o /dev/null 2>/dev/null &
+		peemu record -I 50us -o /dev/null 2>/dev/null &
 	done
 	wait_for status_has "^tools: $1"
 	# A recorder's own work is not the samplers'.

@@ -244,7 +244,7 @@ TEST_F(device, bad_configurations)
 		{ .period_ns = ~0ULL },
 		{ .buffer = 1 },
 		{ .buffer = ~0U },
-		{ .flags = 2 },
+		{ .flags = 8 },
 		{ .reserved = 1 },
 		{ .spare = 99 },
 		{ .events = "no_such_event" },
@@ -261,6 +261,17 @@ TEST_F(device, bad_configurations)
 	}
 	EXPECT_TRUE(file_has(STATUS, "tools: 0"));
 	EXPECT_EQ(0, ioctl(self->fd, PEEMU_IOC_START, &self->config));
+}
+
+TEST_F(device, the_first_release_can_ask_for_the_info)
+{
+	struct peemu_info info;
+
+	memset(&info, 0xff, sizeof(info));
+	ASSERT_EQ(0, ioctl(self->fd, 0x83a0b905, &info));
+	EXPECT_STREQ("cycles", info.name[0]);
+	EXPECT_EQ(0, info.ddr.name[2][PEEMU_NAME_LEN - 1]);
+	EXPECT_EQ(0xff, (unsigned char)info.ddr.name[3][0]);
 }
 
 TEST_F(device, bad_ioctls)
@@ -404,9 +415,9 @@ TEST_F(device, history_reads_like_a_stopped_sampler)
 	sleep(1);
 	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_HISTORY));
 	ASSERT_TRUE(follow(self->fd, &self->tally, 0, 1000));
-	/* 113 records of 72 bytes, less any overwritten during the copy. */
-	EXPECT_LE(100, self->tally.cpu[0].samples);
-	EXPECT_GE(112, self->tally.cpu[0].samples);
+	/* 93 records of 88 bytes, less any overwritten during the copy. */
+	EXPECT_LE(80, self->tally.cpu[0].samples);
+	EXPECT_GE(92, self->tally.cpu[0].samples);
 }
 
 TEST_HARNESS_MAIN

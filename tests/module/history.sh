@@ -14,9 +14,9 @@ marks_bound_the_work()
 	sleep 0.1
 	cat "$proc/history" >"$tmp/history"
 	assert_eq "$(head -n 1 "$tmp/history")" \
-		time_s,interval_s,cpu,cycles,instructions,late_ns,pid,task,flags,mark
+		time_s,interval_s,cpu,cycles,instructions,late_ns,pid,task,flags,pc,mark
 	assert_eq "$(grep -Evc '^[0-9]+\.[0-9]{9},([0-9]+\.[0-9]{9})?,' "$tmp/history")" 1
-	assert_eq "$(awk -F, '{ print NF }' "$tmp/history" | sort -u)" 10 columns
+	assert_eq "$(awk -F, '{ print NF }' "$tmp/history" | sort -u)" 11 columns
 	sed 1d "$tmp/history" | cut -d, -f1 | sort -c -n
 	assert_near "$(sed -n '/"begin"/,/"end"/p' "$tmp/history" | cut -d, -f5 | sum)" 5e8 5
 	grep -q ',"spin",' "$tmp/history"
@@ -29,8 +29,8 @@ span()
 	load_module evdelay=10 evlist=none evbuffer=4K evkeep="$1" evcpus=0
 	sleep 3
 	column "$proc/history" time_s >"$tmp/times"
-	# Each record is 64 bytes, and the oldest is only a baseline.
-	assert_eq "$(wc -l <"$tmp/times")" 63
+	# Each record is 80 bytes, and the oldest is only a baseline.
+	assert_eq "$(wc -l <"$tmp/times")" 50
 	first=$(calc "$(head -n 1 "$tmp/times") - $start")
 }
 
@@ -92,10 +92,10 @@ kept()
 		set_parameter "${setting%%=*}" "${setting#*=}"
 	done
 	cat "$proc/history" >"$tmp/before"
-	assert_range "$(wc -l <"$tmp/before")" 56 70
+	assert_range "$(wc -l <"$tmp/before")" 46 60
 	sleep 1
 	cat "$proc/history" >"$tmp/after"
-	assert_eq "$(head -n 56 "$tmp/after")" "$(head -n 56 "$tmp/before")"
+	assert_eq "$(head -n 46 "$tmp/after")" "$(head -n 46 "$tmp/before")"
 	assert_match "$(cat "$tmp/after")" '"first"'
 	rows=$(wc -l <"$tmp/after")
 }
@@ -104,15 +104,15 @@ the_same_meaning_keeps_the_history()
 {
 	kept first evdelay=0.01s evlist=8 evlist=INST_RETIRED evbuffer=4096 evcpus=0-0 \
 		evkeep=FIRST evtrigger=none evdirect=no evdebug=0 emiflist=3 emifbytes=8
-	assert_eq "$rows" 57
+	assert_eq "$rows" 47
 }
 
 a_larger_buffer_keeps_the_history()
 {
 	kept last evbuffer=1M
-	assert_range "$rows" 156 175
+	assert_range "$rows" 146 165
 	kept first evbuffer=1M
-	assert_range "$rows" 156 175
+	assert_range "$rows" 146 165
 	# One long row stands for the time in which the history was full.
 	assert_eq "$(column "$tmp/after" interval_s | awk '$1 > 0.1' | wc -l)" 1
 	assert_range "$(column "$tmp/after" interval_s | awk '{ s += $1 } END { print s }')" 2 2.2
@@ -133,8 +133,8 @@ a_slow_reader_gets_the_history_as_it_was()
 	load_module evdelay=1 evlist=none evbuffer=16K evcpus=0
 	sleep 0.5
 	{ sleep 1; cat; } <"$proc/history" >"$tmp/history"
-	assert_eq "$(column "$tmp/history" time_s | wc -l)" 255
-	assert_near "$(column "$tmp/history" interval_s | awk '{ s += $1 } END { print s }')" 0.255 10
+	assert_eq "$(column "$tmp/history" time_s | wc -l)" 203
+	assert_near "$(column "$tmp/history" interval_s | awk '{ s += $1 } END { print s }')" 0.203 10
 }
 
 the_largest_history_can_be_read()

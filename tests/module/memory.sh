@@ -49,7 +49,7 @@ tools_stop_at_the_cap_and_leave_room_for_a_copy()
 	before=$(usable_kb)
 	load_module evbuffer=2M evlist=8,8,8,8
 	for i in $(seq 16); do
-		peemu record -I 1s --buffer 1M -o /dev/null 2>"$tmp/err.$i" &
+		peemu record -I 1s --buffer 2M -o /dev/null 2>"$tmp/err.$i" &
 		sleep 0.2
 	done
 	left=$(usable_kb)

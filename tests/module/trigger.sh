@@ -56,7 +56,7 @@ cpu_and_ddr_cover_the_same_time()
 	load_module evdelay=1 emifcnt=1 evbuffer=16K
 	sleep 1
 	cat "$proc/history" >"$tmp/history"
-	assert_range "$(column "$tmp/history" time_s | wc -l)" 160 170
+	assert_range "$(column "$tmp/history" time_s | wc -l)" 140 150
 	assert_eq "$(column "$tmp/history" time_s ddr | wc -l)" \
 		"$(column "$tmp/history" time_s | wc -l)"
 }

@@ -44,12 +44,8 @@ at_once()
 
 many_recorders_share_the_memory()
 {
-	at_once 16 peemu record --duration 3 -o /dev/null
-	assert_eq "$passed" 16 "$(grep -v Totals "$tmp/errors" | sort | uniq -c)"
-	# At 1 ms each wants 3 MB. Those that come too late are told why.
 	at_once 16 peemu record -I 1ms --duration 3 -o /dev/null
-	assert_range "$passed" 4 16
-	assert_eq "$(grep -c 'end another peemu command' "$tmp/errors")" $((16 - passed))
+	assert_eq "$passed" 16 "$(grep -v Totals "$tmp/errors" | sort | uniq -c)"
 }
 
 many_benchmarks_stop_in_time()

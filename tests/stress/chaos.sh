@@ -32,7 +32,7 @@ change()
 {
 	pick evdelay=2 evdelay=10 evdelay=100 evdelay=1s evlist=8,17 evlist=8,8,8,8,8,8 \
 		evlist=8 evlist=bad evdebug=1 evdebug=0 emifcnt=1 emifcnt=0 emiflist=3,2 \
-		emiflist=2,3 evtrigger=cycles:1 evtrigger=none evbuffer=4K evbuffer=32K \
+		emiflist=2,3 evtrigger=cycles:1 evtrigger=late:1us evtrigger=none evbuffer=4K evbuffer=32K \
 		evdirect=0 evdirect=1
 	set_parameter "${picked%=*}" "${picked#*=}" 2>/dev/null || [ "$picked" = evlist=bad ]
 }
@@ -70,7 +70,7 @@ tool()
 {
 	pick 0 17,17,17 8,0 none
 	events=$picked
-	pick -a --switches
+	pick -a --switches -g --call-graph=dwarf
 	peemu record -I 5ms -e "$events" "$picked" -o "$tmp/full/data" 2>/dev/null &
 	nap
 	pick KILL TERM

@@ -6,7 +6,7 @@
 u64 shim_now;
 unsigned int shim_cpu;
 struct cpumask shim_online;
-struct task_struct shim_task = { 1, "task" };
+struct task_struct shim_task = { 1, 1, "task" };
 void (*shim_preempt)(void);
 
 static LIST_HEAD(queue);

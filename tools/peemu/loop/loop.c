@@ -20,7 +20,7 @@
 /* This also sizes the marks' ring: 60 marks a second fit for STALL_NS. */
 #define USUAL_BUFFER (256U << 10)
 /* Where memory is short, the default shrinks no further. */
-#define LEAST_BUFFER (64U << 10)
+#define LEAST_BUFFER (16U << 10)
 /* All the default buffers of one tool take at most this share of what is free. */
 #define MEMORY_SHARE 8
 /* How often we look whether the targets of -p and -t have exited. */

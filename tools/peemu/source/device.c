@@ -159,6 +159,10 @@ static int try_start(struct device *device, struct peemu_config *config,
 		     uint32_t least_buffer)
 {
 	for (;; config->buffer /= 2) {
+		/* A buffer that can still shrink must not crowd out later tools. */
+		config->flags &= ~PEEMU_CONFIG_LEAVE_ROOM;
+		if (config->buffer / 2 >= least_buffer)
+			config->flags |= PEEMU_CONFIG_LEAVE_ROOM;
 		config->error[0] = '\0';
 		if (!ioctl(device->fd, PEEMU_IOC_START, config))
 			return device_describe(device);
