@@ -85,7 +85,7 @@ PEEMU_COLD const char *peemu_event_set_find(const char *word, unsigned int len);
 PEEMU_COLD int peemu_event_set(const struct peemu_pmu_id *id, const char *name,
 			       const char **names, unsigned int max);
 
-/* The event, alias or set spelt most like the first @len bytes of @word. */
+/* The event, alias or set that is close to @len bytes of @word, or NULL. */
 PEEMU_COLD const char *peemu_event_nearest_n(const char *word,
 					     unsigned int len);
 PEEMU_COLD const char *peemu_event_nearest(const char *name);

@@ -16,7 +16,7 @@ _peemu()
 	COMPREPLY=()
 	[[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]] || return 0
 	if ((COMP_CWORD == 1)); then
-		words="--help --version $("$peemu" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')"
+		words="--help --version $("$peemu" --help | sed -n '/^Examples/q; s/^  \([a-z]\+\) .*/\1/p')"
 	elif [[ $previous == -e || $previous == --event ]]; then
 		words=$("$peemu" list --format csv 2>/dev/null | sed 's/^"[^"]*"//' |
 			awk -F , 'NR > 1 { print $4 }')

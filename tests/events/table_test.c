@@ -196,7 +196,8 @@ TEST(a_misspelling_gets_the_nearest_name)
 	EXPECT_STREQ("cycles", peemu_event_nearest("cyclez"));
 	EXPECT_STREQ("memory", peemu_event_nearest("memorz"));
 	memset(long_word, 'x', sizeof(long_word));
-	EXPECT_NE(NULL, peemu_event_nearest_n(long_word, sizeof(long_word)));
+	EXPECT_EQ(NULL, peemu_event_nearest("ddr_reads"));
+	EXPECT_EQ(NULL, peemu_event_nearest_n(long_word, sizeof(long_word)));
 }
 
 TEST_HARNESS_MAIN

@@ -175,7 +175,7 @@ def a_bad_list_gets_the_cause(core):
         "0x100": "this core's event codes end at 255",
         "1x": "'1x' is no code; write 68, 0x44 or r44",
         ",": 'no events; "none" counts cycles only',
-        "a\033" + "b" * 200: "'a?" + "b" * 30 + "' is no event; the nearest is ",
+        "a\033" + "b" * 200: "'a?" + "b" * 30 + "' is no event",
     }.items():
         got = boot(core, "count:" + events)
         assert got.startswith("peemu: " + message) and got.count("\n") == 1, got

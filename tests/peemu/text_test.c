@@ -253,13 +253,14 @@ TEST_F(output, text_table_on_a_small_screen)
 			       .nr_columns = 3,
 			       .live = true,
 			       .screen_columns = 16,
+			       .as_given = true,
 			       .screen_rows = 5 };
 
 	table_begin(&table);
 	table_row(&table, row);
 	table_row(&table, row);
 	EXPECT_EQ(0, table_end(&table));
-#define PAGE "first  second\n      third\n    1       2\n          3\n"
+#define PAGE " first  second\n     third\n     1       2\n         3\n"
 	EXPECT_STREQ(PAGE PAGE, written(self));
 }
 

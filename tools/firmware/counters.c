@@ -63,6 +63,8 @@ static UNTRACED int fail_too_many(struct peemu_fw_counters *counters)
 static UNTRACED int fail_list(struct peemu_fw_counters *counters,
 			      const struct peemu_event_error *error)
 {
+	const char *meant;
+
 	if (error->kind == PEEMU_EVENT_TOO_MANY)
 		return fail_too_many(counters);
 	if (!error->len)
@@ -75,8 +77,11 @@ static UNTRACED int fail_list(struct peemu_fw_counters *counters,
 		return fail(counters, "': this core has no event of that set");
 	if (error->kind == PEEMU_EVENT_BAD_NUMBER)
 		return fail(counters, "' is no code; write 68, 0x44 or r44");
+	meant = peemu_event_nearest_n(error->word, error->len);
+	if (!meant)
+		return fail(counters, "' is no event");
 	fail(counters, "' is no event; the nearest is ");
-	return fail(counters, peemu_event_nearest_n(error->word, error->len));
+	return fail(counters, meant);
 }
 
 static UNTRACED int add_event(struct peemu_fw_counters *counters,

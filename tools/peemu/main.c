@@ -14,6 +14,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/version.h"
 #include "peemu/bench/bench.h"
@@ -54,7 +55,12 @@ static void print_help(FILE *out)
 		fprintf(out, "  %-9s%s\n", commands[i].name,
 			commands[i].summary);
 	fputs("\n'peemu COMMAND --help' shows a command's options.\n"
-	      "Exit status: 0, 1 for a failure, 2 for bad usage.\n",
+	      "Exit status: 0, 1 for a failure, 2 for bad usage.\n"
+	      "\nExamples:\n"
+	      "  peemu doctor\n"
+	      "  peemu stat -- ./codec clip.mp4\n"
+	      "  peemu record -g -o run.rec -- ./codec clip.mp4\n"
+	      "  peemu report run.rec\n",
 	      out);
 }
 
@@ -82,11 +88,14 @@ static int run_reporter(char **argv)
 
 static int run_command(int argc, char **argv)
 {
+	struct peemu_guess guess;
 	size_t i;
 
+	peemu_guess_init(&guess, argv[1], PEEMU_WHOLE);
 	for (i = 0; i < ARRAY_SIZE(commands); i++) {
 		const struct subcommand *command = &commands[i];
 
+		peemu_guess_try(&guess, command->name);
 		if (strcasecmp(argv[1], command->name))
 			continue;
 		msg_set_command(command->name);
@@ -95,8 +104,9 @@ static int run_command(int argc, char **argv)
 			return run_reporter(argv);
 		return command->run(argc - 1, argv + 1);
 	}
-	return msg_usage("unknown %s '%s'",
-			 argv[1][0] == '-' ? "option" : "command", argv[1]);
+	return msg_usage("unknown %s '%s'%s",
+			 argv[1][0] == '-' ? "option" : "command", argv[1],
+			 did_you_mean(guess.best));
 }
 
 static int dispatch(int argc, char **argv)

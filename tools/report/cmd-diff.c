@@ -20,6 +20,7 @@
 static const struct option long_options[] = {
 	{ "fail", required_argument, NULL, OPTION_FAIL },
 	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "columns", required_argument, NULL, OPTION_COLUMNS },
 	{ "output", required_argument, NULL, 'o' },
 	{ "from", required_argument, NULL, OPTION_FROM },
 	{ "to", required_argument, NULL, OPTION_TO },
@@ -49,11 +50,16 @@ static const char usage[] =
 	"      --from PLACE, --to PLACE, --sysroot DIR, --filter TEXT,\n"
 	"      --profile KIND, -a\n"
 	"                        as for peemu report\n"
+	"      --columns LIST    only these columns; +NAME adds one; or all\n"
 	"      --top N           the N regions and N functions that changed most\n"
 	"\n"
 	"Exit status: 0; 1 for a regression, a new run that failed, or an error; 2 for\n"
 	"bad usage; 3 if --fail cannot be decided, since the runs are too noisy or not\n"
-	"comparable.\n";
+	"comparable.\n"
+	"\nExamples:\n"
+	"  peemu diff before.rec after.rec\n"
+	"  peemu diff main branch --fail instructions:1% -o comment.md\n"
+	"  peemu diff main branch --fail decode.time:5% -o junit.xml\n";
 
 struct diff_request {
 	struct report_options options;
@@ -183,7 +189,9 @@ static int add_path(struct diff_request *r, struct diff *diff, enum side side,
 
 static int write_table(const struct diff_request *r, const struct diff *diff)
 {
-	struct table table = { .ops = r->format->table, .name = "diff" };
+	struct table table = { .ops = r->format->table,
+			       .name = "diff",
+			       .wanted = r->options.columns };
 	uint64_t top = table.ops == &table_text ? TEXT_TOP : UINT64_MAX;
 	struct outfile output;
 	int ret = outfile_open(&output, r->options.output, 0);

@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/options.h"
 #include "report/commands.h"
@@ -33,6 +34,7 @@ static const struct option long_options[] = {
 	{ "to", required_argument, NULL, OPTION_TO },
 	{ "sysroot", required_argument, NULL, OPTION_SYSROOT },
 	{ "sort", required_argument, NULL, 's' },
+	{ "columns", required_argument, NULL, OPTION_COLUMNS },
 	{ "reverse", no_argument, NULL, OPTION_REVERSE },
 	{ "top", required_argument, NULL, OPTION_TOP },
 	{ "filter", required_argument, NULL, OPTION_FILTER },
@@ -64,6 +66,7 @@ static const char usage[] =
 	"  -A, --per-cpu         do not sum over CPUs\n"
 	"      --rates           samples: counts per second\n"
 	"  -s, --sort COLUMN     sort by any column; --reverse turns the order round\n"
+	"      --columns LIST    only these columns; +NAME adds one; or all\n"
 	"      --top N           only the first N rows\n"
 	"      --filter TEXT     only names that hold TEXT, or match it as a wildcard\n"
 	"      --process NAME    only this process; a PID works too\n"
@@ -77,6 +80,13 @@ static const char usage[] =
 	"      --depth N         tree: only N levels\n"
 	"      --weight MEASURE  weigh functions by time (default), an event, calls\n"
 	"                        or samples\n";
+
+static const char examples[] =
+	"\nExamples:\n"
+	"  peemu report run.rec\n"
+	"  peemu report run.rec --view functions --top 10 --columns +self_cycles\n"
+	"  peemu report run.rec --view samples -o samples.csv\n"
+	"  peemu report run.rec --from 1.5s --to 2s -o run.html\n";
 
 struct report_request {
 	struct report_options options;
@@ -100,30 +110,25 @@ static char *make_usage(void)
 	for (const struct format *const *f = formats; *f; f++)
 		fprintf(out, "  %-10s%-13s%s\n", (*f)->name,
 			(*f)->endings[0] ?: "", (*f)->help);
+	fputs(examples, out);
 	if (fclose(out))
 		out_of_memory();
 	return text;
 }
 
-static void add_name(char *list, size_t size, const char *name)
-{
-	size_t used = strlen(list);
-
-	snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
-}
-
 static int take_view(struct report_options *options, const char *name)
 {
-	char names[256] = "";
+	struct choices choices;
 
+	choices_init(&choices, name);
 	for (const struct view *const *v = views; *v; v++) {
 		if (!strcasecmp(name, (*v)->name)) {
 			options->view = *v;
 			return 0;
 		}
-		add_name(names, sizeof(names), (*v)->name);
+		choices_add(&choices, (*v)->name);
 	}
-	return msg_usage("--view '%s' is none of %s", name, names);
+	return choices_refuse(&choices, "--view");
 }
 
 static int take_input(struct report_request *r, const char *path)
@@ -191,18 +196,18 @@ static const struct format *choose_format(const struct report_request *r)
 {
 	const struct format *format = format_choose(r->options.format,
 						    r->options.output);
-	char names[256] = "";
+	struct choices choices;
 
 	if (format)
 		return format;
+	choices_init(&choices, r->options.format ?: "");
 	for (const struct format *const *f = formats; *f; f++)
-		add_name(names, sizeof(names), (*f)->name);
+		choices_add(&choices, (*f)->name);
 	if (r->options.format)
-		msg_usage("--format '%s' is none of %s", r->options.format,
-			  names);
+		choices_refuse(&choices, "--format");
 	else
 		msg_usage("the ending of '%s' names no format; give --format one of %s",
-			  r->options.output, names);
+			  r->options.output, choices.list);
 	return NULL;
 }
 
@@ -254,6 +259,9 @@ static int check_options(struct report_options *o, const struct format *format)
 		given |= uses[i].given ? uses[i].flag : 0;
 	if (o->view && !format->table && (format->takes & VIEW_ANY) != VIEW_ANY)
 		return msg_usage("--view does not apply to the %s format",
+				 format->name);
+	if (o->columns && !format->table)
+		return msg_usage("--columns does not apply to the %s format",
 				 format->name);
 	if (format->table && !o->view)
 		o->view = likely_view(given);

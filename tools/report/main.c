@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/version.h"
 #include "report/commands.h"
@@ -28,18 +29,25 @@ static void usage(FILE *out)
 	fputs("Usage: peemu-report COMMAND [OPTIONS]\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].help);
-	fputs("\npeemu runs this program for these commands. Each takes --help.\n",
+	fputs("\npeemu runs this program for these commands. Each takes --help.\n"
+	      "\nExamples:\n"
+	      "  peemu report run.rec\n"
+	      "  peemu diff before.rec after.rec\n",
 	      out);
 }
 
 int main(int argc, char **argv)
 {
+	struct peemu_guess guess;
+
 	hold_standard_files();
 	if (argc < 2) {
 		usage(stderr);
 		return EXIT_USAGE;
 	}
+	peemu_guess_init(&guess, argv[1], PEEMU_WHOLE);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		peemu_guess_try(&guess, commands[i].name);
 		if (!strcmp(argv[1], commands[i].name)) {
 			msg_set_command(argv[1]);
 			return commands[i].run(argc - 1, argv + 1);
@@ -50,6 +58,7 @@ int main(int argc, char **argv)
 	else if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
 		puts("peemu-report " PEEMU_VERSION);
 	else
-		return msg_usage("'%s' is not a command", argv[1]);
+		return msg_usage("'%s' is not a command%s", argv[1],
+				 did_you_mean(guess.best));
 	return finish_stdout(EXIT_SUCCESS);
 }

@@ -3,6 +3,10 @@
  * A table streams typed rows to any format. table.c has the calls below, and
  * passes each row to a backend: text.c, csv.c, json.c, or the caller's own.
  *
+ * On a terminal, fitted.c takes the place of text.c. It shows each column as its
+ * name suggests (conventions.c, readable.c), in the place that layout.c gives
+ * it. select.c applies --columns, for any backend.
+ *
  *	struct table t = { .ops = &table_csv, .out = stdout, .name = "calls",
  *			   .columns = columns, .nr_columns = 2 };
  *
@@ -15,11 +19,20 @@
 #ifndef COMMON_TABLE_H
 #define COMMON_TABLE_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #include "common/util/number.h"
+
+/* The error for a column that the user named wrongly. A message is printed. */
+#define TABLE_USAGE (-EDOM)
+/* A text table takes its widths from this many rows. */
+#define TABLE_HELD_ROWS 1000
+
+#define COLUMNS_USAGE \
+	"      --columns LIST     only these columns; +NAME adds one; or all\n"
 
 enum cell_type {
 	CELL_ABSENT, /* n/a, an empty CSV cell, null */
@@ -64,7 +77,12 @@ struct table {
 	unsigned int nr_columns;
 	/* A text table prints each row at once, before it knows the widths. */
 	bool live;
-	/* If these are set, text wraps its rows and repeats its heading. */
+	const char *wanted; /* the list of --columns, or NULL */
+	/* On a terminal: a column that is never hidden, or NULL. */
+	const char *sorted_by;
+	/* On a terminal: keep all the columns, and their order. */
+	bool as_given;
+	/* The room for text. If these are 0, table_begin() asks the terminal. */
 	unsigned int screen_columns, screen_rows;
 	/* For CSV: a separator other than the comma, and no line of names. */
 	const char *separator;
@@ -72,11 +90,14 @@ struct table {
 
 	uint64_t nr_rows; /* not counting the row that is being written */
 	int error;
+	const struct table_ops *backend; /* @ops, or what stands in for it */
 	void *state; /* the backend's own */
 };
 
-/* Aligned columns, fitted to the first 1000 rows; they widen if need be. */
+/* Aligned columns. In a file or a pipe they have every digit and whole names. */
 extern const struct table_ops table_text;
+/* What table_begin() uses for table_text on a terminal. */
+extern const struct table_ops table_fitted;
 extern const struct table_ops table_csv;
 /* An array of objects. No newline follows, so that it can be nested. */
 extern const struct table_ops table_json;
@@ -85,8 +106,21 @@ extern const struct table_ops table_json_lines;
 
 /* "table", "csv" or "json", in any letter case; else NULL. */
 const struct table_ops *table_format(const char *name);
+/* Returns EXIT_USAGE. The message ends with @advice, unless @arg is a typo. */
+int table_refuse_format(const char *arg, const char *advice);
 /* Parses --format. Returns 0, or prints a message and returns EXIT_USAGE. */
 int table_format_option(const char *arg, const struct table_ops **ops);
+
+/*
+ * The index of the column that a user means by @name, or -1. "run" is run_ns,
+ * "self" is the first self_ column, and "cycles" is self_cycles.
+ */
+int table_find_column(const struct table *table, const char *name);
+/* Says that @option's @name is no column, and returns TABLE_USAGE. */
+int table_refuse_column(const struct table *table, const char *option,
+			const char *name);
+/* Checks @table->wanted as table_begin() does, for a table that comes late. */
+int table_check_columns(const struct table *table);
 
 int table_begin(struct table *table);
 int table_row(struct table *table, const struct cell *cells);

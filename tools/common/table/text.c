@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A text table for a file or a pipe. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,9 +7,7 @@
 #include "common/util/escape.h"
 #include "common/table/table.h"
 
-#define HELD_ROWS 1000
 #define GAP 2
-#define FOLD_INDENT 6
 /* One long C++ name should not push every other row off the screen. */
 #define MAX_WIDTH 60
 
@@ -18,9 +17,6 @@ struct text {
 	size_t held_size;
 	unsigned int column; /* of the next cell */
 	size_t spaces; /* written only before a cell, so none ends a line */
-	size_t position; /* on the screen's line */
-	unsigned int lines; /* since the heading began */
-	unsigned int row_lines;
 	char *line, *end; /* the text that is not yet written */
 	size_t width[];
 };
@@ -41,15 +37,13 @@ static void write_line(struct table *table)
 	text->end = text->line;
 }
 
-static void end_line(struct table *table, size_t indent)
+static void end_line(struct table *table)
 {
 	struct text *text = table->state;
 
 	*text->end++ = '\n';
 	write_line(table);
-	text->spaces = indent;
-	text->position = indent;
-	text->lines++;
+	text->spaces = 0;
 }
 
 /* A @plain string has @len bytes, and needs no escaping. */
@@ -60,11 +54,6 @@ static void print_cell(struct table *table, const char *string, size_t len,
 	size_t room = fit(text, text->column, len);
 	bool left = table->columns[text->column].left;
 
-	/* Only the columns' widths decide this, so all rows wrap alike. */
-	if (table->screen_columns && text->column &&
-	    text->position + text->width[text->column] >= table->screen_columns)
-		end_line(table, FOLD_INDENT);
-	text->position += text->width[text->column] + GAP;
 	text->spaces += left ? 0 : room;
 	if (len) {
 		memset(text->end, ' ', text->spaces);
@@ -79,7 +68,7 @@ static void print_cell(struct table *table, const char *string, size_t len,
 	}
 	text->spaces += GAP + (left ? room : 0);
 	if (++text->column == table->nr_columns) {
-		end_line(table, 0);
+		end_line(table);
 		text->column = 0;
 	}
 }
@@ -134,20 +123,9 @@ static int release_rows(struct table *table)
 	return failed ? -ENOMEM : 0;
 }
 
-static void add_heading(struct table *table)
-{
-	struct text *text = table->state;
-	unsigned int i;
-
-	text->lines = 0;
-	for (i = 0; i < table->nr_columns; i++)
-		add_text(table, i, table->columns[i].name);
-	text->row_lines = text->lines;
-}
-
 static int text_begin(struct table *table)
 {
-	size_t longest = FOLD_INDENT + 1;
+	size_t longest = 1;
 	struct text *text;
 	unsigned int i;
 
@@ -167,25 +145,22 @@ static int text_begin(struct table *table)
 	}
 	for (i = 0; i < table->nr_columns; i++)
 		text->width[i] = table->columns[i].width;
-	add_heading(table);
+	for (i = 0; i < table->nr_columns; i++)
+		add_text(table, i, table->columns[i].name);
 	return 0;
 }
 
 static int text_row(struct table *table, const struct cell *cells)
 {
-	struct text *text = table->state;
 	unsigned int i;
 
-	if (table->screen_rows && text->lines > text->row_lines &&
-	    text->lines + text->row_lines >= table->screen_rows)
-		add_heading(table);
 	for (i = 0; i < table->nr_columns; i++) {
 		if (cells[i].type == CELL_TEXT)
 			add_text(table, i, cells[i].text);
 		else
 			add_number(table, i, &cells[i]);
 	}
-	return table->nr_rows + 1 == HELD_ROWS ? release_rows(table) : 0;
+	return table->nr_rows + 1 == TABLE_HELD_ROWS ? release_rows(table) : 0;
 }
 
 static int text_end(struct table *table)

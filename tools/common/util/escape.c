@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <locale.h>
 #include <string.h>
+#include <wchar.h>
 #include <peemu/utf8.h>
 
 #include "common/util/escape.h"
 
 /* The longest escaped character has three bytes, each shown as \xNN. */
 #define MAX_SHOWN 12
+/* No character before the Hangul Jamo fills two columns. */
+#define FIRST_WIDE 0x1100
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 
 static const char hex[] = "0123456789abcdef";
@@ -41,20 +45,44 @@ static size_t show_next(char shown[MAX_SHOWN], const char **text)
 	return len;
 }
 
+/* The text is UTF-8 whatever the user's locale is, so use a locale for that. */
+static size_t character_width(uint32_t c)
+{
+	static locale_t utf8;
+	locale_t before;
+	int width;
+
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) ?:
+			       LC_GLOBAL_LOCALE;
+	before = uselocale(utf8);
+	width = wcwidth(c);
+	uselocale(before);
+	/* A bare image has no locales. The guess is never too narrow. */
+	if (width < 0)
+		return c < FIRST_WIDE ? 1 : 2;
+	return width;
+}
+
+size_t escape_next(FILE *out, const char **text)
+{
+	const char *from = *text;
+	char shown[MAX_SHOWN];
+	size_t len = show_next(shown, text);
+
+	if (out)
+		fwrite_unlocked(shown, 1, len, out);
+	return shown[0] & 0x80 ? character_width(utf8_next(&from)) : len;
+}
+
 size_t escape_terminal(FILE *out, const char *text)
 {
 	size_t width = plain_length(text, SIZE_MAX);
-	char shown[MAX_SHOWN];
 
 	if (out)
 		fwrite_unlocked(text, 1, width, out);
-	for (text += width; *text;) {
-		size_t len = show_next(shown, &text);
-
-		width += shown[0] == '\\' ? len : 1;
-		if (out)
-			fwrite_unlocked(shown, 1, len, out);
-	}
+	for (text += width; *text;)
+		width += escape_next(out, &text);
 	return width;
 }
 

@@ -7,12 +7,14 @@
 #include <stdio.h>
 
 /*
- * Writes control characters and invalid bytes as \xNN. Returns the number of
- * characters; with a NULL @out it only counts them.
+ * Writes control characters and invalid bytes as \xNN. Returns the columns that
+ * the text fills on a terminal; with a NULL @out it only counts them.
  */
 size_t escape_terminal(FILE *out, const char *text);
+/* The same for one character, which is not the NUL. It steps past it. */
+size_t escape_next(FILE *out, const char **text);
 /*
- * The same into @to, whose @size is at least 1. Returns false if the text had
+ * Escapes @text into @to, whose @size is at least 1. Returns false if the text had
  * to be cut, which is done at a whole character.
  */
 bool escape_terminal_copy(char *to, size_t size, const char *text);

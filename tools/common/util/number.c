@@ -90,7 +90,7 @@ static char *human(char *to, double value, const struct display_unit *unit)
 	return to;
 }
 
-char *human_time(char to[NUMBER_LEN], uint64_t ns)
+char *human_time(char to[NUMBER_LEN], double ns)
 {
 	static const struct display_unit units[] = {
 		{ " ns", 1 },

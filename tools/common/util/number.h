@@ -19,7 +19,7 @@ uint32_t power_of_ten(unsigned int decimals);
 int64_t to_fixed(double value, unsigned int decimals);
 
 /* These round to about three digits. They end @to with a NUL, and return it. */
-char *human_time(char to[NUMBER_LEN], uint64_t ns); /* "1.5 ms", "2 h" */
+char *human_time(char to[NUMBER_LEN], double ns); /* "1.5 ms", "2 h" */
 char *human_bytes(char to[NUMBER_LEN], uint64_t bytes); /* "21.6 MB" */
 char *human_count(char to[NUMBER_LEN], double count); /* "999", "1.25G" */
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <peemu/parse.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/options.h"
 
@@ -16,15 +17,21 @@ static void refuse_long(const char *word, const struct option *option)
 {
 	int len = strcspn(word, "=");
 	const struct option *match = NULL, *other = NULL;
+	struct peemu_guess guess;
+	char meant[64];
 
+	peemu_guess_init(&guess, word + 2, len - 2);
 	for (; option->name; option++) {
+		peemu_guess_try(&guess, option->name);
 		if (strncmp(option->name, word + 2, len - 2))
 			continue;
 		other = match;
 		match = option;
 	}
+	snprintf(meant, sizeof(meant), "--%s", guess.best ?: "");
 	if (!match)
-		msg_usage("unknown option '%s'", word);
+		msg_usage("unknown option '%s'%s", word,
+			  did_you_mean(guess.best ? meant : NULL));
 	else if (other && !optopt)
 		msg_usage("%.*s may be --%s or --%s", len, word, other->name,
 			  match->name);

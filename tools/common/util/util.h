@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * This folder has what every tool needs: messages (message.c), options
- * (options.c), values as people type them (parse.c), numbers as text (number.c)
- * and the escaping of users' text (escape.c). This header has the small
- * definitions.
+ * (options.c, choices.c), values as people type them (parse.c), numbers as text
+ * (number.c), the escaping of users' text (escape.c), and text that fits a
+ * terminal (terminal.c, shorten.c). This header has the small definitions.
  */
 #ifndef COMMON_UTIL_H
 #define COMMON_UTIL_H

@@ -11,13 +11,18 @@
 static int refuse_list(const struct peemu_event_error *error)
 {
 	int len = error->len < MAX_QUOTED ? error->len : MAX_QUOTED;
+	const char *meant;
 
 	switch (error->kind) {
 	case PEEMU_EVENT_UNKNOWN_NAME:
+		meant = peemu_event_nearest_n(error->word, len);
+		if (!meant)
+			return peemu_fail(EINVAL,
+					  "unknown event '%.*s'; 'peemu list' shows them all",
+					  len, error->word);
 		return peemu_fail(EINVAL,
 				  "unknown event '%.*s'; did you mean %s? 'peemu list' shows them all",
-				  len, error->word,
-				  peemu_event_nearest_n(error->word, len));
+				  len, error->word, meant);
 	case PEEMU_EVENT_BAD_NUMBER:
 		return peemu_fail(EINVAL,
 				  "'%.*s' is no event code; write it as 68, 0x44 or r44",

@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <peemu/parse.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
 #include "peemu/bench/bench.h"
@@ -22,7 +23,10 @@ static const char usage[] =
 	"Run a known workload, with counters.\n\n"
 	"  memory   read, write and copy, from 1 KiB to past the last cache\n"
 	"  offload  hand a buffer to another processor, and wait for it\n\n"
-	"'peemu bench WORKLOAD --help' shows a workload's options.\n";
+	"'peemu bench WORKLOAD --help' shows a workload's options.\n"
+	"\nExamples:\n"
+	"  peemu bench memory\n"
+	"  peemu bench offload --sizes 4K,1M\n";
 
 static int sizes_option(struct bench *bench, const char *arg)
 {
@@ -72,6 +76,9 @@ int bench_option(struct bench *bench, int option, const char *arg)
 		return bench_cpu_option(&bench->cpu, "-C", arg);
 	case BENCH_OPT_FORMAT:
 		return table_format_option(arg, &bench->table.ops);
+	case BENCH_OPT_COLUMNS:
+		bench->table.wanted = arg;
+		return 0;
 	default:
 		return sizes_option(bench, arg);
 	}
@@ -300,7 +307,10 @@ int bench_row(struct bench *bench)
 
 static int finish(struct bench *bench, int status)
 {
-	if (bench->table.columns) {
+	if (bench->table.error == TABLE_USAGE) {
+		bench->table.error = 0;
+		status = EXIT_USAGE;
+	} else if (bench->table.columns) {
 		table_end(&bench->table);
 		if (bench->table.ops == &table_json)
 			putc('\n', bench->out.file);
@@ -319,6 +329,7 @@ static int finish(struct bench *bench, int status)
 
 int cmd_bench(int argc, char **argv)
 {
+	static const char *const workloads[] = { "memory", "offload", NULL };
 	struct bench bench = {
 		.cpu = -1,
 		.loan = -1,
@@ -333,8 +344,9 @@ int cmd_bench(int argc, char **argv)
 		return finish(&bench,
 			      bench_offload(&bench, argc - 1, argv + 1));
 	if (strcmp(argv[1], "--help") && strcmp(argv[1], "-h"))
-		return msg_usage("unknown workload '%s': expected memory or offload",
-				 argv[1]);
+		return msg_usage("unknown workload '%s': expected memory or offload%s",
+				 argv[1],
+				 did_you_mean_one_of(argv[1], workloads));
 	fputs(usage, stdout);
 	return 0;
 }

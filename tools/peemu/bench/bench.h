@@ -20,6 +20,7 @@
 
 enum {
 	BENCH_OPT_FORMAT = 0x100,
+	BENCH_OPT_COLUMNS,
 	BENCH_OPT_SIZES,
 	BENCH_OPT_OWN, /* the first that a workload may use */
 };
@@ -33,6 +34,7 @@ enum {
 	{ "cpu", required_argument, NULL, 'C' },			\
 	{ "output", required_argument, NULL, 'o' },			\
 	{ "format", required_argument, NULL, BENCH_OPT_FORMAT },	\
+	{ "columns", required_argument, NULL, BENCH_OPT_COLUMNS },	\
 	{ "sizes", required_argument, NULL, BENCH_OPT_SIZES },		\
 	{ "help", no_argument, NULL, 'h' }
 
@@ -41,7 +43,8 @@ enum {
 	"  -e, --event LIST     events to count, or none (cycles, instructions, misses)\n" \
 	"  -C, --cpu CPU        where to run (the first that is allowed)\n"    \
 	"  -o, --output FILE    write to FILE, not to standard output\n"	       \
-	"      --format FORMAT  table, csv or json (by FILE's ending, else table)\n"
+	"      --format FORMAT  table, csv or json (by FILE's ending, else table)\n" \
+	"      --columns LIST   only these columns; +NAME adds one; or all\n"
 /* clang-format on */
 
 struct bench {

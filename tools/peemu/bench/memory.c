@@ -48,7 +48,10 @@ struct memory_trial {
 static const char usage[] =
 	"Usage: peemu bench memory [OPTION]...\n"
 	"Read, write and copy buffers from 1 KiB to past the last cache.\n\n" BENCH_USAGE
-	"      --time TIME      the length of each of three trials (20ms)\n";
+	"      --time TIME      the length of each of three trials (20ms)\n"
+	"\nExamples:\n"
+	"  peemu bench memory --sizes 16K,64M\n"
+	"  peemu bench memory -e l2_miss -o memory.csv\n";
 
 static const struct option long_options[] = {
 	BENCH_OPTIONS,

@@ -57,7 +57,10 @@ static const char usage[] =
 	"      --latency [TIME] hold off idle states slower to leave than TIME (0us)\n"
 	"      --peer-cpu CPU   where the peer process runs (the next that is allowed)\n"
 	"      --rpmsg DEVICE   call an echo service behind this endpoint instead\n"
-	"      --message SIZE   the most that one rpmsg message holds (496)\n";
+	"      --message SIZE   the most that one rpmsg message holds (496)\n"
+	"\nExamples:\n"
+	"  peemu bench offload --sizes 4K,1M\n"
+	"  peemu bench offload --sizes 0,1M --shared --poll\n";
 
 static const struct option long_options[] = {
 	BENCH_OPTIONS,

@@ -20,7 +20,9 @@ static const char usage[] =
 	"Usage: peemu capture -o FILE [--rearm]\n"
 	"Save the module's history as a recording.\n\n"
 	"  -o, --output FILE  the recording, or - for a pipe; an old one becomes FILE.old\n"
-	"      --rearm        once it is saved, let evtrigger wait for the next event\n";
+	"      --rearm        once it is saved, let evtrigger wait for the next event\n"
+	"\nExamples:\n"
+	"  peemu capture -o stall.rec --rearm\n";
 
 static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },

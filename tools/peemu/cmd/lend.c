@@ -11,7 +11,8 @@
 static const char usage[] =
 	"Usage: peemu lend [--] COMMAND [ARG]...\n"
 	"Run COMMAND with all of the CPUs' counters free. The module's own counts are\n"
-	"n/a until COMMAND ends.\n\n"
+	"n/a until COMMAND ends.\n"
+	"\nExamples:\n"
 	"  peemu lend -- perf stat -e cycles,instructions ./program\n";
 
 static const struct options options = { usage, "+:h", only_help, NULL };

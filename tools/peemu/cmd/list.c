@@ -6,6 +6,7 @@
 
 #include <peemu/events.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/options.h"
 #include "common/table/table.h"
@@ -20,6 +21,7 @@
 enum {
 	OPT_CORE = 0x100,
 	OPT_FORMAT,
+	OPT_COLUMNS,
 };
 
 struct event_listing {
@@ -43,14 +45,18 @@ static const char usage[] =
 	"Usage: peemu list [OPTION]... [TEXT]\n"
 	"List this board's events, their portable names, and the named sets.\n"
 	"With TEXT, only those whose name or description contains it.\n\n"
-	"  -C, --cpu LIST       only these CPUs\n"
-	"      --core NAME      a core by name, such as a8 or cortex-a53, on any machine\n"
-	"      --format FORMAT  table, csv or json\n";
+	"  -C, --cpu LIST         only these CPUs\n"
+	"      --core NAME        a core by name, such as a8, on any machine\n"
+	"      --format FORMAT    table, csv or json\n" COLUMNS_USAGE
+	"\nExamples:\n"
+	"  peemu list cache\n"
+	"  peemu list --core a53 --format csv\n";
 
 static const struct option long_options[] = {
 	{ "cpu", required_argument, NULL, 'C' },
 	{ "core", required_argument, NULL, OPT_CORE },
 	{ "format", required_argument, NULL, OPT_FORMAT },
+	{ "columns", required_argument, NULL, OPT_COLUMNS },
 	{ "help", no_argument, NULL, 'h' },
 	{},
 };
@@ -61,9 +67,10 @@ static const char *const descriptions[] = {
 #undef PEEMU_EVENT
 };
 
+/* With --columns even text is one flat table, as CSV is. */
 static bool is_text(const struct event_listing *list)
 {
-	return list->table.ops == &table_text;
+	return list->table.ops == &table_text && !list->table.wanted;
 }
 
 static bool contains(const char *text, const char *pattern)
@@ -105,6 +112,7 @@ static void begin_section(struct event_listing *list, const char *kind)
 	list->table = (struct table){
 		.ops = &table_text,
 		.out = stdout,
+		.as_given = true,
 		.columns = list->columns + HEADING_COLUMNS,
 		.nr_columns = ARRAY_SIZE(list->columns) - HEADING_COLUMNS,
 	};
@@ -326,9 +334,10 @@ static void keep_alphanumerics(char *to, size_t size, const char *text)
 static int choose_core(struct event_listing *list, const char *text)
 {
 	char typed[PEEMU_WORD_MAX], name[PEEMU_WORD_MAX];
-	char all[PEEMU_NR_CORES * 16], *end = all;
 	const struct peemu_core *core;
+	struct choices choices;
 
+	choices_init(&choices, text);
 	keep_alphanumerics(typed, sizeof(typed), text);
 	for (core = peemu_cores; core < peemu_cores + PEEMU_NR_CORES; core++) {
 		const char *last = strpbrk(core->name, "- ");
@@ -339,9 +348,10 @@ static int choose_core(struct event_listing *list, const char *text)
 			list->core = core;
 			return 0;
 		}
-		end = stpcpy(stpcpy(end, end > all ? ", " : ""), core->name);
+		choices_add(&choices, core->name);
 	}
-	return msg_usage("--core '%s': the known cores are %s", text, all);
+	return msg_usage("--core '%s': the known cores are %s%s", text,
+			 choices.list, did_you_mean(choices.guess.best));
 }
 
 static int take_option(void *context, int option, const char *arg)
@@ -352,6 +362,10 @@ static int take_option(void *context, int option, const char *arg)
 		return choose_core(list, arg);
 	if (option == OPT_FORMAT)
 		return table_format_option(arg, &list->table.ops);
+	if (option == OPT_COLUMNS) {
+		list->table.wanted = arg;
+		return table_check_columns(&list->table) ? EXIT_USAGE : 0;
+	}
 	return cores_want(&list->wanted, arg);
 }
 
@@ -360,6 +374,7 @@ static const struct options options = { usage, ":C:h", long_options,
 
 static int print_listing(struct event_listing *list)
 {
+	const char *meant;
 	int status = 0;
 
 	if (list->core) {
@@ -374,8 +389,11 @@ static int print_listing(struct event_listing *list)
 		putchar('\n');
 	if (status || list->matches)
 		return status;
+	meant = peemu_event_nearest(list->pattern);
+	if (!meant)
+		return msg_error("nothing here matches '%s'", list->pattern);
 	return msg_error("nothing here matches '%s'; the nearest name on any core is %s",
-			 list->pattern, peemu_event_nearest(list->pattern));
+			 list->pattern, meant);
 }
 
 int cmd_list(int argc, char **argv)

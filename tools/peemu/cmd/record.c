@@ -64,7 +64,10 @@ static const char usage[] =
 		TARGET_USAGE
 	"      --switches         also store each context switch, for a trace viewer\n"
 	"  -r, --repeat N         make N recordings, in the folder that -o names\n"
-	"\nWith a COMMAND:\n" TRACER_USAGE;
+	"\nWith a COMMAND:\n" TRACER_USAGE "\nExamples:\n"
+	"  peemu record -o run.rec -- ./codec clip.mp4\n"
+	"  peemu record -g --duration 10 -o board.rec\n"
+	"  peemu record -r 5 -o new -- ./codec clip.mp4\n";
 
 static const struct option long_options[] = {
 	SAMPLER_OPTIONS,

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
-#include <peemu/parse.h>
 
+#include "common/util/terminal.h"
 #include "peemu/cmd/screen.h"
 
 #define ESC '\033'
@@ -18,32 +18,11 @@
 /* An unchanged stretch this long is cheaper to jump over than to send. */
 #define MOVE_LEN 8
 
-/* A serial console reports a size of 0. */
-static unsigned int dimension(unsigned int reported, const char *variable,
-			      unsigned int usual, unsigned int most)
-{
-	const char *text = getenv(variable);
-	uint64_t size = reported;
-
-	if (!size && (!text || peemu_parse_count(text, &size) || !size))
-		size = usual;
-	return size < most ? size : most;
-}
-
-void terminal_size(unsigned int *rows, unsigned int *columns)
-{
-	struct winsize size = {};
-
-	/* When stat runs a command, it prints to standard error. */
-	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size))
-		ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-	*rows = dimension(size.ws_row, "LINES", 24, SCREEN_MAX_ROWS);
-	*columns = dimension(size.ws_col, "COLUMNS", 80, SCREEN_MAX_COLUMNS);
-}
-
 void screen_reset(struct screen *screen)
 {
-	terminal_size(&screen->rows, &screen->columns);
+	terminal_size(STDOUT_FILENO, &screen->rows, &screen->columns);
+	screen->rows = MIN(screen->rows, SCREEN_MAX_ROWS);
+	screen->columns = MIN(screen->columns, SCREEN_MAX_COLUMNS);
 	/* Some terminals wrap, and scroll, on a write to the last column. */
 	screen->columns--;
 	memset(screen->shown, ' ', sizeof(screen->shown));

@@ -33,9 +33,6 @@ struct screen {
 	char shown[SCREEN_MAX_ROWS][SCREEN_MAX_COLUMNS];
 };
 
-/* Gives the size of the terminal on standard output. Neither value is 0. */
-void terminal_size(unsigned int *rows, unsigned int *columns);
-
 void screen_enter(struct screen *screen);
 /* Puts the terminal back as it was found. */
 void screen_leave(struct screen *screen);

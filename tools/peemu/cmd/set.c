@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <peemu/parse.h>
 
+#include "common/util/choices.h"
 #include "common/util/escape.h"
 #include "common/util/message.h"
 #include "common/util/options.h"
@@ -34,7 +35,9 @@ struct parameters {
 static const char usage[] =
 	"Usage: peemu set [NAME[=VALUE]]...\n"
 	"Change the module's parameters: all of those given, or none.\n"
-	"NAME alone shows one, and no argument shows all.\n\n"
+	"NAME alone shows one, and no argument shows all.\n"
+	"\nExamples:\n"
+	"  peemu set\n"
 	"  peemu set evdelay=100ms evlist=instructions,l2_miss emifcnt=1\n";
 
 static const struct options options = { usage, ":h", only_help, NULL };
@@ -68,13 +71,13 @@ static int list_parameters(struct parameters *list)
 
 static int unknown_name(const struct parameters *list, const char *name)
 {
-	char names[MAX_PARAMETERS * (NAME_LEN + 2)] = "", *p = names;
-	unsigned int i;
+	struct choices choices;
 
-	for (i = 0; i < list->nr; i++)
-		p = stpcpy(stpcpy(p, i ? ", " : ""), list->all[i].name);
-	return msg_usage("no parameter '%s'; write NAME=VALUE, where NAME is one of %s",
-			 name, names);
+	choices_init(&choices, name);
+	for (unsigned int i = 0; i < list->nr; i++)
+		choices_add(&choices, list->all[i].name);
+	return msg_usage("no parameter '%s'; write NAME=VALUE, where NAME is one of %s%s",
+			 name, choices.list, did_you_mean(choices.guess.best));
 }
 
 static int take_argument(struct parameters *list, char *arg)

@@ -12,6 +12,7 @@
 
 enum {
 	OPT_FORMAT = OPT_OWN,
+	OPT_COLUMNS,
 	OPT_RATES,
 	OPT_TASKS,
 	OPT_PER_PROCESS,
@@ -30,11 +31,16 @@ static const char usage[] =
 	"  -A, --no-aggr          a row for each CPU, not their sum\n" SAMPLER_USAGE
 	"  -o, --output FILE      write to FILE; - is standard output\n"
 	"      --format FORMAT    table, csv or json (by FILE's ending, else table)\n"
-	"  -x, --field-separator SEP  CSV with SEP; the totals have perf's fields\n"
+	"  -x, --field-separator SEP  CSV with SEP; the totals have perf's fields\n" COLUMNS_USAGE
 	"      --rates            events per second, not per period\n"
 	"      --tasks            also the task that each sample found running\n\n"
 	"EVENT:u counts user mode alone, and EVENT:k the kernel. -e also takes\n"
-	"task-clock and context-switches, which need no counter.\n";
+	"task-clock and context-switches, which need no counter.\n"
+	"\nExamples:\n"
+	"  peemu stat -- ./codec clip.mp4\n"
+	"  peemu stat -I 100ms -n 20 -e cache\n"
+	"  peemu stat --per-process --duration 5\n"
+	"  peemu stat -I 1ms --duration 2 -o counts.csv\n";
 
 static const struct option long_options[] = {
 	SAMPLER_OPTIONS,
@@ -45,6 +51,7 @@ static const struct option long_options[] = {
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "field-separator", required_argument, NULL, 'x' },
 	{ "format", required_argument, NULL, OPT_FORMAT },
+	{ "columns", required_argument, NULL, OPT_COLUMNS },
 	{ "rates", no_argument, NULL, OPT_RATES },
 	{ "tasks", no_argument, NULL, OPT_TASKS },
 	{ "per-process", no_argument, NULL, OPT_PER_PROCESS },
@@ -116,8 +123,11 @@ static int take_option(void *context, int option, const char *arg)
 		options->format = find_format(arg);
 		if (options->format)
 			return 0;
-		return msg_usage("--format '%s': expected table, csv or json; 'peemu report' makes the others from a recording",
-				 arg);
+		return table_refuse_format(arg,
+					   "; 'peemu report' makes the others from a recording");
+	case OPT_COLUMNS:
+		options->columns = arg;
+		return 0;
 	case OPT_RATES:
 		options->rates = true;
 		return 0;
@@ -234,6 +244,9 @@ static int check_together(const struct stat_options *options)
 	    (options->totals.per_cpu || options->rates || options->tasks))
 		return msg_usage(
 			"-A, --rates and --tasks are for the rows of CPUs; leave them out with --per-process or --per-thread");
+	if (options->columns && options->output == STAT_TOTALS)
+		return msg_usage(
+			"--columns is for rows, and these are totals; -I or --per-process gives rows");
 	if (options->repeat && !options->command)
 		return msg_usage("-r needs a command to repeat");
 	if (options->repeat &&

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/util/message.h"
+#include "common/util/terminal.h"
 #include "peemu/cmd/stat.h"
 
 #define MAX_FIELDS 9
@@ -219,6 +220,17 @@ static int print_mean_fields(FILE *out, const struct stat_summary *summary,
 	return table_end(&table);
 }
 
+static void print_heading(FILE *out, const struct stat_summary *summary)
+{
+	struct sentence sentence;
+
+	putc('\n', out);
+	fprintf(sentence_begin(&sentence, out),
+		"Means of %" PRIu64 " run%s for %s", summary->runs,
+		summary->runs == 1 ? "" : "s", summary->scope);
+	sentence_end(&sentence, 0);
+}
+
 int stat_summary_print(FILE *out, const struct stat_summary *summary,
 		       const struct stat_options *options)
 {
@@ -235,6 +247,7 @@ int stat_summary_print(FILE *out, const struct stat_summary *summary,
 	struct table table = {
 		.ops = options->format,
 		.out = out,
+		.as_given = true,
 		.columns = columns,
 		.nr_columns = text ? 4 : ARRAY_SIZE(columns),
 	};
@@ -242,9 +255,7 @@ int stat_summary_print(FILE *out, const struct stat_summary *summary,
 	if (options->separator)
 		return print_mean_fields(out, summary, options);
 	if (text)
-		fprintf(out, "\nMeans of %" PRIu64 " run%s for %s\n",
-			summary->runs, summary->runs == 1 ? "" : "s",
-			summary->scope);
+		print_heading(out, summary);
 	table_begin(&table);
 	for (unsigned int i = 0; i < summary->nr; i++) {
 		const struct stat_mean *mean = &summary->mean[i];

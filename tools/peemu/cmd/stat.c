@@ -10,7 +10,6 @@
 #include "common/rows/thread-cells.h"
 #include "peemu/cmd/commands.h"
 #include "peemu/source/memory.h"
-#include "peemu/cmd/screen.h"
 #include "peemu/cmd/stat.h"
 #include "peemu/loop/loop.h"
 
@@ -121,6 +120,7 @@ static void begin_table(struct stat_run *run)
 	row_table_init(&run->cells);
 	table->ops = options->format;
 	table->separator = options->separator;
+	table->wanted = options->columns;
 	table->columns = run->cells.columns;
 	table->nr_columns = run->cells.nr_columns;
 	table->live = options->output != STAT_THREADS;
@@ -132,11 +132,11 @@ static void begin_table(struct stat_run *run)
 		table->columns = run->thread_cells.columns;
 		table->nr_columns = run->thread_cells.nr_columns;
 	}
-	if (isatty(fileno(table->out)))
-		terminal_size(&table->screen_rows, &table->screen_columns);
 	/* This table comes at the end, after all that the command writes. */
-	if (options->output == STAT_THREADS)
+	if (options->output == STAT_THREADS) {
+		run->error = table_check_columns(table);
 		return;
+	}
 	table_begin(table);
 	run->error = table_flush(table);
 }
@@ -145,7 +145,7 @@ static void end_table(struct stat_run *run)
 {
 	int err;
 
-	if (run->options.output == STAT_THREADS)
+	if (run->options.output == STAT_THREADS && !run->error)
 		run->error = table_begin(&run->table) ?:
 				     print_threads(run, cell_absent(),
 						   run->flags);
@@ -263,6 +263,8 @@ static int close_output(struct stat_run *run, int status)
 	/* A reader that closes the pipe, as "| head" does, is no error. */
 	if (run->error == -EPIPE)
 		status = run->options.command ? EXIT_FAILURE : 0;
+	else if (run->error == TABLE_USAGE)
+		status = EXIT_USAGE;
 	else if (run->error)
 		status = msg_error("cannot write %s: %s", run->out.path,
 				   strerror(-run->error));

@@ -26,6 +26,7 @@ struct stat_options {
 	const char *path;
 	const struct table_ops *format;
 	const char *separator; /* of -x, or NULL */
+	const char *columns; /* of --columns, or NULL */
 	uint64_t count; /* of periods, or 0 */
 	bool repeat;
 	uint64_t runs; /* with @repeat; 0 runs until a signal */

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "peemu/cmd/top-list.h"
 
@@ -43,7 +44,7 @@ static void set_columns(struct top_list *list)
 int top_list_init(struct top_list *list, const struct peemu_info *info,
 		  bool per_thread, const char *sort)
 {
-	char names[MAX_THREAD_COLUMNS * (PEEMU_NAME_LEN + 2)], *end = names;
+	struct choices choices;
 
 	*list = (struct top_list){
 		.info = info,
@@ -52,14 +53,16 @@ int top_list_init(struct top_list *list, const struct peemu_info *info,
 	};
 	metrics_find(&list->metrics, info);
 	set_columns(list);
+	choices_init(&choices, sort ?: "");
 	for (; list->sort < list->nr_columns; list->sort++) {
 		const char *name = list->column[list->sort].name;
 
 		if (!strcasecmp(name, sort ?: "cpu_pct"))
 			return 0;
-		end = stpcpy(stpcpy(end, list->sort ? ", " : ""), name);
+		choices_add(&choices, name);
 	}
-	msg_usage("--sort '%s': the columns are %s", sort, names);
+	msg_usage("--sort '%s': the columns are %s%s", sort, choices.list,
+		  did_you_mean(choices.guess.best));
 	return -1;
 }
 

@@ -35,7 +35,10 @@ static const char usage[] =
 	"  -H, --threads          list threads, not processes\n"
 	"  -I, --interval PERIOD  50us to 1h; a bare number is ms (1s)\n"
 	"  -n, --count N          stop after N periods\n" SAMPLER_USAGE
-	"\nKeys: left and right sort; t shows threads; ? shows all keys; q quits.\n";
+	"\nKeys: left and right sort; t shows threads; ? shows all keys; q quits.\n"
+	"\nExamples:\n"
+	"  peemu top\n"
+	"  peemu top -H -I 500ms --sort cycles\n";
 
 static const struct option long_options[] = {
 	SAMPLER_OPTIONS,

@@ -14,7 +14,10 @@ static const char usage[] =
 	"Run known work on each CPU and through memory, and check that the counters\n"
 	"move as they must. A failure comes with its cause and remedy, and status 1.\n"
 	"It works before the module is loaded. Paste its output into bug reports.\n\n"
-	"  -C, --cpu LIST  only these CPUs, such as 0,2-3\n";
+	"  -C, --cpu LIST  only these CPUs, such as 0,2-3\n"
+	"\nExamples:\n"
+	"  peemu doctor\n"
+	"  peemu doctor -C 0,4\n";
 
 static const struct option long_options[] = {
 	{ "cpu", required_argument, NULL, 'C' },

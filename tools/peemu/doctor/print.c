@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints the doctor's lines, and counts them. */
 #include <stdarg.h>
+#include <string.h>
 
-#include "common/util/escape.h"
 #include "common/util/message.h"
+#include "common/util/terminal.h"
 #include "peemu/doctor/doctor.h"
 
 static const char *const labels[] = {
@@ -28,8 +29,7 @@ void print_line(enum line_kind kind, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	fputs(labels[kind], stdout);
-	escape_terminal(stdout, text);
-	putchar('\n');
+	terminal_print(stdout, strlen(labels[kind]), text);
 	fflush(stdout);
 	printed[kind]++;
 }

@@ -5,6 +5,7 @@
 #include "common/util/escape.h"
 #include "common/util/message.h"
 #include "common/rows/row-table.h"
+#include "common/util/terminal.h"
 #include "peemu/loop/totals.h"
 
 #define INEXACT_NOTE "the driver loses counts at each read"
@@ -227,7 +228,6 @@ static void print_span(FILE *out, const struct totals *totals)
 		seconds, totals->samples, totals->missed, totals->lost);
 	if (totals->gaps)
 		fprintf(out, ", %" PRIu64 " after a gap", totals->gaps);
-	putc('\n', out);
 }
 
 static void print_lines(struct table *table, const struct total_lines *lines,
@@ -254,16 +254,22 @@ void totals_print_with(FILE *out, const struct device *device,
 	struct table table = {
 		.ops = &table_text,
 		.out = out,
+		.as_given = true,
 		.columns = columns + !options->per_cpu,
 		.nr_columns = ARRAY_SIZE(columns) - !options->per_cpu,
 	};
+	struct sentence sentence;
 	struct total_lines lines;
 	unsigned int cpu;
+	FILE *heading;
 
 	rows_totals(rows, ROW_ALL_CPUS, &lines.totals);
-	fputs("\nTotals for ", out);
-	totals_print_scope(out, device, options);
-	print_span(out, &lines.totals);
+	putc('\n', out);
+	heading = sentence_begin(&sentence, out);
+	fputs("Totals for ", heading);
+	totals_print_scope(heading, device, options);
+	print_span(heading, &lines.totals);
+	sentence_end(&sentence, 0);
 	if (!lines.totals.samples)
 		return;
 	table_begin(&table);

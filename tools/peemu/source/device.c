@@ -11,6 +11,7 @@
 #include <peemu/event-list.h>
 #include <peemu/reasons.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
 #include "peemu/source/device.h"
@@ -121,6 +122,7 @@ bool device_report_misspelt(const char *prefix, const char *events)
 	struct peemu_event list[PEEMU_MAX_VALUES - 1];
 	const struct peemu_pmu_id any_core = {};
 	struct peemu_event_error err;
+	const char *meant;
 	int len;
 
 	if (peemu_event_list_parse(&any_core, events, list, ARRAY_SIZE(list),
@@ -130,8 +132,10 @@ bool device_report_misspelt(const char *prefix, const char *events)
 	    peemu_word_is(err.word, err.len, "off"))
 		return false;
 	len = MIN(err.len, PEEMU_NAME_LEN);
-	msg_error("%sno event is named %.*s; did you mean %s?", prefix, len,
-		  err.word, peemu_event_nearest_n(err.word, len));
+	meant = peemu_event_nearest_n(err.word, len);
+	msg_error("%sno event is named %.*s%s", prefix, len, err.word,
+		  meant ? did_you_mean(meant) :
+			  "; 'peemu list' shows them all");
 	return true;
 }
 

@@ -8,14 +8,23 @@
 int format_write_view(struct view_input *input, const struct view *view,
 		      const struct table_ops *ops, FILE *out)
 {
-	struct table table = { .ops = ops, .out = out, .name = view->name };
+	struct table table = { .ops = ops,
+			       .out = out,
+			       .name = view->name,
+			       .wanted = input->report->options->columns };
 
 	return view->run(input, &table);
 }
 
+/* With --columns the summary is one table, as in CSV. */
+static bool is_summary_page(const struct report_options *options)
+{
+	return options->view == &view_summary && !options->columns;
+}
+
 static int write_text(struct report *report, struct outfile *output)
 {
-	if (report->options->view == &view_summary)
+	if (is_summary_page(report->options))
 		return summary_write_text(report, output->file);
 	return format_write_view(&(struct view_input){ .report = report },
 				 report->options->view, &table_text,
@@ -33,7 +42,7 @@ static int write_json(struct report *report, struct outfile *output)
 {
 	int ret;
 
-	if (report->options->view == &view_summary)
+	if (is_summary_page(report->options))
 		return summary_write_json(report, output->file);
 	ret = format_write_view(&(struct view_input){ .report = report },
 				report->options->view, &table_json,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "report/format/weight.h"
 #include "report/view/columns.h"
@@ -49,13 +50,13 @@ void warn_of_no_callers(struct report *report)
 static int refuse(const char *name, const struct weight *weights,
 		  unsigned int nr)
 {
-	char list[MAX_WEIGHTS * (REC_NAME_LEN + 2)] = "", *to = list;
+	struct choices choices;
 
+	choices_init(&choices, name);
 	for (unsigned int i = 0; i < nr; i++)
-		to += sprintf(to, "%s%.*s", i ? ", " : "", REC_NAME_LEN - 1,
-			      weights[i].name);
-	msg_usage("--weight %s: this recording's functions have %s", name,
-		  list);
+		choices_add(&choices, weights[i].name);
+	msg_usage("--weight %s: this recording's functions have %s%s", name,
+		  choices.list, did_you_mean(choices.guess.best));
 	return VIEW_USAGE;
 }
 

@@ -8,6 +8,7 @@
 #include <peemu/parse.h>
 
 #include "common/output/outfile.h"
+#include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/options.h"
 #include "report/import/command.h"
@@ -34,7 +35,10 @@ static const char usage[] =
 	"elemlog:\n"
 	"      --records N        read N records, as log_idx gives\n"
 	"      --divisor N        stamps to a cycle (default: 2 for core code 3, else 1)\n"
-	"      --overhead E,X     the hooks' entry and exit offsets, not the log's\n";
+	"      --overhead E,X     the hooks' entry and exit offsets, not the log's\n"
+	"\nExamples:\n"
+	"  peemu import log.dat --elf firmware.elf -o firmware.rec\n"
+	"  peemu import snapshot --source 0x10 --symbols System.map -o cpu0.rec\n";
 
 struct importer {
 	const char *name;
@@ -105,16 +109,20 @@ static int parse_number(const char *option, const char *text, uint64_t least,
 
 static int parse_type(struct import_request *request, const char *name)
 {
+	struct peemu_guess guess;
+
 	if (!strcasecmp(name, "ds-5"))
 		name = "ds5";
+	peemu_guess_init(&guess, name, PEEMU_WHOLE);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (!strcasecmp(name, kinds[i].name)) {
 			request->kind = &kinds[i];
 			return 0;
 		}
+		peemu_guess_try(&guess, kinds[i].name);
 	}
-	return msg_usage("--type '%s': expected elemlog, coresight, ds5 or pctrace",
-			 name);
+	return msg_usage("--type '%s': expected elemlog, coresight, ds5 or pctrace%s",
+			 name, did_you_mean(guess.best));
 }
 
 static int parse_overhead(struct import *im, const char *arg)

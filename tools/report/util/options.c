@@ -25,6 +25,9 @@ int options_take(struct report_options *options, int option, const char *text)
 	case OPTION_FORMAT:
 		options->format = text;
 		return 0;
+	case OPTION_COLUMNS:
+		options->columns = text;
+		return 0;
 	case OPTION_FROM:
 		options->from = text;
 		return 0;

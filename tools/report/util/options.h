@@ -17,6 +17,7 @@ struct report_options {
 	const char *output, *format;
 	const char *from, *to;
 	const char *sort;
+	const char *columns;
 	const char *histogram;
 	const char *function;
 	const char *weight;
@@ -45,6 +46,7 @@ enum {
 	OPTION_SYSROOT,
 	OPTION_FILTER,
 	OPTION_TOP,
+	OPTION_COLUMNS,
 	OPTION_PROFILE,
 	OPTION_OWN,
 };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
-#include <strings.h>
 
-#include "common/util/message.h"
 #include "report/util/order.h"
 #include "report/view/listing.h"
 
@@ -37,56 +35,27 @@ static int by_column(const void *left, const void *right, void *context)
 	return order ?: sign * compare(a, b);
 }
 
-static int find_column(const struct listing *listing, const char *name)
-{
-	for (unsigned int i = 0; i < listing->nr_columns; i++)
-		if (!strcasecmp(listing->columns[i].name, name))
-			return i;
-	/* "self" is the first self_ column, and "cycles" is self_cycles. */
-	for (unsigned int i = 0; i < listing->nr_columns; i++) {
-		const char *have = listing->columns[i].name;
-		const char *bar = strchr(have, '_');
-
-		if (bar && (!strcasecmp(bar + 1, name) ||
-			    (!strncasecmp(have, name, bar - have) &&
-			     strlen(name) == (size_t)(bar - have))))
-			return i;
-	}
-	return -1;
-}
-
-static void refuse_sort(const struct listing *listing, const char *name)
-{
-	const char *names = "";
-	struct obstack pool;
-
-	pool_init(&pool);
-	for (unsigned int i = 0; i < listing->nr_columns; i++)
-		names = pool_printf(&pool, "%s %s", names,
-				    listing->columns[i].name);
-	msg_usage("--sort '%s' is no column of this view, which has:%s", name,
-		  names);
-	pool_free(&pool);
-}
-
 int listing_begin(struct listing *listing, const struct report_options *options,
 		  const char *order, struct table *table)
 {
-	listing->sort = options->sort ? find_column(listing, options->sort) :
-					-1;
+	table->columns = listing->columns;
+	table->nr_columns = listing->nr_columns;
+	listing->sort = options->sort ?
+				table_find_column(table, options->sort) :
+				-1;
 	/* In a file of many views, those without the column ignore --sort. */
 	if (listing->sort < 0 && options->sort && options->view) {
-		refuse_sort(listing, options->sort);
+		table_refuse_column(table, "--sort", options->sort);
 		free(listing->columns);
 		return VIEW_USAGE;
 	}
 	if (listing->sort < 0 && order)
-		listing->sort = find_column(listing, order);
+		listing->sort = table_find_column(table, order);
+	if (listing->sort >= 0)
+		table->sorted_by = listing->columns[listing->sort].name;
 	listing->reverse = options->reverse;
 	listing->top = options->top ?: UINT64_MAX;
 	listing->table = table;
-	table->columns = listing->columns;
-	table->nr_columns = listing->nr_columns;
 	table_begin(table);
 	return 0;
 }

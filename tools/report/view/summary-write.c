@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/table/conventions.h"
 #include "common/util/escape.h"
+#include "common/util/terminal.h"
 #include "report/reader/trigger.h"
 #include "report/view/summary.h"
 
@@ -150,15 +152,21 @@ static int put_lines(const struct block *block, const struct table_ops *ops,
 	return table_end(&table);
 }
 
+static struct cell trim_zeros(struct cell cell)
+{
+	while (cell.type == CELL_FIXED && cell.decimals && !(cell.fixed % 10)) {
+		cell.fixed /= 10;
+		cell.decimals--;
+	}
+	return cell;
+}
+
 /* Writes a number with no zeros at its end, and anything else as JSON or text. */
 static void put_value(FILE *out, struct cell cell, bool json)
 {
 	char text[NUMBER_LEN];
 
-	while (cell.type == CELL_FIXED && cell.decimals && !(cell.fixed % 10)) {
-		cell.fixed /= 10;
-		cell.decimals--;
-	}
+	cell = trim_zeros(cell);
 	if (cell.type == CELL_ABSENT)
 		fputs(json ? "null" : "n/a", out);
 	else if (cell.type != CELL_TEXT)
@@ -167,6 +175,43 @@ static void put_value(FILE *out, struct cell cell, bool json)
 		escape_json(out, cell.text);
 	else
 		escape_terminal(out, cell.text);
+}
+
+/* As put_value(), with its "~". A terminal gets separators, and fewer decimals. */
+static void put_text_value(FILE *to, FILE *out, struct cell cell,
+			   enum column_kind kind)
+{
+	char text[READABLE_LEN];
+
+	cell = trim_zeros(cell);
+	if (cell.type != CELL_TEXT && terminal_width(out)) {
+		fwrite(text, put_readable(text, &cell, kind, false) - text, 1,
+		       to);
+		return;
+	}
+	if (cell.estimate)
+		fputc('~', to);
+	put_value(to, cell, false);
+}
+
+static void put_phase_heading(const struct writer *w, const struct block *block)
+{
+	struct sentence sentence;
+	FILE *line;
+
+	fputc('\n', w->out);
+	line = sentence_begin(&sentence, w->out);
+	fputs("Phase ", line);
+	escape_terminal(line, block->phase);
+	fputs(": from ", line);
+	put_text_value(line, w->out, time_cell(w->report, block->start),
+		       KIND_INSTANT);
+	fputs(" for ", line);
+	put_text_value(line, w->out,
+		       duration_cell(w->report, block->start, block->end),
+		       KIND_INSTANT);
+	fprintf(line, " %s", time_unit(w->report));
+	sentence_end(&sentence, 0);
 }
 
 static int put_text_command(const struct writer *w, const struct block *board)
@@ -238,15 +283,7 @@ static int put_text_block(void *context, const struct block *block)
 	unsigned int nr_columns = LINE_UNIT;
 
 	if (block->phase) {
-		fputs("\nPhase ", w->out);
-		escape_terminal(w->out, block->phase);
-		fputs(": from ", w->out);
-		put_value(w->out, time_cell(w->report, block->start), false);
-		fputs(" for ", w->out);
-		put_value(w->out,
-			  duration_cell(w->report, block->start, block->end),
-			  false);
-		fprintf(w->out, " %s\n", time_unit(w->report));
+		put_phase_heading(w, block);
 	} else if (block->cpu != ROW_ALL_CPUS) {
 		fprintf(w->out, "\nCPU %d\n", block->cpu);
 	} else if (block->nr_lines) {
@@ -324,23 +361,27 @@ static int put_view(struct report *report, const struct view *view,
 static int put_text_trigger(struct report *report,
 			    const struct summary *summary, FILE *out)
 {
+	struct sentence sentence;
 	struct trigger trigger;
 	int ret = report_trigger(report, true, &trigger);
+	FILE *line;
 
 	if (ret || !trigger.function || !summary->trigger.flags)
 		return ret;
-	fputs("The trigger ", out);
-	escape_terminal(out, report->info.trigger);
-	fputs(" fired at ", out);
-	put_value(out, time_cell(report, trigger.time), false);
-	fprintf(out, " s on CPU %u in ", trigger.cpu);
-	escape_terminal(out, trigger.interrupt ? "an interrupt" :
-						 summary->trigger.comm);
+	line = sentence_begin(&sentence, out);
+	fputs("The trigger ", line);
+	escape_terminal(line, report->info.trigger);
+	fputs(" fired at ", line);
+	put_value(line, time_cell(report, trigger.time), false);
+	fprintf(line, " s on CPU %u in ", trigger.cpu);
+	escape_terminal(line, trigger.interrupt ? "an interrupt" :
+						  summary->trigger.comm);
 	if (!trigger.interrupt)
-		fprintf(out, "[%" PRIu32 "]", summary->trigger.pid);
-	fputs(", in ", out);
-	escape_terminal(out, trigger.function->name);
-	fputs(":\n", out);
+		fprintf(line, "[%" PRIu32 "]", summary->trigger.pid);
+	fputs(", in ", line);
+	escape_terminal(line, trigger.function->name);
+	fputc(':', line);
+	sentence_end(&sentence, 0);
 	ret = put_view(report, &view_trigger, &table_text, out);
 	fputc('\n', out);
 	return ret;
@@ -365,29 +406,44 @@ static const struct summary *start_summary(struct report *report)
 	return summary_make(report);
 }
 
+/* A fact's name keeps its unit, so its value does too. */
+static enum column_kind fact_kind(const char *name)
+{
+	if (strstr(name, "pid"))
+		return KIND_ID;
+	return unit_kind(name) == KIND_INSTANT ? KIND_INSTANT : KIND_NUMBER;
+}
+
 static int put_text_facts(struct report *report, const struct summary *summary,
 			  FILE *out)
 {
 	size_t nr, width = 0;
 	struct fact *facts = summary_facts(report, summary, &nr);
+	struct sentence sentence;
+	const char *space = "";
+	FILE *line;
 
 	if (!facts)
 		return -ECANCELED;
 	for (size_t i = 0; i < nr; i++)
 		width = MAX(width, escape_terminal(NULL, facts[i].name));
 	for (size_t i = 0; i < nr; i++) {
-		const struct cell *value = &facts[i].value;
 		int gap = width + 2 - escape_terminal(out, facts[i].name);
 
-		fprintf(out, "%*s%s", gap, "", value->estimate ? "~" : "");
-		put_value(out, *value, false);
-		fputc('\n', out);
+		fprintf(out, "%*s", gap, "");
+		put_text_value(sentence_begin(&sentence, out), out,
+			       facts[i].value, fact_kind(facts[i].name));
+		sentence_end(&sentence, width + 2);
 	}
-	fprintf(out, "%-*s", (int)width + 1, "views");
-	for (const struct view *const *view = views; *view; view++)
-		if ((*view)->applies(report))
-			fprintf(out, " %s", (*view)->name);
-	fputc('\n', out);
+	fprintf(out, "%-*s", (int)width + 2, "views");
+	line = sentence_begin(&sentence, out);
+	for (const struct view *const *view = views; *view; view++) {
+		if (!(*view)->applies(report))
+			continue;
+		fprintf(line, "%s%s", space, (*view)->name);
+		space = " ";
+	}
+	sentence_end(&sentence, width + 2);
 	free(facts);
 	return 0;
 }

@@ -40,7 +40,7 @@ struct view {
 };
 
 /* An option does not fit the recording: exit with EXIT_USAGE. */
-#define VIEW_USAGE (-EDOM)
+#define VIEW_USAGE TABLE_USAGE
 
 #define VIEW_SORT 0x01 /* --sort and --reverse */
 #define VIEW_TOP 0x02
