@@ -149,7 +149,7 @@ def test_bad_usage():
                          ("percentage", old, old, "--fail=a.ns:1"),
                          ("percentage", old, old, "--fail=a.ns:1,5%"),
                          ("'decod'", old, old, "--fail=decod.ns:1%"),
-                         ("table, csv or json", old, old, "-o", "out.svg"),
+                         ("table, csv, json, markdown, junit", old, old, "-o", "out.svg"),
                          ("overwrite", old, old, "-o", old)):
         refused(2, words, "diff", *args)
 

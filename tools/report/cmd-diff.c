@@ -5,15 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/output/outfile.h"
 #include "common/util/message.h"
 #include "common/util/options.h"
 #include "report/commands.h"
-#include "report/diff/diff.h"
-#include "report/format/formats.h"
+#include "report/diff/output.h"
 
 #define EXIT_UNDECIDED 3
-/* A text table is for reading, so it stops after this many functions. */
-#define TEXT_TOP 20
 
 #define OPTION_FAIL OPTION_OWN
 
@@ -45,7 +43,7 @@ static const char usage[] =
 	"                        one limits a fall. May be repeated. A total is the\n"
 	"                        command's own; board.METRIC is the whole board's.\n"
 	"                        decode.instructions_per_call limits a call's cost.\n"
-	"      --format FORMAT   table, csv or json\n"
+	"      --format FORMAT   table, csv, json, markdown (.md) or junit (.xml)\n"
 	"  -o, --output OUT      write to OUT, whose ending chooses the format\n"
 	"      --from PLACE, --to PLACE, --sysroot DIR, --filter TEXT,\n"
 	"      --profile KIND, -a\n"
@@ -68,7 +66,7 @@ struct diff_request {
 	size_t nr_paths, nr_old;
 	struct gate *gates;
 	size_t nr_gates;
-	const struct format *format;
+	const struct diff_format *format;
 };
 
 static int take_option(void *context, int option, const char *arg)
@@ -117,11 +115,8 @@ static int parse(struct diff_request *r, int argc, char **argv)
 	if (!r->nr_old)
 		return msg_usage("which of the %zu recordings are old? Put -- between the old and the new",
 				 r->nr_paths);
-	r->format = format_choose(r->options.format, r->options.output);
-	if (!r->format || !r->format->table)
-		return msg_usage("'%s': a comparison is written with --format table, csv or json",
-				 r->options.format ?: r->options.output);
-	return 0;
+	r->format = diff_format_choose(&r->options);
+	return r->format ? 0 : EXIT_USAGE;
 }
 
 /* FILE.old is an earlier run, which peemu record has put aside. */
@@ -187,27 +182,8 @@ static int add_path(struct diff_request *r, struct diff *diff, enum side side,
 	return ret;
 }
 
-static int write_table(const struct diff_request *r, const struct diff *diff)
-{
-	struct table table = { .ops = r->format->table,
-			       .name = "diff",
-			       .wanted = r->options.columns };
-	uint64_t top = table.ops == &table_text ? TEXT_TOP : UINT64_MAX;
-	struct outfile output;
-	int ret = outfile_open(&output, r->options.output, 0);
-
-	if (ret)
-		return ret;
-	table.out = output.file;
-	ret = diff_write(diff, r->options.top ?: top, &table);
-	if (!ret && table.ops == &table_json)
-		fputc('\n', output.file);
-	return outfile_close(&output, ret);
-}
-
 static int run(struct diff_request *r, struct diff *diff)
 {
-	enum verdict worst = VERDICT_NONE;
 	int ret = 0;
 
 	for (size_t i = 0; i < r->nr_gates; i++)
@@ -218,15 +194,15 @@ static int run(struct diff_request *r, struct diff *diff)
 		return ret;
 	diff_finish(diff);
 	for (size_t i = 0; !ret && i < r->nr_gates; i++)
-		ret = gate_judge(&r->gates[i], diff, &worst);
-	ret = ret ?: write_table(r, diff);
+		ret = gate_judge(&r->gates[i], diff);
+	verdict_sort(diff);
+	ret = ret ?: diff_output(diff, r->format);
 	if (ret)
 		return ret;
-	for (size_t i = 0; i < r->nr_gates; i++)
-		gate_explain(&r->gates[i], diff);
-	if (worst >= VERDICT_REGRESSION)
+	if (verdict_fails(verdict_worst(diff)))
 		return EXIT_FAILURE;
-	return worst > VERDICT_PASS ? EXIT_UNDECIDED : EXIT_SUCCESS;
+	return verdict_is_undecided(verdict_worst(diff)) ? EXIT_UNDECIDED :
+							   EXIT_SUCCESS;
 }
 
 int cmd_diff(int argc, char **argv)

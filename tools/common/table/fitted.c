@@ -11,8 +11,6 @@
 #define MAX_FOOTNOTES 99
 /* With this much room a note is wrapped in its column, and is no footnote. */
 #define WRAP_ROOM 28
-/* An escaped byte becomes \xNN. */
-#define ESCAPED_SIZE(len) (4 * (len) + 1)
 
 struct fitted {
 	struct table *table;

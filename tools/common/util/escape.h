@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* Room for @len bytes of text once they are escaped, and a NUL. */
+#define ESCAPED_SIZE(len) (4 * (len) + 1)
+
 /*
  * Writes control characters and invalid bytes as \xNN. Returns the columns that
  * the text fills on a terminal; with a NULL @out it only counts them.

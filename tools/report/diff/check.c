@@ -7,6 +7,25 @@
 #include "report/view/columns.h"
 #include "report/view/summary.h"
 
+/* A warning is kept, so that a file for a CI server has it too. */
+static void warn(struct diff *diff, const char *text)
+{
+	array_add(diff->checks.warnings, diff->checks.nr_warnings, text);
+	msg_warn("%s", text);
+}
+
+static void set_not_comparable(struct checks *checks, const char *why)
+{
+	checks->why_not = checks->why_not ?: why;
+	checks->comparable = false;
+}
+
+static void refuse_runs(struct diff *diff, const char *why)
+{
+	warn(diff, pool_printf(&diff->pool, "not comparable: %s", why));
+	set_not_comparable(&diff->checks, why);
+}
+
 static void check_trait(struct diff *diff, const struct report *report,
 			struct trait *trait, const char *what,
 			const char *value)
@@ -18,9 +37,10 @@ static void check_trait(struct diff *diff, const struct report *report,
 		*trait = (struct trait){ value, diff_text(diff, report->path) };
 	if (trait->value == value)
 		return;
-	msg_warn("not comparable: the %s is %s in %s, but %s in %s", what,
-		 trait->value, trait->path, value, report->path);
-	diff->checks.comparable = false;
+	refuse_runs(diff,
+		    pool_printf(&diff->pool, "the %s is %s in %s, but %s in %s",
+				what, trait->value, trait->path, value,
+				report->path));
 }
 
 static const char *core_names(struct report *report)
@@ -105,9 +125,10 @@ static void add_failed_run(struct diff *diff, const struct report *report,
 		.next = diff->checks.failed_runs,
 	};
 	diff->checks.failed_runs = run;
-	diff->checks.comparable = false;
+	set_not_comparable(&diff->checks, pool_printf(&diff->pool, "%s: %s",
+						      run->path, run->why));
 	if (side == NEW && report->outcome.ending == ENDING_FAILURE)
-		diff->checks.new_failed = true;
+		diff->checks.new_failed = run;
 }
 
 static void check_ending(struct diff *diff, const struct report *report,
@@ -126,8 +147,10 @@ static void check_ending(struct diff *diff, const struct report *report,
 	checks->time_limit |= report->outcome.ending == ENDING_TIME_LIMIT;
 	if (report->outcome.ending || !has_command(report))
 		return;
-	msg_warn("%s does not say whether its command succeeded; record it again to be sure",
-		 report->path);
+	warn(diff,
+	     pool_printf(&diff->pool,
+			 "%s does not say whether its command succeeded; record it again to be sure",
+			 report->path));
 	if (profile->open_at_end)
 		checks->may_have_crashed[side] = diff_text(diff, report->path);
 }
@@ -138,12 +161,13 @@ void check_run(struct diff *diff, struct report *report,
 	const char *fault = find_fault(report, summary);
 
 	for (size_t i = 0; i < report->nr_warnings; i++)
-		msg_warn("%s: %s", report->path, report->warnings[i].text);
+		warn(diff, pool_printf(&diff->pool, "%s: %s", report->path,
+				       report->warnings[i].text));
 	if (outcome_failed(&report->outcome)) {
 		add_failed_run(diff, report, side);
 	} else if (fault) {
-		msg_warn("not comparable: %s: %s", report->path, fault);
-		diff->checks.comparable = false;
+		refuse_runs(diff, pool_printf(&diff->pool, "%s: %s",
+					      report->path, fault));
 	} else {
 		check_ending(diff, report, side);
 	}
@@ -165,7 +189,8 @@ void check_all_runs(struct diff *diff)
 
 	if (!path || !(checks->endings_differ || (new && checks->calls_differ)))
 		return;
-	msg_warn("not comparable: the command of %s may have crashed: it ended inside a call, and not as the other runs did",
-		 path);
-	checks->comparable = false;
+	refuse_runs(diff,
+		    pool_printf(&diff->pool,
+				"the command of %s may have crashed: it ended inside a call, and not as the other runs did",
+				path));
 }

@@ -32,6 +32,8 @@ void diff_init(struct diff *diff, const struct report_options *options)
 void diff_free(struct diff *diff)
 {
 	free(diff->subjects);
+	free(diff->judgements);
+	free(diff->checks.warnings);
 	map_free(&diff->texts);
 	map_free(&diff->names);
 	pool_free(&diff->pool);

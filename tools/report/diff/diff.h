@@ -2,8 +2,9 @@
 /*
  * Compares an old and a new set of recordings. diff.c opens each in turn, and
  * keeps only its figures. check.c finds out whether the runs can be compared,
- * gate.c applies --fail, and table.c writes the result. interval.c gives the
- * confidence intervals.
+ * gate.c applies --fail, and verdict.c words what it found. interval.c gives the
+ * confidence intervals. table.c makes the rows, which output.c, markdown.c and
+ * junit.c write with the verdicts.
  */
 #ifndef REPORT_DIFF_H
 #define REPORT_DIFF_H
@@ -80,8 +81,11 @@ struct failed_run {
 struct checks {
 	struct trait core, machine, clock, mode, limit;
 	struct failed_run *failed_runs;
+	const struct failed_run *new_failed; /* one of them, or NULL */
+	const char **warnings;
+	size_t nr_warnings;
+	const char *why_not; /* the first reason why the runs do not compare */
 	bool comparable;
-	bool new_failed;
 	bool time_limit; /* --duration ended the commands */
 	bool times_unsure; /* context switches were lost */
 	unsigned int nr_runs, nr_outcomes;
@@ -98,6 +102,8 @@ struct diff {
 	struct subject **subjects;
 	size_t nr_subjects;
 	struct checks checks;
+	struct judgement **judgements; /* see verdict.h */
+	size_t nr_judgements;
 	bool per_call; /* set by the caller: gather the costs per call too */
 	/* The first run that lacks the command's exact counts, and why. */
 	const char *no_command, *why_no_command;
@@ -151,16 +157,14 @@ static inline const char *diff_text(struct diff *diff, const char *text)
 	return map_intern(&diff->texts, &diff->pool, text);
 }
 
-/* These say on standard error what they find. */
+/* These keep what they find in @diff->checks, and say it on standard error. */
 void check_run(struct diff *diff, struct report *report,
 	       const struct summary *summary, enum side side);
 void check_all_runs(struct diff *diff);
 
 /* These return 0, or EXIT_USAGE after a message. */
 int gate_parse(struct gate *gate, struct obstack *pool, const char *text);
-/* Gives a verdict to each figure that @gate names, and raises @worst to it. */
-int gate_judge(const struct gate *gate, struct diff *diff, enum verdict *worst);
-/* Says on standard error whose totals @gate compared, and why it did not pass. */
-void gate_explain(const struct gate *gate, struct diff *diff);
+/* Adds a judgement for each figure that @gate names, or one if there is none. */
+int gate_judge(const struct gate *gate, struct diff *diff);
 
 #endif /* REPORT_DIFF_H */

@@ -5,8 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/util/choices.h"
 #include "common/util/message.h"
-#include "report/diff/diff.h"
+#include "report/diff/verdict.h"
 
 static char *trim(char *text)
 {
@@ -148,7 +149,7 @@ static const char *obstacle(const struct gate *gate, const struct diff *diff,
 	    diff->nr_sampled != diff->runs[OLD] + diff->runs[NEW])
 		return "some runs have no samples of the board";
 	if (!diff->checks.comparable)
-		return "see the warnings above";
+		return diff->checks.why_not;
 	if (subject->runs[OLD] != diff->runs[OLD] ||
 	    subject->runs[NEW] != diff->runs[NEW])
 		return "some runs do not have it";
@@ -182,56 +183,6 @@ static enum verdict judge(const struct gate *gate, const struct diff *diff,
 	return worse + margin <= allowed ? VERDICT_PASS : VERDICT_NOISY;
 }
 
-static void raise_verdict(enum verdict *verdict, enum verdict to)
-{
-	if (to > *verdict)
-		*verdict = to;
-}
-
-int gate_judge(const struct gate *gate, struct diff *diff, enum verdict *worst)
-{
-	const struct subject *named = NULL;
-	const char *metrics = "";
-	bool found = false;
-
-	for (size_t i = 0; i < diff->nr_subjects; i++) {
-		struct subject *subject = diff->subjects[i];
-
-		if (!names_subject(gate, diff, subject))
-			continue;
-		named = subject;
-		for (struct figure *f = subject->figures; f; f = f->next) {
-			if (!names_figure(gate, diff, subject, f))
-				continue;
-			found = true;
-			subject->gated = true;
-			raise_verdict(&f->verdict,
-				      judge(gate, diff, subject, f));
-			raise_verdict(worst, f->verdict);
-		}
-	}
-	/* A failed run may lack the name. That is not the user's mistake. */
-	if (diff->checks.new_failed)
-		raise_verdict(worst, VERDICT_FAILED);
-	if (found || diff->checks.new_failed)
-		return 0;
-	if (!named && !strcasecmp(gate->name, subject_kinds[SUBJECT_COMMAND])) {
-		msg_error("--fail '%s': no recording has the command's own counts; record it again",
-			  gate->text);
-		raise_verdict(worst, VERDICT_NOT_COMPARABLE);
-		return 0;
-	}
-	if (!named)
-		return msg_usage("--fail '%s': no recording has a region or a named function '%s'",
-				 gate->text, gate->name);
-	for (const struct figure *f = named->figures; f; f = f->next)
-		metrics = pool_printf(&diff->pool, "%s %s", metrics, f->metric);
-	msg_error("--fail '%s': no recording counted '%s' there, only:%s",
-		  gate->text, gate->metric, metrics);
-	raise_verdict(worst, VERDICT_NOT_COMPARABLE);
-	return 0;
-}
-
 static const char *remedy_for_noise(const struct figure *f)
 {
 	if (cut_error(f) > figure_noise(f))
@@ -239,34 +190,6 @@ static const char *remedy_for_noise(const struct figure *f)
 	if (sampling_noise(f) == figure_noise(f))
 		return "it has too few samples, so record more runs, or with a shorter -I";
 	return "record more runs";
-}
-
-static void explain(const struct gate *gate, const struct diff *diff,
-		    const struct subject *subject, const struct figure *f)
-{
-	const struct spread *old = &f->runs[OLD], *new = &f->runs[NEW];
-	const char *kind = subject_kinds[subject->kind];
-	double change = 100 * (new->mean - old->mean) / old->mean;
-
-	switch (judge(gate, diff, subject, f)) {
-	case VERDICT_REGRESSION:
-		msg_error("regression: %s of %s %s went from %.15g to %.15g (%+.2f%%), past the limit of %+g%%",
-			  f->metric, kind, subject->name, old->mean, new->mean,
-			  change, gate->limit);
-		break;
-	case VERDICT_NOISY:
-		msg_error("too noisy: %s of %s %s changed by %+.2f%%, give or take %.2f, which may be either side of %+g%%; %s",
-			  f->metric, kind, subject->name, change,
-			  100 * (figure_noise(f) + cut_error(f)) / old->mean,
-			  gate->limit, remedy_for_noise(f));
-		break;
-	case VERDICT_NOT_COMPARABLE:
-		msg_error("not comparable: %s of %s %s: %s", f->metric, kind,
-			  subject->name, obstacle(gate, diff, subject, f));
-		break;
-	default:
-		break;
-	}
 }
 
 /* A limit with no name may be on either of two totals, so say which. */
@@ -287,21 +210,101 @@ static void say_whose(const struct gate *gate, const struct diff *diff,
 			 gate->text, f->metric);
 }
 
-void gate_explain(const struct gate *gate, struct diff *diff)
+static void judge_figure(const struct gate *gate, struct diff *diff,
+			 struct subject *subject, struct figure *f)
 {
-	if (diff->checks.new_failed)
-		msg_error("--fail '%s' does not pass, since the command of a new run failed",
-			  gate->text);
+	enum verdict verdict = judge(gate, diff, subject, f);
+	const char *why = obstacle(gate, diff, subject, f);
+	struct judgement *j;
+
+	subject->gated = true;
+	f->verdict = MAX(f->verdict, verdict);
+	say_whose(gate, diff, subject, f);
+	if (verdict == VERDICT_FAILED)
+		return;
+	j = verdict_add(diff, gate, verdict, subject, f);
+	if (!why) {
+		verdict_say_change(diff, j, figure_noise(f) + cut_error(f));
+		if (verdict == VERDICT_NOISY)
+			verdict_say(diff, j, "; %s", remedy_for_noise(f));
+	} else if (why == diff->checks.why_not) {
+		verdict_say(diff, j, " cannot be judged: ");
+		verdict_quote(j, why);
+	} else {
+		verdict_say(diff, j, " cannot be judged: %s", why);
+	}
+}
+
+static void judge_failed_run(const struct gate *gate, struct diff *diff)
+{
+	struct judgement *j = verdict_add(diff, gate, VERDICT_FAILED, NULL,
+					  NULL);
+	const struct failed_run *run = diff->checks.new_failed;
+
+	verdict_say(diff, j, " does not pass, since a new run failed: in ");
+	verdict_quote(j, run->path);
+	verdict_say(diff, j, ", %s", run->why);
+}
+
+/* @named is the subject that lacks the metric, or NULL if the command has none. */
+static void judge_missing(const struct gate *gate, struct diff *diff,
+			  const struct subject *named)
+{
+	struct judgement *j = verdict_add(diff, gate, VERDICT_NOT_COMPARABLE,
+					  NULL, NULL);
+	const char *metrics = "";
+
+	if (!named) {
+		verdict_say(diff, j,
+			    " cannot be judged: no recording has the command's own counts; record it again");
+		return;
+	}
+	for (const struct figure *f = named->figures; f; f = f->next)
+		metrics = pool_printf(&diff->pool, "%s%s%s", metrics,
+				      *metrics ? ", " : "", f->metric);
+	verdict_say(diff, j, " cannot be judged: no recording counted ");
+	verdict_quote(j, gate->metric);
+	verdict_say(diff, j, " there, only ");
+	verdict_quote(j, metrics);
+}
+
+static int refuse_name(const struct gate *gate, const struct diff *diff)
+{
+	struct peemu_guess guess;
+
+	peemu_guess_init(&guess, gate->name, PEEMU_WHOLE);
+	for (size_t i = 0; i < diff->nr_subjects; i++)
+		if (diff->subjects[i]->kind >= SUBJECT_REGION)
+			peemu_guess_try(&guess, diff->subjects[i]->name);
+	return msg_usage("--fail '%s': no recording has a region or a named function '%s'%s",
+			 gate->text, gate->name, did_you_mean(guess.best));
+}
+
+int gate_judge(const struct gate *gate, struct diff *diff)
+{
+	const struct subject *named = NULL;
+	bool found = false;
+
 	for (size_t i = 0; i < diff->nr_subjects; i++) {
-		const struct subject *subject = diff->subjects[i];
+		struct subject *subject = diff->subjects[i];
 
 		if (!names_subject(gate, diff, subject))
 			continue;
+		named = subject;
 		for (struct figure *f = subject->figures; f; f = f->next) {
 			if (!names_figure(gate, diff, subject, f))
 				continue;
-			say_whose(gate, diff, subject, f);
-			explain(gate, diff, subject, f);
+			found = true;
+			judge_figure(gate, diff, subject, f);
 		}
 	}
+	/* A failed run may lack the name. That is not the user's mistake. */
+	if (diff->checks.new_failed)
+		judge_failed_run(gate, diff);
+	else if (!named &&
+		 strcasecmp(gate->name, subject_kinds[SUBJECT_COMMAND]))
+		return refuse_name(gate, diff);
+	else if (!found)
+		judge_missing(gate, diff, named);
+	return 0;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/util/message.h"
-#include "report/diff/diff.h"
+#include "report/diff/verdict.h"
 
 static const struct column columns[] = {
 	{ "kind", true, 0 },
@@ -51,20 +51,10 @@ static struct cell percent_cell(const struct figure *figure, double change)
 static const char *note(const struct diff *diff, const struct figure *figure,
 			double change, double margin)
 {
-	switch (figure->verdict) {
-	case VERDICT_PASS:
-		return "pass";
-	case VERDICT_NOISY:
-		return "too noisy";
-	case VERDICT_REGRESSION:
-		return "regression";
-	case VERDICT_FAILED:
-		return "failed";
-	case VERDICT_NOT_COMPARABLE:
-		return figure->fault ?: "not comparable";
-	default:
-		break;
-	}
+	if (figure->verdict && figure->verdict != VERDICT_NOT_COMPARABLE)
+		return verdict_word(figure->verdict, false);
+	if (figure->verdict)
+		return figure->fault ?: verdict_word(figure->verdict, false);
 	if (figure->fault)
 		return figure->fault;
 	if (!diff->checks.comparable)
@@ -133,6 +123,8 @@ int diff_write(const struct diff *diff, uint64_t top, struct table *table)
 
 	memcpy(all, columns, sizeof(columns));
 	all[nr - 1] = columns[MAX_COLUMNS - 1];
+	table->name = "diff";
+	table->wanted = diff->options->columns;
 	table->columns = all;
 	table->nr_columns = nr;
 	table_begin(table);

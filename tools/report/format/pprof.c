@@ -508,7 +508,7 @@ static int pprof_write(struct report *report, struct outfile *output)
 const struct format format_pprof = {
 	.name = "pprof",
 	.endings = { ".pprof", ".pb.gz", ".pprof.gz" },
-	.help = "stacks with lines and every measure, for pprof and speedscope",
+	.help = "stacks and their measures, for pprof and speedscope",
 	.write = pprof_write,
 	.takes = VIEW_THREADS | VIEW_CODE,
 	.binary = true,

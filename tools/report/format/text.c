@@ -31,6 +31,8 @@ void text_xml(FILE *out, const char *text)
 			fputs("&lt;", out);
 		else if (*text == '>')
 			fputs("&gt;", out);
+		else if (*text == '"')
+			fputs("&quot;", out);
 		else
 			putc_unlocked(*text, out);
 	}

@@ -16,7 +16,7 @@
 char *text_show(char to[TEXT_SIZE], const char *text);
 /* Writes a JSON string, with its quotes. */
 void text_json(FILE *out, const char *text);
-/* Writes the content of an HTML or SVG element. */
+/* Writes the content of an XML or HTML element, or an attribute's value. */
 void text_xml(FILE *out, const char *text);
 
 /* What goes before item @index of a JSON list. */
