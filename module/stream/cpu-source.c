@@ -47,8 +47,12 @@ static unsigned int lost_wraps(const struct peemu_cpu_source *cpu,
 
 	for (i = 0; i < cpu->source.info.nr_values; i++) {
 		count = total[i] - before[i];
-		/* The PMU's interrupt did run, and has counted the wraps. */
-		if (count >= WRAP)
+		/*
+		 * The PMU's interrupt did run, and has counted the wraps. Less
+		 * would not show that: another sampler may have read the
+		 * counter after us, just before the stall.
+		 */
+		if (count >= 2 * WRAP)
 			return 0;
 		if (cpu->ref[i].counter &&
 		    count + WRAP <=

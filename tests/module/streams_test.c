@@ -132,9 +132,11 @@ static u64 true_count(const struct peemu_sample *sample, unsigned int value,
 static void check_counts(struct stream *stream,
 			 const struct peemu_sample *sample)
 {
-	unsigned int i, count;
+	const struct peemu_sampler_config *config = &peemu_monitor()->config;
+	unsigned int i, count = sample->header.type == PEEMU_RECORD_DDR ?
+					config->ddr.nr_values :
+					config->values.count;
 
-	count = (sample->header.size - sizeof(*sample)) / sizeof(u64);
 	CHECK(!(sample->overflow & ~sample->absent));
 	for (i = 0; i < count; i++) {
 		CHECK(sample->value[i] >= stream->value[i]);
@@ -246,6 +248,7 @@ static struct peemu_sampler *start_a_tool(void)
 	struct peemu_error error;
 
 	config.keep = PEEMU_KEEP_UNREAD;
+	config.flags = below(2) ? PEEMU_CONFIG_JITTER : 0;
 	sampler = peemu_sampler_create(&config, ignore_notice, NULL, &error);
 	peemu_lock();
 	peemu_core_add(sampler, NULL);
