@@ -2,7 +2,7 @@
 /*
  * Writes the same made-up samples as a recording and as a perf.data. They are of the
  * program that profile-report.sh assembles, at 1 ms on 4 CPUs. The recording has five
- * counters, and the perf.data only one.
+ * counters. The perf.data has one, or five as from perf record -e '{...}:S'.
  */
 #include <fcntl.h>
 #include <stdbool.h>
@@ -28,6 +28,7 @@
 
 #define NR_STACKS 20000
 #define DEPTH 16
+#define PERF_FINISHED_ROUND 68
 #define STACK_TOP 0x7ff000000
 
 struct cpu {
@@ -39,12 +40,16 @@ struct cpu {
 struct perf_header {
 	char magic[8];
 	uint64_t size, attr_size, attrs[2], data[2], unused[6];
-	struct perf_event_attr attr;
-	uint64_t ids[2];
+	struct perf_file_attr {
+		struct perf_event_attr attr;
+		uint64_t ids[2];
+	} events[NR_VALUES];
+	uint64_t id[NR_VALUES][NR_CPUS];
 };
 
 static struct rec_writer *writer;
 static FILE *perf;
+static unsigned int perf_values;
 static bool with_stacks;
 static struct cpu cpus[NR_CPUS];
 static uint16_t stacks[NR_STACKS][DEPTH]; /* of functions, the outermost first */
@@ -180,20 +185,36 @@ static void put_perf(unsigned int type, const void *body, size_t size)
 	fwrite(body, size, 1, perf);
 }
 
+static uint64_t perf_id(unsigned int value, unsigned int cpu)
+{
+	return 1 + value * NR_CPUS + cpu;
+}
+
 static void put_perf_sample(const struct cpu *cpu, uint64_t pc)
 {
 	const struct peemu_sample *sample = &cpu->last.sample;
-	uint64_t words[6 + DEPTH] = { pc,
-				      (uint64_t)sample->pid << 32 | PID,
-				      sample->header.time_ns,
-				      PERIOD_NS,
-				      1 + DEPTH,
-				      PERF_CONTEXT_USER,
-				      pc };
+	uint64_t words[8 + 2 * NR_VALUES + DEPTH], *word = words;
 
-	for (unsigned int i = 1; i < DEPTH; i++)
-		words[6 + i] = address_of(cpu, i);
-	put_perf(PERF_RECORD_SAMPLE, words, with_stacks ? sizeof(words) : 32);
+	*word++ = pc;
+	*word++ = (uint64_t)sample->pid << 32 | PID;
+	*word++ = sample->header.time_ns;
+	*word++ = perf_id(0, sample->cpu);
+	*word++ = PERIOD_NS;
+	if (perf_values > 1) {
+		*word++ = perf_values;
+		for (unsigned int i = 0; i < perf_values; i++) {
+			*word++ = sample->value[i];
+			*word++ = perf_id(i, sample->cpu);
+		}
+	}
+	if (with_stacks) {
+		*word++ = 1 + DEPTH;
+		*word++ = PERF_CONTEXT_USER;
+		*word++ = pc;
+		for (unsigned int i = 1; i < DEPTH; i++)
+			*word++ = address_of(cpu, i);
+	}
+	put_perf(PERF_RECORD_SAMPLE, words, 8 * (word - words));
 }
 
 /* One period in eight has a context switch, and so a thread record. */
@@ -237,21 +258,35 @@ static void put_sample(struct cpu *cpu, uint64_t period)
 
 static void put_perf_header(void)
 {
-	const struct perf_header header = {
+	const size_t size = sizeof(struct perf_file_attr);
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.sample_period = PERIOD_NS,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			       PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+			       PERF_SAMPLE_PERIOD,
+		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID,
+		.sample_id_all = 1,
+	};
+	struct perf_header header = {
 		.magic = "PERFILE2",
-		.size = offsetof(struct perf_header, attr),
-		.attr_size = sizeof(header.attr) + sizeof(header.ids),
-		.attrs = { offsetof(struct perf_header, attr),
-			   sizeof(header.attr) + sizeof(header.ids) },
+		.size = offsetof(struct perf_header, events),
+		.attr_size = size,
+		.attrs = { offsetof(struct perf_header, events),
+			   perf_values * size },
 		.data = { sizeof(header), ftell(perf) - sizeof(header) },
-		.attr = { .size = sizeof(header.attr),
-			  .sample_period = PERIOD_NS,
-			  .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-					 PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD |
-					 (with_stacks ? PERF_SAMPLE_CALLCHAIN :
-							0) },
 	};
 
+	attr.sample_type |= perf_values > 1 ? PERF_SAMPLE_READ : 0;
+	attr.sample_type |= with_stacks ? PERF_SAMPLE_CALLCHAIN : 0;
+	for (unsigned int i = 0; i < perf_values; i++, attr.config++) {
+		header.events[i].attr = attr;
+		header.events[i].ids[0] = (char *)header.id[i] -
+					  (char *)&header;
+		header.events[i].ids[1] = sizeof(header.id[i]);
+		for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++)
+			header.id[i][cpu] = perf_id(i, cpu);
+	}
 	rewind(perf);
 	fwrite(&header, sizeof(header), 1, perf);
 }
@@ -262,6 +297,7 @@ static void start_perf(const char *program)
 		uint32_t pid, tid;
 		uint64_t start, size, offset;
 		char path[256];
+		uint64_t sample_id[3];
 	} map = { PID, PID, TEXT, NR_FUNCTIONS * FUNCTION_SIZE, 0x10000 };
 
 	snprintf(map.path, sizeof(map.path), "%s", program);
@@ -273,8 +309,8 @@ int main(int argc, char **argv)
 {
 	uint64_t periods;
 
-	if (argc < 5) {
-		fputs("usage: profile-report-input PROGRAM SAMPLES flat|stacks RECORDING [PERF.DATA]\n",
+	if (argc != 5 && argc != 7) {
+		fputs("usage: profile-report-input PROGRAM SAMPLES flat|stacks RECORDING [PERF.DATA 1|5]\n",
 		      stderr);
 		return 2;
 	}
@@ -284,6 +320,7 @@ int main(int argc, char **argv)
 	perf = argv[5] ? fopen(argv[5], "w") : NULL;
 	if (!writer || (argv[5] && !perf))
 		return 1;
+	perf_values = perf && !strcmp(argv[6], "5") ? NR_VALUES : 1;
 	make_stacks();
 	describe(argv[1]);
 	if (perf)
@@ -295,8 +332,11 @@ int main(int argc, char **argv)
 
 		for (unsigned int i = 0; i < NR_CPUS; i++)
 			put_sample(&cpus[i], period);
-		if (!(period % 250) || period == periods)
-			rec_records(writer, &sync, sizeof(sync));
+		if (period % 250 && period != periods)
+			continue;
+		rec_records(writer, &sync, sizeof(sync));
+		if (perf)
+			put_perf(PERF_FINISHED_ROUND, "", 0);
 	}
 	if (perf)
 		put_perf_header();

@@ -42,14 +42,14 @@ ours()
 
 theirs()
 {
-	"$@" perf report -i perf.data --stdio -n --sort dso,symbol -g none $children 2>/dev/null
+	"$@" perf report -i perf.data --stdio -n --sort dso,symbol -g none "$children" 2>/dev/null
 }
 
 for kind in flat stacks; do
-	./input "$tmp/program" 1000000 $kind run.rec perf.data
+	./input "$tmp/program" 1000000 $kind run.rec perf.data 1
 	children=--no-children
 	top_of_ours=$(ours env | awk -F, 'NR == 2 { print $3, $2 }')
-	top_of_theirs=$(theirs env | awk '/^ +[0-9]/ && !seen++ { print $2, $NF }')
+	top_of_theirs=$(theirs env | awk '/^ +[0-9]/ && !seen++ { print $2, $5 }')
 	[ "$top_of_ours" = "$top_of_theirs" ] ||
 		die "peemu's top function is $top_of_ours, and perf's $top_of_theirs"
 
@@ -60,13 +60,12 @@ for kind in flat stacks; do
 	show "peemu report --view functions"
 	seconds=$cpu_s
 	memory=$peak_kb
-	if [ $kind = stacks ]; then
-		theirs measure
-		show "perf report --no-children, which gives no totals"
-		children=--children
-	fi
 	theirs best
-	show "perf report $children"
+	show "perf report, one counter and self alone"
+	./input "$tmp/program" 1000000 $kind run.rec perf.data 5
+	[ $kind = flat ] || children=--children
+	theirs measure
+	show "perf report, the same five counters and columns"
 	target "three times as fast as perf" "$seconds" '<=' "$cpu_s / 3"
 
 	./input "$tmp/program" 10000000 $kind run.rec
@@ -78,4 +77,6 @@ done
 ./input "$tmp/program" 14400000 flat run.rec
 echo "host, an hour at 1 ms on 4 CPUs:"
 measure peemu report run.rec
-show "the summary, with its top functions"
+show "the summary"
+ours measure
+show "the function table"

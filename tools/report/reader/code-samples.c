@@ -14,7 +14,7 @@ static int on_share(void *context, const struct share *share)
 	const struct interval *interval = share->interval;
 	struct code_pass *pass = context;
 	struct frames frames = frames_find(pass->finder, interval,
-					   pass->report->has_stacks);
+					   report_unwinds(pass->report));
 	const struct code_sample sample = {
 		.time = interval ? interval->sample->header.time_ns :
 				   pass->report->end,

@@ -3,13 +3,20 @@
 #include "report/unwind/unwind.h"
 
 #define CACHE_BITS 16
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 /* A stack may be truncated in two places, or in one and be an interrupt's. */
 #define MAX_LABELS 2
 
-/* What symbols_find() gave for an address, which holds for a while. */
-struct known_address {
-	struct code_frame frame;
+/* A stretch of time in which the code of a space does not change. */
+struct epoch {
 	uint64_t from, until;
+	uint64_t id; /* no other epoch has it */
+};
+
+/* What symbols_find() gave for an address. */
+struct known_address {
+	uint64_t address, epoch;
+	const struct function *function;
 };
 
 struct frame_finder {
@@ -19,6 +26,9 @@ struct frame_finder {
 	const struct function *idle, *interrupt, *truncated, *not_sampled;
 	struct code_frame *frames;
 	unsigned int nr, room;
+	struct map epochs; /* the latest of each space */
+	uint64_t nr_epochs;
+	struct obstack pool;
 	struct known_address cache[1 << CACHE_BITS];
 };
 
@@ -33,6 +43,7 @@ struct frame_finder *frame_finder_new(struct symbols *symbols)
 	f->interrupt = symbols_label(symbols, FUNCTION_LABEL, INTERRUPT_NAME);
 	f->truncated = symbols_label(symbols, FUNCTION_LABEL, "[truncated]");
 	f->not_sampled = symbols_label(symbols, FUNCTION_LABEL, NOT_SAMPLED);
+	pool_init(&f->pool);
 	f->room = MAX_LABELS;
 	f->frames = zalloc(f->room, sizeof(*f->frames));
 	return f;
@@ -41,6 +52,8 @@ struct frame_finder *frame_finder_new(struct symbols *symbols)
 void frame_finder_free(struct frame_finder *f)
 {
 	unwinder_free(f->unwinder);
+	map_free(&f->epochs);
+	pool_free(&f->pool);
 	free(f->frames);
 	free(f);
 }
@@ -50,21 +63,54 @@ static void add_label(struct frame_finder *f, const struct function *label)
 	f->frames[f->nr++] = (struct code_frame){ .function = label };
 }
 
-static void add_address(struct frame_finder *f, const struct space *space,
-			uint64_t address, uint64_t time)
+static const struct epoch *find_epoch(struct frame_finder *f,
+				      const struct space *space, uint64_t time)
 {
-	uint64_t hash = (address + (uintptr_t)space) * 0x9e3779b97f4a7c15ULL;
-	struct known_address *known = &f->cache[hash >> (64 - CACHE_BITS)];
+	struct epoch *epoch = map_get(&f->epochs, (uintptr_t)space, 0);
+	uint64_t until;
 
-	if (known->frame.address != address || known->frame.space != space ||
-	    time < known->from || time >= known->until)
-		*known = (struct known_address){
-			{ symbols_find(f->symbols, space, address, time), space,
-			  address },
-			time,
-			space_next_change(space, time),
-		};
-	f->frames[f->nr++] = known->frame;
+	if (!epoch) {
+		epoch = pool_zalloc(&f->pool, sizeof(*epoch));
+		map_put(&f->epochs, (uintptr_t)space, 0, epoch);
+	}
+	if (time >= epoch->from && time < epoch->until)
+		return epoch;
+	/* Another CPU's sample of the same period may be a little earlier. */
+	until = space_next_change(space, time);
+	*epoch = (struct epoch){ time, until,
+				 until == epoch->until ? epoch->id :
+							 ++f->nr_epochs };
+	return epoch;
+}
+
+/* Neighbouring instructions get neighbouring places, which spares the CPU's cache. */
+static size_t cache_place(uint64_t address, uint64_t epoch)
+{
+	uint64_t rest = (address >> CACHE_BITS & ~3ULL) + (address & 2) +
+			(epoch << 32);
+
+	return ((address >> 2) + (rest * GOLDEN_RATIO >> (64 - CACHE_BITS))) %
+	       (1 << CACHE_BITS);
+}
+
+static void add_addresses(struct frame_finder *f, const struct space *space,
+			  const uint64_t *address, unsigned int nr,
+			  uint64_t time)
+{
+	const struct epoch *epoch = nr ? find_epoch(f, space, time) : NULL;
+
+	for (; nr--; address++) {
+		struct known_address *known =
+			&f->cache[cache_place(*address, epoch->id)];
+
+		if (known->address != *address || known->epoch != epoch->id)
+			*known = (struct known_address){
+				*address, epoch->id,
+				symbols_find(f->symbols, space, *address, time)
+			};
+		f->frames[f->nr++] = (struct code_frame){ known->function,
+							  space, *address };
+	}
 }
 
 static void add_stack(struct frame_finder *f, const struct interval *interval,
@@ -73,7 +119,6 @@ static void add_stack(struct frame_finder *f, const struct interval *interval,
 	uint64_t time = interval->sample->header.time_ns;
 	struct peemu_location location = *interval->location;
 	struct backtrace trace;
-	unsigned int i;
 
 	if (!interval->stack)
 		location.flags &= ~PEEMU_LOCATION_STACK;
@@ -82,16 +127,15 @@ static void add_stack(struct frame_finder *f, const struct interval *interval,
 		f->room = trace.nr + MAX_LABELS;
 		f->frames = resize(f->frames, f->room, sizeof(*f->frames));
 	}
-	for (i = 0; i < trace.nr_kernel; i++)
-		add_address(f, f->kernel, trace.address[i], time);
+	add_addresses(f, f->kernel, trace.address, trace.nr_kernel, time);
 	if (trace.kernel_truncated)
 		add_label(f, f->truncated);
 	if (in_interrupt(&location)) {
 		add_label(f, f->interrupt);
 		return;
 	}
-	for (; i < trace.nr; i++)
-		add_address(f, space, trace.address[i], time);
+	add_addresses(f, space, trace.address + trace.nr_kernel,
+		      trace.nr - trace.nr_kernel, time);
 	if (trace.truncated && f->frames[f->nr - 1].function != f->truncated)
 		add_label(f, f->truncated);
 }
@@ -100,16 +144,17 @@ static void add_sample(struct frame_finder *f, const struct interval *interval,
 		       bool callers)
 {
 	const struct peemu_location *location = interval->location;
-	uint64_t time = interval->sample->header.time_ns;
+	uint64_t time = interval->sample->header.time_ns, pc = location->pc;
+	const struct space *space = symbols_process(f->symbols, location->pid,
+						    time);
 
 	if (callers)
-		add_stack(f, interval,
-			  symbols_process(f->symbols, location->pid, time));
-	else if (location->flags & PEEMU_LOCATION_USER)
-		add_address(f, symbols_process(f->symbols, location->pid, time),
-			    location->pc, time);
+		add_stack(f, interval, space);
 	else
-		add_address(f, f->kernel, location->pc, time);
+		add_addresses(f,
+			      location->flags & PEEMU_LOCATION_USER ? space :
+								      f->kernel,
+			      &pc, 1, time);
 }
 
 struct frames frames_find(struct frame_finder *f,

@@ -67,12 +67,11 @@ struct node *node_new(struct obstack *pool, const struct profile *profile,
 		      const struct function *function,
 		      const struct thread *thread)
 {
-	size_t values = profile->nr_measures * sizeof(uint64_t);
+	size_t nr = (1 + profile->sampled) * profile->nr_measures;
 	struct node *node =
-		pool_zalloc(pool, sizeof(*node) +
-					  (profile->sampled ? 4 : 2) * values);
+		pool_zalloc(pool, sizeof(*node) + 2 * nr * sizeof(uint64_t));
 
-	node->total = node->self + profile->nr_measures;
+	node->total = node->self + nr;
 	node->function = function;
 	node->thread = thread;
 	return node;

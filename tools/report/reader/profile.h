@@ -111,7 +111,8 @@ static inline struct node *node_next(const struct node *node)
 static inline double *node_squares(const struct profile *profile,
 				   const struct node *node, bool total)
 {
-	return (double *)(node->total + (1 + total) * profile->nr_measures);
+	return (double *)((total ? node->total : node->self) +
+			  profile->nr_measures);
 }
 
 /*

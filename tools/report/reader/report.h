@@ -102,7 +102,8 @@ struct report {
 	/* Its measures and its rank are set, but its tree waits for report_functions(). */
 	struct profile sampled;
 	bool shows_samples; /* the views of functions use @sampled */
-	bool brief; /* leave out the warnings about functions from now on */
+	/* The output is a summary: it needs no callers, and no warnings about functions. */
+	bool brief;
 
 	struct obstack pool; /* for any memory that may last until the close */
 
@@ -118,6 +119,11 @@ struct report {
 struct report *report_open(const char *path,
 			   const struct report_options *options);
 void report_close(struct report *report);
+
+static inline bool report_unwinds(const struct report *report)
+{
+	return report->has_stacks && !report->brief;
+}
 
 /* The tree that the views of functions show, or NULL after a message. */
 const struct profile *report_functions(struct report *report);

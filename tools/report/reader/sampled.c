@@ -12,7 +12,7 @@
 struct tree_builder {
 	struct report *report;
 	struct profile *profile;
-	struct map tops; /* by root and thread */
+	struct map leaves; /* by root, and by a hash of the path from there */
 	uint64_t not_sampled; /* of the measure that ranks */
 	code_sample_fn *also; /* may be NULL */
 	void *context;
@@ -59,19 +59,37 @@ int sampled_start(struct report *report)
 	return choose_profile(report);
 }
 
-static struct node *thread_top(struct tree_builder *b, struct node *root,
-			       const struct thread *thread)
+static uint64_t mix(uint64_t hash, const void *pointer)
 {
-	struct node *top;
+	hash = (hash ^ (uintptr_t)pointer) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
 
-	if (!b->report->options->threads)
-		return root;
-	top = map_get(&b->tops, (uintptr_t)root, (uintptr_t)thread);
-	if (!top) {
-		top = profile_thread(b->report, b->profile, root, thread);
-		map_put(&b->tops, (uintptr_t)root, (uintptr_t)thread, top);
-	}
-	return top;
+/*
+ * A walk down the tree would miss the CPU's cache at each level. Two of a million
+ * paths have the same hash once in 30 million recordings.
+ */
+static struct node *find_leaf(struct tree_builder *b, struct node *root,
+			      const struct code_sample *sample)
+{
+	const struct thread *thread = b->report->options->threads ?
+					      sample->thread :
+					      NULL;
+	uint64_t hash = mix(0, thread);
+	struct node *node;
+
+	for (unsigned int i = 0; i < sample->nr_frames; i++)
+		hash = mix(hash, sample->frames[i].function);
+	node = map_get(&b->leaves, (uintptr_t)root, hash);
+	if (node)
+		return node;
+	node = thread ? profile_thread(b->report, b->profile, root, thread) :
+			root;
+	for (unsigned int i = sample->nr_frames; i--;)
+		node = profile_child(b->profile, node,
+				     sample->frames[i].function, thread);
+	map_put(&b->leaves, (uintptr_t)root, hash, node);
+	return node;
 }
 
 void node_add_sample(struct node *node, bool total,
@@ -94,13 +112,7 @@ void node_add_sample(struct node *node, bool total,
 static void add_to_tree(struct tree_builder *b, struct node *root,
 			const struct code_sample *sample)
 {
-	struct node *node = thread_top(b, root, sample->thread);
-	struct profile *profile = b->profile;
-
-	for (unsigned int i = sample->nr_frames; i--;)
-		node = profile_child(profile, node, sample->frames[i].function,
-				     node->thread);
-	node_add_sample(node, false, sample, profile);
+	node_add_sample(find_leaf(b, root, sample), false, sample, b->profile);
 }
 
 static int add_sample(void *context, const struct code_sample *sample)
@@ -142,7 +154,7 @@ static int build(struct report *report, code_sample_fn *also, void *context)
 	profile_start(b.profile,
 		      report->options->phases ? report->nr_marks + 1 : 0);
 	ret = report_code_samples(report, add_sample, &b);
-	map_free(&b.tops);
+	map_free(&b.leaves);
 	if (ret)
 		return ret;
 	profile_finish_sampled(report, b.profile);

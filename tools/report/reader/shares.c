@@ -21,7 +21,8 @@ struct balance {
 	uint64_t total; /* to be shared among the samples */
 	uint64_t missed; /* counted while samples were lost */
 	double claims;
-	/* How far the second pass has come. */
+	/* For the second pass: what a claim is worth, and how far that pass has come. */
+	double worth;
 	double claims_met;
 	uint64_t given;
 };
@@ -307,10 +308,8 @@ static uint64_t meet_claim(struct balance *balance, double claim)
 	uint64_t before = balance->given;
 	double due;
 
-	if (!claim)
-		return 0;
 	balance->claims_met += claim;
-	due = balance->total * (balance->claims_met / balance->claims) + 0.5;
+	due = balance->claims_met * balance->worth + 0.5;
 	balance->given = due < balance->total ? (uint64_t)due : balance->total;
 	return balance->given - before;
 }
@@ -436,8 +435,14 @@ static void rewind_accounts(struct accounts *a)
 {
 	for (size_t i = 0; i < a->nr; i++) {
 		for (unsigned int m = 0; m < a->nr_balances; m++) {
-			a->all[i]->balance[m].claims_met = 0;
-			a->all[i]->balance[m].given = 0;
+			struct balance *balance = &a->all[i]->balance[m];
+
+			balance->worth = balance->claims ?
+						 balance->total /
+							 balance->claims :
+						 0;
+			balance->claims_met = 0;
+			balance->given = 0;
 		}
 	}
 	for (size_t i = 0; i <= a->nr_marks; i++)
@@ -449,7 +454,7 @@ static void rewind_accounts(struct accounts *a)
 int report_shares(struct report *report, share_fn *fn, void *context)
 {
 	const struct merge_ops ops = { .period = share_period,
-				       .stacks = report->has_stacks };
+				       .stacks = report_unwinds(report) };
 	int ret = report->accounts ? 0 : sum_accounts(report);
 	struct accounts *a = report->accounts;
 

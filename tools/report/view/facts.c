@@ -217,6 +217,11 @@ static void add_sampled(struct facts *f)
 	const struct report *report = f->report;
 	const struct profile *p = &report->sampled;
 
+	if (!p->root) {
+		add_text(f, "profile_note",
+			 "too many samples for a summary of functions; see --view functions");
+		return;
+	}
 	add_text(f, "profile_of", profile_scope(report));
 	add(f, "profile_samples", cell_u64(p->root->total[p->nr_measures - 1]));
 	add(f, "named_pct", cell_fixed(floor(1e4 * p->named), 2));
@@ -333,8 +338,9 @@ struct fact *summary_facts(struct report *report, const struct summary *summary,
 {
 	struct facts f = { .report = report, .pool = &report->pool };
 
-	if (!report_functions(report) ||
-	    report_trigger(report, true, &f.trigger))
+	if (summary_has_top(report, summary) && !report_functions(report))
+		return NULL;
+	if (report_trigger(report, true, &f.trigger))
 		return NULL;
 	add_outcome(&f);
 	for (size_t i = 0; i < report->nr_metas; i++)

@@ -125,6 +125,17 @@ struct cell command_time_cell(const struct report *report);
 struct fact *summary_facts(struct report *report, const struct summary *summary,
 			   size_t *nr);
 
+/* With more samples than this, the top functions would double the summary's time. */
+#define MAX_SUMMARY_SAMPLES 1000000
+
+static inline bool summary_has_top(const struct report *report,
+				   const struct summary *summary)
+{
+	return report->shows_samples &&
+	       (report->sampled.root ||
+		summary->sampled.samples <= MAX_SUMMARY_SAMPLES);
+}
+
 /* Whose samples the views of functions show: "the command", for example. */
 const char *profile_scope(const struct report *report);
 

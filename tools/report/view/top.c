@@ -13,11 +13,9 @@ static int run_top(struct view_input *input, struct table *table)
 		{ "self_samples", false, 0 }, { "module", true, 0 },
 		{ "function", true, 0 },
 	};
-	const struct profile *profile = report_functions(input->report);
+	const struct profile *profile = &input->report->sampled;
 	struct tallies tallies;
 
-	if (!profile)
-		return -ECANCELED;
 	tallies_make(&tallies, profile, TALLY_FUNCTION, NULL);
 	tallies_sort(&tallies, profile);
 	table->columns = columns;
@@ -40,13 +38,14 @@ static int run_top(struct view_input *input, struct table *table)
 	return table_end(table);
 }
 
-static bool shows_samples(const struct report *report)
+/* summary_facts() has built the tree, if that was quick. */
+static bool has_tree(const struct report *report)
 {
-	return report->shows_samples;
+	return report->sampled.root;
 }
 
 const struct view view_top = {
 	.name = "top_functions",
-	.applies = shows_samples,
+	.applies = has_tree,
 	.run = run_top,
 };
