@@ -3,10 +3,12 @@
 """Profiles of samples, from schedules whose true shares are known."""
 
 import random
+import struct
 from pathlib import Path
 
 import recfile as rec
 from command import csv_rows, export, functions, peemu, pick, refused, rows, summary
+from files import HERE
 from sampled import APP, DAEMON, IDLE, MS, START, USER, WORKER, Board, Step, Thread, record
 from tap import main, same
 
@@ -277,7 +279,9 @@ def test_diff_takes_no_sampling_noise_for_a_regression():
         same(row["note"], "within noise; estimate")
         changes.add(float(row["change_pct"]))
     assert max(changes) > 1 or min(changes) < -1, changes
-    peemu("diff", old, "new.rec", "--fail=b.time:30%")
+    out = peemu("diff", old, "new.rec", "--fail=b.cycles:30%")[0]
+    same([line.split()[2] for line in out.split("\n") if " b " in line],
+         ["self_ns", "total_ns", "total_cycles"])
     assert "regression" in peemu("diff", old, shuffled("new.rec", 1, 400), "--fail=b.time:1%",
                                  status=1)[1]
 
@@ -291,6 +295,30 @@ def test_diff_with_a_recording_that_has_no_samples_of_code():
     args = "diff", r.save("old.rec"), record("new.rec", ROUND, 50), "--format=csv"
     assert "function" not in {row["kind"] for row in csv_rows(peemu(*args, "--fail=cycles:1%")[0])}
     assert "sampled in only some runs" in peemu(*args, "--fail=a.time:1%", status=3)[1]
+
+
+def test_version_2_from_a_32_bit_board():
+    """Made on the emulated a8-emif, with -g. The totals are those that peemu record printed."""
+    path = HERE / "data/v2-profile.rec"
+    s = summary(path)
+    same((s["complete"], s["samples"], s["profile_samples"]), (True, 41, 40))
+    same((s["totals"]["cycles"], s["totals"]["ddr_reads"]), (41112309, 164440))
+    same(total(rows(path, "threads"), "cycles"), 41112309)
+    found = functions(path, "self_samples", "total_samples")
+    same((found["__clear_user_std"], found["vfs_read"]), ((19, 19), (0, 21)))
+
+
+def test_a_long_recordings_summary_leaves_the_functions_to_their_view():
+    delta = struct.pack("<2BH4IQ", 5, 1, 0, MS, 0, MS, 0, USER["a"] | rec.USER << 56)
+    r = Board().r
+    for n in range(11):
+        r.totals[0] = [n * 100000 * MS, 0]
+        r.sample(0, n * 100000, [0, 0], comm="app", pid=10, location=(USER["a"], 10, rec.USER))
+        r.entries += delta * 99999
+        r.flush()
+    s = summary(r.save("r.rec"))
+    assert "top_functions" not in s and "--view functions" in s["profile_note"]
+    same(functions("r.rec", "self_samples"), {"a": (1099999,)})
 
 
 def test_records_that_make_no_sense_are_refused():

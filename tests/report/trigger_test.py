@@ -4,6 +4,7 @@
 
 import recfile as rec
 from command import functions, peemu, pick, refused, rows, summary
+from files import HERE
 from sampled import APP, MS, START, Step, record, stall
 from tap import main, same
 
@@ -52,6 +53,14 @@ def test_a_cut_at_the_trigger_has_the_period_that_fired():
     r = stall(0)
     r.mark(START + MS, "trigger")
     same(summary(r.save("r.rec"), "--from=trigger")["from_s"], 0.001)
+
+
+def test_version_2_of_a_capture():
+    """Made on the emulated a8-emif. Its log said: in an interrupt, in slow_timer [meddle]."""
+    path = HERE / "data/v2-capture.rec"
+    same(pick([summary(path)], "trigger_task", "trigger_function", "trigger_late_us", "samples"),
+         [("[interrupt]", "slow_timer", 1929.666, 609)])
+    same(stack(path)[:2], ["_raw_spin_unlock_irqrestore", "call_timer_fn"])
 
 
 def test_no_trigger():

@@ -43,6 +43,7 @@ struct figure {
 	struct spread runs[NR_SIDES];
 	bool estimate;
 	bool per_call; /* it is shown only if --fail names it */
+	bool detail; /* so is this one in a text table, which would be too long */
 	bool never_moved; /* its counter did not move at all in some run */
 	/* The largest error in a side's sum that comes from split rows. */
 	double error[NR_SIDES];

@@ -104,8 +104,16 @@ static void put_failed_run(const struct failed_run *run, struct table *table)
 /* Most functions are never switched out. Such rows would double the table. */
 static bool is_zero_off_time(const struct figure *figure)
 {
-	return strstr(figure->metric, MEASURE_OFF) && !figure->verdict &&
-	       !figure->runs[OLD].mean && !figure->runs[NEW].mean;
+	return strstr(figure->metric, MEASURE_OFF) && !figure->runs[OLD].mean &&
+	       !figure->runs[NEW].mean;
+}
+
+static bool is_shown(const struct figure *figure, const struct table *table)
+{
+	if (figure->verdict)
+		return true;
+	return !is_zero_off_time(figure) && !figure->per_call &&
+	       !(figure->detail && table->ops == &table_text);
 }
 
 static bool both_have_functions(const struct diff *diff)
@@ -146,8 +154,7 @@ int diff_write(const struct diff *diff, uint64_t top, struct table *table)
 			continue;
 		}
 		for (struct figure *f = subject->figures; f; f = f->next)
-			if (!is_zero_off_time(f) &&
-			    (!f->per_call || f->verdict))
+			if (is_shown(f, table))
 				put_figure(diff, subject, f, table);
 	}
 	ret = table_end(table);
