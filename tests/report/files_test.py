@@ -112,7 +112,7 @@ def test_files_that_are_no_recording():
     data = Path(mixed()[0].save("r.rec")).read_bytes()
     for words, content in (("not a recording", b"time_s,cycles\n0.1,5\n"),
                            ("binary mode", data.replace(b"\n", b"\r\n")),
-                           ("version 2", data[:8] + b"\2" + data[9:])):
+                           ("version 3", data[:8] + b"\3" + data[9:])):
         Path("r.rec").write_bytes(content)
         refused(1, words, "report", "r.rec")
     refused(1, "No such file", "report", "none")
