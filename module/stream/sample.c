@@ -150,8 +150,9 @@ static noinline void slow_path(struct peemu_stream *stream, u64 now)
 	if (!period) {
 		stream->source->ops->poll(stream->source, stream->buffer.latest,
 					  now);
-		peemu_for_each_observer(observer, stream) if (observer->poll)
-			observer->poll(observer);
+		peemu_for_each_observer(observer, stream)
+			if (observer->poll)
+				observer->poll(observer);
 		return;
 	}
 

@@ -131,8 +131,9 @@ static void start_on_cpu(struct peemu_stream *stream, void *data)
 		peemu_sample_take(stream, stream->timer.done);
 		peemu_source_zero(source, stream->buffer.latest);
 	}
-	peemu_for_each_observer(observer, stream) if (observer->start)
-		observer->start(observer, now);
+	peemu_for_each_observer(observer, stream)
+		if (observer->start)
+			observer->start(observer, now);
 	peemu_timer_arm(&stream->timer, now);
 }
 
@@ -168,8 +169,9 @@ static void stop_on_cpu(struct peemu_stream *stream, void *data)
 	/* Unlike a CPU that goes offline, one that is to sleep still runs. */
 	if (sleep)
 		peemu_source_flag(source, 0, U16_MAX, 0);
-	peemu_for_each_observer(observer, stream) if (observer->stop)
-		observer->stop(observer);
+	peemu_for_each_observer(observer, stream)
+		if (observer->stop)
+			observer->stop(observer);
 	peemu_timer_stop(timer, sleep);
 	/* Readers may have been waiting for this stream alone. */
 	peemu_wake(source->wakeup);

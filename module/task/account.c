@@ -374,11 +374,10 @@ static void on_start(struct peemu_observer *observer, u64 now)
 	struct peemu_account *account = to_account(observer);
 	const struct peemu_sample *latest = account->samples->buffer.latest;
 
-	if (!account->last_ns) {
+	if (!account->last_ns)
 		set_last(account, latest);
-	} else {
+	else
 		account->last_ns = now;
-	}
 	account->running = true;
 	peemu_account_identify(account, current);
 	if (account->switches)

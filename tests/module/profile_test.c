@@ -83,17 +83,21 @@ static void read_some(FIXTURE_DATA(profile) * self)
 		used += got;
 }
 
-#define for_each_record(header)                       \
-	for (header = (void *)records;                \
-	     (char *)header < (char *)records + used; \
-	     header = (void *)((char *)header + header->size))
+static bool is_record(const struct peemu_header *header)
+{
+	return (const char *)header < (char *)records + used;
+}
+
+static struct peemu_header *next_record(struct peemu_header *header)
+{
+	return (void *)((char *)header + header->size);
+}
 
 /* Applies the blocks up to @period. Returns the record to go on from. */
 static struct peemu_header *apply_blocks(struct peemu_header *at,
 					 uint64_t period)
 {
-	for (; (char *)at < (char *)records + used;
-	     at = (void *)((char *)at + at->size)) {
+	for (; is_record(at); at = next_record(at)) {
 		const struct peemu_stack_block *block = (void *)at;
 
 		if (at->type != PEEMU_RECORD_STACK)
@@ -177,8 +181,7 @@ static bool finish(FIXTURE_DATA(profile) * self)
 
 	ioctl(self->fd, PEEMU_IOC_STOP);
 	read_some(self);
-	for_each_record(header)
-	{
+	for (header = blocks; is_record(header); header = next_record(header)) {
 		const struct peemu_thread_counts *thread = (void *)header;
 		const struct peemu_sample *sample = (void *)header;
 

@@ -60,8 +60,8 @@ static const char usage[] =
 	"  -g                     save each sample's stack, for callers and flame graphs\n"
 	"      --call-graph HOW   the same; on arm64, fp follows frame records, and dwarf\n"
 	"                         always copies the stack\n"
-	"      --no-jitter        sample exactly on each period; a profile may then alias\n" SAMPLER_USAGE
-		TARGET_USAGE
+	"      --no-jitter        sample exactly on each period; a profile may alias\n"
+	"" SAMPLER_USAGE TARGET_USAGE
 	"      --switches         also store each context switch, for a trace viewer\n"
 	"  -r, --repeat N         make N recordings, in the folder that -o names\n"
 	"\nWith a COMMAND:\n" TRACER_USAGE "\nExamples:\n"
