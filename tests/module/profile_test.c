@@ -305,7 +305,9 @@ TEST_F(profile, threads_add_up_when_samples_are_lost)
 	ASSERT_EQ(0, start(self));
 	for (int i = 0; i < 10; i++) {
 		work(20 + 10 * i);
-		usleep(7000 * i);
+		/* A loss must also end in a period that has no switch. */
+		if (i % 2)
+			usleep(7000 * i);
 		read_some(self);
 	}
 	ASSERT_TRUE(finish(self));
