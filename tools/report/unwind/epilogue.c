@@ -67,15 +67,23 @@ static bool take_jump(const struct walk *walk, struct epilogue *epilogue)
 	return true;
 }
 
-/* A call loses LR, and a tail call needs r4 to r11 as the function got them. */
+/*
+ * Whether the function must have saved registers. A call loses LR, and r4 to r11
+ * are the caller's until they are saved. A tail call must leave them so.
+ */
 static bool needs_frame(const struct walk *walk, enum walk_event event)
 {
+	const struct instruction *instruction = walk->instruction;
 	const struct path *path = &walk->path;
 
 	if (path->pushed_lr.kind)
 		return false;
 	if (event == WALK_INSTRUCTION)
-		return walk->instruction->operation == OP_CALL;
+		return instruction->operation == OP_CALL ||
+		       (instruction->operation == OP_LOAD &&
+			instruction->base >= 4 && instruction->base <= FP &&
+			value_equal(path->reg[instruction->base],
+				    value_of(instruction->base)));
 	for (unsigned int reg = 4; reg <= FP; reg++)
 		if (!value_equal(path->reg[reg], value_of(reg)))
 			return value_equal(path->reg[SP], value_of(SP));

@@ -1,18 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel has unwound its own stack. This adds what its unwinder leaves out. */
+/* The kernel has unwound its own stack. This completes and checks the result. */
+#include <fnmatch.h>
+
 #include "report/unwind/kernel.h"
+#include "report/util/alloc.h"
 #include "report/util/order.h"
+
+/* Where a 32-bit kernel is entered, and where its threads start. */
+static const char *const arm_entries[] = {
+	"__entry_text_start", "ret_*",	       "__ret_*",
+	"__*_usr*",	      "*work_pending", "__sys_trace*",
+	"vector_*",	      "local_restart", "*start_kernel",
+};
+
+static const struct function *function_at(struct symbols *symbols,
+					  uint64_t time, uint64_t address)
+{
+	return symbols_find(symbols, symbols_kernel(symbols), address, time);
+}
 
 /* On arm64, a function with no frame record hides its caller from the kernel. */
 static bool lr_is_caller(struct symbols *symbols, uint64_t time, uint64_t pc,
 			 uint64_t lr)
 {
-	const struct space *kernel = symbols_kernel(symbols);
-	const struct function *there = symbols_find(symbols, kernel, lr - 1,
-						    time);
+	const struct function *there = function_at(symbols, time, lr - 1);
 
 	return there->kind == FUNCTION_NAMED &&
-	       there != symbols_find(symbols, kernel, pc, time);
+	       there != function_at(symbols, time, pc);
+}
+
+static bool is_arm_entry(const struct function *function)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(arm_entries); i++)
+		if (!fnmatch(arm_entries[i], function->name, 0))
+			return true;
+	return false;
+}
+
+/*
+ * A 32-bit kernel unwinds by .ARM.exidx, and so loses its way in a prologue or an
+ * epilogue. Returns how many of the addresses can be trusted.
+ */
+static unsigned int check_arm_stack(struct symbols *symbols, uint64_t time,
+				    uint64_t *address, unsigned int count,
+				    bool *whole)
+{
+	if (function_at(symbols, time, address[0])->kind != FUNCTION_NAMED)
+		return count;
+	for (unsigned int i = count - 1; i; i--) {
+		/* The entry code sets LR by hand, to the start of another function. */
+		if (is_arm_entry(function_at(symbols, time, address[i] + 1))) {
+			address[i]++;
+			return i + 1;
+		}
+		/* These never return, so the kernel may not find their caller. */
+		if (!fnmatch("*sys_exit*",
+			     function_at(symbols, time, address[i])->name, 0))
+			return i + 1;
+	}
+	*whole = is_arm_entry(function_at(symbols, time, address[0]));
+	return 1;
 }
 
 unsigned int unwind_kernel(struct symbols *symbols, uint64_t time, uint64_t pc,
@@ -32,5 +79,7 @@ unsigned int unwind_kernel(struct symbols *symbols, uint64_t time, uint64_t pc,
 	while (caller < end)
 		address[count++] = *caller++ - 1;
 	*whole = !(head->flags & PEEMU_STACK_KERNEL_CUT);
+	if (*whole && pc <= UINT32_MAX)
+		return check_arm_stack(symbols, time, address, count, whole);
 	return count;
 }

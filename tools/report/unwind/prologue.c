@@ -6,6 +6,7 @@
  */
 #include "report/unwind/sources.h"
 #include "report/unwind/walk.h"
+#include "report/util/order.h"
 
 #define MAX_FUNCTION_SIZE 131072
 #define MAX_CANDIDATES 8
@@ -157,9 +158,9 @@ static void survey_instruction(struct walk *walk, const struct site *site,
 		return;
 	}
 	note_frame_pointer(walk, survey);
-	if (path->address > survey->end &&
-	    !value_equal(path->reg[SP], value_of(SP)))
-		survey->end = path->address;
+	if (!path->calls && !value_equal(path->reg[SP], value_of(SP)))
+		survey->end = MAX(survey->end, MAX(path->address,
+						   walk->instruction->literal));
 	if (walk_is_at(walk, site))
 		keep_first(&survey->at_site, path);
 	if (walk->instruction->operation == OP_CALL)

@@ -18,11 +18,16 @@ static bool contradict(const struct rule *a, const struct rule *b)
 }
 
 /* The code ends in a jump to a register, and nothing near it shows a frame. */
-static struct rule at_bare_jump(const struct prologue *prologue)
+static struct rule at_bare_jump(const struct site *site,
+				const struct prologue *prologue)
 {
+	bool inside = site->address <= prologue->end;
+
 	if (prologue->rule.kind)
-		return prologue->rule.pc.base == LR ? prologue->rule :
-						      (struct rule){};
+		return inside || prologue->rule.pc.base == LR ? prologue->rule :
+								(struct rule){};
+	if (inside && prologue->cases.kind)
+		return prologue->cases;
 	/* Unless it may belong to the switch before it, it is a tail call. */
 	return prologue->cases.kind ? (struct rule){} : leaf_rule();
 }
@@ -42,7 +47,7 @@ static struct rule from_both_ends(const struct site *site,
 		return (struct rule){};
 	find_prologue(site, &prologue);
 	if (epilogue->jumps && !framed)
-		return at_bare_jump(&prologue);
+		return at_bare_jump(site, &prologue);
 	/* A case of a switch may call alloca(), and then SP is of no use. */
 	if (prologue.cases.sp.base == SP && ahead->kind && ahead->sp.base != SP)
 		return *ahead;

@@ -26,7 +26,7 @@ bool find_epilogue(const struct site *site, struct epilogue *epilogue);
 /* What the nearest AArch32 prologue before a site says. */
 struct prologue {
 	struct rule rule; /* at the site, if a path leads there */
-	uint64_t end; /* the highest address that a path leads to, with a frame */
+	uint64_t end; /* the function and its constants reach at least this far */
 	struct rule calls; /* at the function's first call */
 	struct rule
 		cases; /* at the targets of the function's switch, if it has one */
