@@ -305,6 +305,20 @@ static bool ends_veneer(const struct image *image, uint64_t address,
 	       before == 0xe59fc000;
 }
 
+/* ARM's "add pc, pc, rN" and "ldr pc, [pc, rN]". Their table begins at the PC. */
+static bool decode_arm_switch(const struct image *image, uint64_t address,
+			      struct instruction *to)
+{
+	uint32_t code = image_code(image, address, 4) & 0x0ffff010;
+
+	if (code == 0x008ff000)
+		branch(to, OP_SWITCH, ISA_ARM, address + 8);
+	else if (code == 0x079ff000)
+		branch(to, OP_SWITCH, ISA_ARM,
+		       image_code(image, address + 8, 4));
+	return to->operation == OP_SWITCH;
+}
+
 void decode_aarch32(const struct image *image, const cs_insn *from,
 		    enum isa isa, struct instruction *to)
 {
@@ -315,7 +329,9 @@ void decode_aarch32(const struct image *image, const cs_insn *from,
 
 	if (ends_veneer(image, from->address, isa))
 		to->operation = OP_STUB_JUMP;
-	else if (!decode_transfer(from, isa, to) &&
+	else if (!(isa == ISA_ARM &&
+		   decode_arm_switch(image, from->address, to)) &&
+		 !decode_transfer(from, isa, to) &&
 		 !decode_flow(image, from, isa, to))
 		decode_data(from, isa, to);
 }
