@@ -105,8 +105,8 @@ def check_subject(board, file, least_whole=0.97):
         # Most of the others were in sigreturn(), or still in the shell.
         assert share(stacks, lambda s: not user_is_whole(s) and s[-1] in OWN) < 0.01
         assert whole >= least_whole, [s for s in stacks if not user_is_whole(s)]
-        for caller, callee in ("through_kernel", "vfs_read"), ("through_plt", "strlen"):
-            assert any(caller in s and any(callee in name for name in s) for s in stacks), callee
+        for caller in "through_kernel", "through_plt", "through_vdso":
+            assert any(caller in stack[:-1] for stack in stacks), caller
 
 
 def check_kernel(stacks):
@@ -148,6 +148,22 @@ def check_programs(board):
         tap.same(stacks, board.sampled("programs", program, roots=[root]))
 
 
+def check_frame_records(board):
+    """With the program's symbols alone, its frame records must give the same stacks."""
+    os.makedirs("symbols", exist_ok=True)
+    subprocess.run([f"{board.cross}objcopy", "--only-keep-debug", "host/plain", "symbols/plain"],
+                   check=True)
+    shutil.move("host", "hidden")
+    shutil.move("board", "hidden")
+    by_records = board.sampled("all", "plain", roots=["symbols"])
+    by_rules = board.sampled("all", "plain", roots=["hidden"])
+    same = (by_records & by_rules).total() / by_rules.total()
+    print(f"# {same:.2%} of the stacks are the same with no code")
+    assert same > 0.8
+    # A signal frame cannot be found then, but no stack may be wrong.
+    tap.same({own(s) for s in by_records if user_is_whole(s)} - set(map(own, by_rules)), set())
+
+
 def test_a8():
     board = Board("a8", AARCH32, {"all": ("-g", each_build(AARCH32)), "deep": recursion("thumb"),
                                   "programs": PROGRAMS}, ["--programs"])
@@ -176,6 +192,7 @@ def test_a53():
     check_kernel(board.sampled("all", "plain"))
     check_recursion(board, "deep", "plain", 200)
     check_programs(board)
+    check_frame_records(board)
 
 
 def test_pointer_authentication():

@@ -68,6 +68,7 @@ static const struct rule *look_up(struct rule_cache *cache, struct place place,
 {
 	static const struct rule unknown, unmapped = { .kind = RULE_UNMAPPED };
 	uint64_t inside = place.address - !place.interrupted;
+	bool aarch64 = place.isa == ISA_A64;
 	const struct function *function;
 	struct code_address code;
 
@@ -80,8 +81,7 @@ static const struct rule *look_up(struct rule_cache *cache, struct place place,
 				     code.address + !place.interrupted,
 				     place.isa, place.interrupted };
 
-		if (site.image->nr_segments &&
-		    site.image->aarch64 == (place.isa == ISA_A64))
+		if (site.image->nr_segments && site.image->aarch64 == aarch64)
 			return rule_at_site(cache, &site);
 	}
 	function = symbols_find(cache->symbols, place.space, inside, time);

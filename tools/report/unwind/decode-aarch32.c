@@ -53,7 +53,7 @@ static void take_list(const cs_arm *arm, unsigned int first,
 }
 
 /* LDM, STM and their kin. @step is 1 or -1; @before says when it is taken. */
-static void multiple(const cs_insn *from, enum operation operation, int step,
+static void multiple(const cs_insn *from, enum operation kind, int step,
 		     bool before, struct instruction *to)
 {
 	const cs_arm *arm = &from->detail->arm;
@@ -62,7 +62,7 @@ static void multiple(const cs_insn *from, enum operation operation, int step,
 	int size = (arm->op_count - first) *
 		   (last >= ARM_REG_D0 && last <= ARM_REG_D31 ? 8 : 4);
 
-	to->operation = operation;
+	to->operation = kind;
 	to->base = first ? operand(arm, 0) : SP;
 	to->offset = step > 0 ? 4 * before : 4 * !before - size;
 	if (!first || strchr(from->op_str, '!'))
@@ -98,11 +98,11 @@ static bool take_address(const cs_insn *from, enum isa isa,
 	return true;
 }
 
-static void single(const cs_insn *from, enum isa isa, enum operation operation,
+static void single(const cs_insn *from, enum isa isa, enum operation kind,
 		   struct instruction *to)
 {
 	take_list(&from->detail->arm, 0, to);
-	to->operation = take_address(from, isa, to) ? operation : OP_INVALID;
+	to->operation = take_address(from, isa, to) ? kind : OP_INVALID;
 	if (to->operation == OP_LOAD && to->reg[0] == PC &&
 	    (to->literal || (to->base == R12 && to->writeback)))
 		to->operation = OP_STUB_JUMP;
@@ -130,10 +130,10 @@ static void add_constant(const cs_arm *arm, bool subtract,
 		to->clobbers = BIT(operand(arm, 0));
 }
 
-static void branch(struct instruction *to, enum operation operation,
-		   enum isa isa, uint32_t target)
+static void branch(struct instruction *to, enum operation kind, enum isa isa,
+		   uint32_t target)
 {
-	to->operation = operation;
+	to->operation = kind;
 	to->target = target | (isa == ISA_THUMB);
 }
 

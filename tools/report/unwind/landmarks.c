@@ -159,7 +159,7 @@ bool is_outermost(const struct site *site)
 {
 	/* When a thread's first function returns, clone()'s child exits at once. */
 	if (!site->interrupted &&
-	    system_call_near(site, 2 * (site->isa == ISA_THUMB), 8) ==
+	    system_call_near(site, site->isa == ISA_THUMB ? 2 : 4, 8) ==
 		    (site->isa == ISA_A64 ? A64_EXIT : ARM_EXIT))
 		return true;
 	return is_entry_code(site);

@@ -104,12 +104,13 @@ static struct rule invert(const struct path *path, unsigned int base)
 
 /* What a walk through a whole function has found. A missing path is all zeros. */
 struct survey {
-	struct path at_site, at_call, at_switch;
+	struct path at_site;
+	struct path at_call; /* the first one */
+	struct path at_switch;
 	bool balanced; /* a return has undone the prologue exactly */
 	bool unbalanced;
 	uint64_t end;
-	unsigned int
-		frame_pointer; /* the register, if SP is not enough; else 0 */
+	unsigned int frame_pointer; /* 0 if SP is enough */
 };
 
 static void keep_first(struct path *kept, const struct path *path)
