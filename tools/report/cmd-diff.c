@@ -10,6 +10,7 @@
 #include "common/util/options.h"
 #include "report/commands.h"
 #include "report/diff/output.h"
+#include "report/util/progress.h"
 
 #define EXIT_UNDECIDED 3
 
@@ -156,6 +157,7 @@ static bool is_recording(const char *path)
 static int add_run(struct diff *diff, enum side side, const char *path)
 {
 	outfile_source(path);
+	progress_job(path);
 	return diff_add(diff, side, path);
 }
 

@@ -340,6 +340,7 @@ static int write_report(const struct report_request *r, struct report *report)
 		      outfile_open(&output, r->options.output, 0);
 	if (ret)
 		return ret;
+	progress_job(r->options.output ? basename(r->options.output) : NULL);
 	progress_mute(isatty(fileno(output.file)));
 	if (r->format->binary && isatty(fileno(output.file))) {
 		msg_usage("%s is not text; give -o FILE", r->format->name);

@@ -116,8 +116,8 @@ size_t heading_length(const char *name)
 	enum column_kind kind = unit_kind(name);
 	const char *unit = strrchr(name, '_');
 
-	if (kind < KIND_SECONDS || kind > KIND_NANOSECONDS ||
-	    !unit || !strcmp(unit, "_call"))
+	if (kind < KIND_SECONDS || kind > KIND_NANOSECONDS || !unit ||
+	    !strcmp(unit, "_call"))
 		return strlen(name);
 	return unit - name;
 }

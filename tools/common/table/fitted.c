@@ -144,7 +144,9 @@ static void put_value(struct fitted *f, const struct field *field,
 	len = strlen(cell->text);
 	if (field->kind == KIND_BAR && field->whole > field->width)
 		len = MIN(len, howmany(len * field->width, field->whole));
-	if (len)
+	if (len <= field->width && is_plain(cell->text))
+		put_text(f, field, cell->text, len, len);
+	else
 		put_name(f, field, cell->text, len);
 }
 
@@ -220,20 +222,23 @@ static void put_notes(struct fitted *f, const struct field *field,
 		      const struct cell *cells)
 {
 	size_t x = first_free(f, field->x), width = f->layout.width;
-	const char *note = join_notes(f, cells);
+	const char *note = join_notes(f, cells) ?: "";
+	size_t len = escape_terminal(NULL, note);
+	bool fits = !len || x + len <= width;
 
-	if (note &&
-	    (field->kind == KIND_DESCRIPTION || x + WRAP_ROOM <= width ||
-	     x + escape_terminal(NULL, note) <= width)) {
+	if (fits && is_plain(note)) {
+		put_text(f, field, note, len, len);
+		end_line(f);
+	} else if (fits || field->kind == KIND_DESCRIPTION ||
+		   x + WRAP_ROOM <= width) {
 		move_to(f, MIN(x, width));
 		flush_line(f);
 		f->lines += wrap_text(f->table->out, width, x, note);
 		f->x = 0;
-		return;
-	}
-	if (note)
+	} else {
 		put_footnote(f, field, note);
-	end_line(f);
+		end_line(f);
+	}
 }
 
 /* Returns the piece of @field's heading that is @above lines over its last. */

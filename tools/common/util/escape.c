@@ -24,6 +24,11 @@ static size_t plain_length(const char *text, size_t most)
 	return len;
 }
 
+bool is_plain(const char *text)
+{
+	return !text[plain_length(text, SIZE_MAX)];
+}
+
 /* Copies the next character to @shown, escaped if needed. Returns its size. */
 static size_t show_next(char shown[MAX_SHOWN], const char **text)
 {

@@ -14,7 +14,9 @@
  * the text fills on a terminal; with a NULL @out it only counts them.
  */
 size_t escape_terminal(FILE *out, const char *text);
-/* The same for one character, which is not the NUL. It steps past it. */
+/* Whether @text is all printable ASCII, and so needs no escaping. */
+bool is_plain(const char *text);
+/* As escape_terminal(), for one character that is not the NUL. It steps on. */
 size_t escape_next(FILE *out, const char **text);
 /*
  * Escapes @text into @to, whose @size is at least 1. Returns false if the text had

@@ -24,7 +24,7 @@ static const char usage[] =
 	"report or a Hexagon pctrace; - is standard input.\n"
 	"\n"
 	"  -o, --output FILE      the recording to write\n"
-	"      --type TYPE        elemlog, coresight, ds5 or pctrace (default: by content)\n"
+	"      --type TYPE        elemlog, coresight, ds5 or pctrace (else by content)\n"
 	"      --source ID        one CoreSight trace ID or Hexagon thread\n"
 	"      --hz RATE          cycles a second, for timelines in real time\n"
 	"Symbols; the first two can be repeated:\n"

@@ -6,6 +6,7 @@
 #include "report/reader/sampled.h"
 #include "report/reader/shares.h"
 #include "report/util/limits.h"
+#include "report/util/progress.h"
 
 #define MOST_NOT_SAMPLED 0.05
 
@@ -174,8 +175,15 @@ const struct profile *report_sampled(struct report *report, code_sample_fn *fn,
 
 const struct profile *report_functions(struct report *report)
 {
+	const struct profile *profile;
+	bool muted;
+
 	if (!report->shows_samples)
 		return &report->profile;
-	return report->sampled.root ? &report->sampled :
-				      report_sampled(report, NULL, NULL);
+	if (report->sampled.root)
+		return &report->sampled;
+	muted = progress_mute(false);
+	profile = report_sampled(report, NULL, NULL);
+	progress_mute(muted);
+	return profile;
 }

@@ -13,7 +13,12 @@
 void progress_show(const char *what, uint64_t done, uint64_t total);
 /* Wipes the line. Call it before anything else is printed. */
 void progress_clear(void);
-/* Hides the line while the output itself goes to the terminal. */
-void progress_mute(bool mute);
+/*
+ * Hides the line while the output itself goes to the terminal. Returns the old
+ * setting, so that a long pass which prints nothing can show the line meanwhile.
+ */
+bool progress_mute(bool mute);
+/* Names the job that later passes belong to, such as the file that is written; or NULL. */
+void progress_job(const char *name);
 
 #endif /* REPORT_PROGRESS_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "report/util/progress.h"
 #include "report/view/columns.h"
 #include "report/view/accumulator.h"
 
@@ -156,7 +157,7 @@ static void put_cpus(struct summing *s, struct summary *summary)
 
 const struct summary *summary_make(struct report *report)
 {
-	bool cut = report_is_cut(report);
+	bool cut = report_is_cut(report), muted = progress_mute(false);
 	struct summary *summary;
 	struct summing s;
 	int ret;
@@ -191,6 +192,7 @@ const struct summary *summary_make(struct report *report)
 		summary->whole.threads = summary_threads(report, false);
 		ret = !summary->whole.threads;
 	}
+	progress_mute(muted);
 	return ret ? NULL : summary;
 }
 
