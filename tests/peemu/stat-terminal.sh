@@ -41,11 +41,14 @@ columns_can_be_chosen()
 every_table_fits()
 {
 	load_module emifcnt=1
-	cp /bin/busybox "$tmp/$(printf %070d 0)"
+	long=$tmp/$(printf %070d 0)
+	echo "#!/bin/sh" >"$long"
+	chmod +x "$long"
 	fits 0 stat -I 10 -n 2 -A --tasks --rates
 	fits 0 stat -I 10 -n 2 --per-thread
 	fits 0 stat --per-process -- true
-	fits 127 stat -r 2 -- "$tmp/$(printf %070d 0)"
+	fits 0 stat -r 2 -- "$long"
+	fits 0 stat -- "$long"
 	fits 0 list
 	fits 0 bench memory --sizes 1K --time 1ms
 	fits 0 bench offload --sizes 4K -n 10

@@ -60,7 +60,10 @@ def views_of(path):
 
 
 def hidden(lines):
-    return re.findall(r"[\w@:]+", "".join(" ".join(lines).split("(see --columns): ")[1:]))
+    """The hidden columns. Those that are only counted are None."""
+    text = "".join(" ".join(lines).split("(see --columns): ")[1:])
+    names, _, more = text.removesuffix(" more").partition(" and ")
+    return re.findall(r"[\w@:]+", names) + [None] * int(more or 0)
 
 
 def test_every_view_fits():
@@ -97,16 +100,15 @@ def test_cpp_names_lose_their_arguments_first():
 
 def test_each_column_is_shown_or_named_as_hidden():
     every = list(view(calls(), "functions")[0])
-    gone = hidden(screen(80, "report", "calls.rec", "--view", "functions"))
-    assert "visits" in gone and not {"function", "self_pct", "self_ns"} & set(gone), gone
-    shown = [name for name in every if name not in gone]
-    same(len(shown) + len(gone), len(every))
-    rows = screen(80, "report", "calls.rec", "--view", "functions", "--filter", "head")
-    row = next(line for line in rows if "head" in line)
-    same(len(re.split(r"  +", row.strip())), len(every) - len(hidden(rows)))
+    for columns in 80, 132, 200:
+        lines = screen(columns, "report", "calls.rec", "--view=functions", "--filter=head")
+        row, gone = next(line for line in lines if "head" in line), hidden(lines)
+        same(len(re.split(r"  +", row.strip())), len(every) - len(gone))
+        assert set(gone) <= {*every, None} - {"function", "self_pct", "total_pct"}, gone
+    args = 80, "report", "calls.rec", "--view=functions"
+    assert not any("visits  " in line for line in screen(*args))
     for option in ("--columns", "+visits"), ("--sort", "visits"), ("--columns", "all"):
-        assert "visits" not in hidden(screen(80, "report", "calls.rec", "--view=functions",
-                                             *option)), option
+        assert any("visits  " in line for line in screen(*args, *option)), option
 
 
 def test_numbers_are_whole_where_there_is_room():
@@ -122,6 +124,7 @@ def test_estimates_keep_their_mark():
     assert "[1] estimates: the bytes per count are deduced" in lines
     lines = screen(80, "report", DATA / "v1-board.rec", "--view", "processes")
     assert any(re.search(r"104 +~10 ms .* decode +sampled$", line) for line in lines), lines
+    assert "In every row: sampled" in screen(80, "report", DATA / "v2-profile.rec", "--view=tree")
 
 
 def test_later_rows_fit_however_they_grow():

@@ -11,6 +11,8 @@
 #define MAX_FOOTNOTES 99
 /* With this much room a note is wrapped in its column, and is no footnote. */
 #define WRAP_ROOM 28
+/* Room for the words around the list of hidden columns. */
+#define HIDDEN_TEXT 56
 
 struct fitted {
 	struct table *table;
@@ -299,7 +301,7 @@ static void print_row(struct fitted *f, const struct cell *cells)
 		else
 			put_value(f, field, cells);
 	}
-	if (!layout->nr_notes)
+	if (!layout->nr_notes || layout->common_note)
 		end_line(f);
 	f->row_lines = f->lines - before;
 	if (f->table->live || f->nr_footnotes == MAX_FOOTNOTES)
@@ -308,25 +310,37 @@ static void print_row(struct fitted *f, const struct cell *cells)
 		forget_footnotes(f);
 }
 
+/* Names the most useful of them, in about two lines. */
 static void print_hidden(struct fitted *f)
 {
-	static const char title[] = "Hidden (see --columns): ";
 	const struct table_layout *layout = &f->layout;
-	size_t size = sizeof(title);
-	char *list, *end;
+	size_t most = MAX(2 * layout->width, HIDDEN_TEXT) - HIDDEN_TEXT;
+	char *text = scratch(f, most + 2 * HIDDEN_TEXT), *list, *end;
+	unsigned int unnamed = 0;
 
-	for (unsigned int i = 0; i < layout->nr_fields; i++)
-		size += strlen(layout->fields[i].name) + 2;
-	if (!scratch(f, size))
+	if (!text)
 		return;
-	list = stpcpy(f->scratch, title);
+	list = stpcpy(text, "Hidden (see --columns):");
 	end = list;
-	for (unsigned int i = 0; i < layout->nr_fields; i++)
-		if (!layout->fields[i].shown)
-			end = stpcpy(stpcpy(end, end > list ? ", " : ""),
-				     layout->fields[i].name);
+	for (unsigned int rank = 0; rank <= RANK_EMPTY; rank++) {
+		for (unsigned int i = 0; i < layout->nr_fields; i++) {
+			const struct field *field = &layout->fields[i];
+
+			if (field->shown || field->rank != rank)
+				continue;
+			if (unnamed || end - list + strlen(field->name) > most)
+				unnamed++;
+			else
+				end = stpcpy(stpcpy(end,
+						    end > list ? ", " : " "),
+					     field->name);
+		}
+	}
+	if (unnamed)
+		end += sprintf(end, end > list ? " and %u more" : " %u",
+			       unnamed);
 	if (end > list)
-		wrap_text(f->table->out, layout->width, 0, f->scratch);
+		wrap_text(f->table->out, layout->width, 0, text);
 }
 
 static void free_held(struct fitted *f)
@@ -354,6 +368,12 @@ static void release_rows(struct fitted *f, bool more)
 	print_heading(f);
 	for (size_t i = 0; i < f->nr_held; i += table->nr_columns)
 		print_row(f, f->held + i);
+	if (f->layout.common_note) {
+		int indent = fprintf(table->out, "In every row: ");
+
+		wrap_text(table->out, f->layout.width, MAX(indent, 0),
+			  join_notes(f, f->held) ?: "");
+	}
 	free_held(f);
 }
 

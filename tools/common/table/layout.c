@@ -12,7 +12,7 @@
 /* A label that is longer is treated as a name. */
 #define MAX_LABEL 32U
 /* The widths that are set aside before any optional column gets room. */
-#define LESSER_NAME 14U
+#define LESSER_NAME 16U
 #define DESCRIPTION 30U
 #define SHORT_NOTE 10U
 #define NOTE_NUMBER 4U /* "[12]" */
@@ -107,14 +107,15 @@ static void measure(const struct table_layout *layout, struct field *field,
 		return;
 	if (empty)
 		field->rank = RANK_EMPTY;
-	else if (constant && (is_name(field) || is_note(field)))
+	else if (constant && is_name(field))
 		field->rank = RANK_LOW;
+	field->constant = constant;
 }
 
 /* The notes of a row are written as one text, with "; " between them. */
 static void join_notes(struct table_layout *layout)
 {
-	struct field joined = { .pinned = true };
+	struct field joined = { .pinned = true, .constant = true };
 	unsigned int kept = 0;
 
 	for (unsigned int i = 0; i < layout->nr_fields; i++) {
@@ -128,7 +129,7 @@ static void join_notes(struct table_layout *layout)
 			continue;
 		joined.name = joined.name ?: field->name;
 		joined.kind = MAX(joined.kind, field->kind);
-		joined.rank = field->rank;
+		joined.constant &= field->constant;
 		joined.whole += field->whole + (joined.whole ? 2 : 0);
 		layout->notes[layout->nr_notes++] = field->column;
 	}
@@ -137,11 +138,16 @@ static void join_notes(struct table_layout *layout)
 	layout->nr_fields = kept;
 }
 
-/* The most useful numbers come first. The name that matters most comes last. */
+/*
+ * The most useful numbers come first, and the name that matters most comes last.
+ * Only a place in the source and the notes follow it.
+ */
 static int place_in_row(const struct field *field)
 {
 	if (is_note(field))
 		return 3 * RANK_EMPTY;
+	if (!strcmp(field->name, "file") || !strcmp(field->name, "line"))
+		return 3 * RANK_EMPTY - 1;
 	return is_name(field) ? 2 * RANK_EMPTY + 1 - field->rank : field->rank;
 }
 
@@ -202,10 +208,9 @@ static unsigned int value_width(const struct table_layout *layout,
 {
 	if (field->kind == KIND_DESCRIPTION)
 		return MIN(field->whole, DESCRIPTION);
-	/* A long note, or one that every row has, can go below the table. */
+	/* A long note can go below the table. */
 	if (field->kind == KIND_NOTE)
-		return field->whole > 2 * SHORT_NOTE ||
-				       field->rank == RANK_LOW ?
+		return field->whole > 2 * SHORT_NOTE ?
 			       NOTE_NUMBER :
 			       MIN(MAX(field->whole, NOTE_NUMBER), SHORT_NOTE);
 	if (!layout->scaled || field->kind == KIND_LABEL)
@@ -272,7 +277,7 @@ static void hide_fields(struct table_layout *layout)
 }
 
 /* Gives the names the room that is left, or takes what is lacking from them. */
-static void resize_names(struct table_layout *layout)
+static void resize_names(struct table_layout *layout, enum column_rank up_to)
 {
 	int spare = (int)layout->width - (int)used_width(layout), before;
 
@@ -283,6 +288,7 @@ static void resize_names(struct table_layout *layout)
 			int step = spare > 0 ? 1 : -1;
 
 			if (!field->shown || !is_name(field) ||
+			    field->rank > up_to ||
 			    (spare > 0 ? field->width >= field->whole :
 					 field->width <= LESSER_NAME))
 				continue;
@@ -310,11 +316,20 @@ static void place_fields(struct table_layout *layout)
 
 static void fit(struct table_layout *layout)
 {
+	const struct field *last = &layout->fields[layout->nr_fields - 1];
+
+	/* A note that every row has is said once, if room is short. */
+	if (layout->nr_notes && layout->nr_fields > 1 && last->constant &&
+	    !try_style(layout, true, 1)) {
+		layout->common_note = true;
+		layout->nr_fields--;
+	}
 	if (!find_style(layout)) {
 		hide_fields(layout);
 		find_style(layout);
 	}
-	resize_names(layout);
+	resize_names(layout, RANK_KEY);
+	resize_names(layout, RANK_EMPTY);
 	/* A row that folds is hard enough to read under a simple heading. */
 	if (used_width(layout) > layout->width)
 		try_style(layout, true, 1);
@@ -377,7 +392,8 @@ int table_layout_make(struct table_layout *layout, const struct table *table,
 		      sizeof(*layout->fields), by_place);
 	for (unsigned int i = 0; i < layout->nr_fields; i++)
 		layout->fields[i].shown = true;
-	fit(layout);
+	if (layout->nr_fields)
+		fit(layout);
 	return 0;
 }
 

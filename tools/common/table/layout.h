@@ -18,6 +18,7 @@ struct field {
 	enum column_kind kind;
 	enum column_rank rank;
 	bool pinned; /* it is never hidden */
+	bool constant; /* every row has the same text */
 
 	/* The widest value, with all its digits and scaled, and its indent. */
 	unsigned int whole, scaled, indent;
@@ -37,6 +38,7 @@ struct table_layout {
 	struct field *fields;
 	unsigned int nr_fields;
 	unsigned int *notes, nr_notes; /* their columns */
+	bool common_note; /* all rows have the same, so it has no field */
 };
 
 /*

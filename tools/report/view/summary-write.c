@@ -230,10 +230,10 @@ static int put_text_command(const struct writer *w, const struct block *board)
 	for (unsigned int i = 0; i < command.nr_lines; i++)
 		if (command.lines[i].note[0])
 			table.nr_columns = ARRAY_SIZE(own);
-	fputs(report_has_board(w->report) ?
-		      "\nThose are the whole board's counts. The command's own are:\n" :
-		      "\n",
-	      w->out);
+	fputc('\n', w->out);
+	if (report_has_board(w->report))
+		terminal_print(w->out, 0,
+			       "Those are the whole board's counts. The command's own are:");
 	table_begin(&table);
 	for (unsigned int i = 0; i < command.nr_lines; i++) {
 		const struct line *line = &command.lines[i];
@@ -394,8 +394,11 @@ static int put_text_top(struct report *report, FILE *out)
 	if (!view_top.applies(report) ||
 	    !profile->root->total[profile->nr_measures - 1])
 		return 0;
-	fprintf(out, "\nThe top functions of %s, by time:\n",
-		profile_scope(report));
+	fputc('\n', out);
+	terminal_print(out, 0,
+		       pool_printf(&report->pool,
+				   "The top functions of %s, by time:",
+				   profile_scope(report)));
 	return put_view(report, &view_top, &table_text, out);
 }
 
