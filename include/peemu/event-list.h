@@ -53,4 +53,15 @@ PEEMU_COLD int peemu_event_list_parse(const struct peemu_pmu_id *id,
 				      unsigned int max,
 				      struct peemu_event_error *err);
 
+/*
+ * The same for a caller whose events can take turns. Sets keep all their members
+ * if the list has topdown, which says little in part, or cannot fit anyway. That
+ * raises @id->counters.
+ */
+PEEMU_COLD int peemu_event_list_parse_turns(struct peemu_pmu_id *id,
+					    const char *text,
+					    struct peemu_event *list,
+					    unsigned int max,
+					    struct peemu_event_error *err);
+
 #endif /* PEEMU_EVENT_LIST_H */

@@ -3,6 +3,9 @@
 #ifndef PEEMU_REASONS_H
 #define PEEMU_REASONS_H
 
+#ifndef __KERNEL__
+#include <stddef.h>
+#endif
 #include <uapi/peemuperf.h>
 
 static inline const char *peemu_state_reason(unsigned int state)
@@ -31,6 +34,16 @@ static inline const char *peemu_state_reason(unsigned int state)
 	default:
 		return "the kernel refused the counter";
 	}
+}
+
+/* Why the DDR's values are absent, by its PEEMU_DDR_* @flags; or NULL. */
+static inline const char *peemu_ddr_reason(unsigned int flags)
+{
+	if (flags & PEEMU_DDR_DEAD)
+		return "the counter misses known traffic; run peemu doctor";
+	if (flags & PEEMU_DDR_BORROWED)
+		return "another tool has borrowed the DDR's counters for other events";
+	return NULL;
 }
 
 static inline const char *peemu_driver_reason(unsigned int driver)

@@ -126,7 +126,13 @@ int peemu_values_parse(struct peemu_values *values, const char *text,
 		return 0;
 
 	id.counters -= min(spare, counters);
-	count = peemu_event_list_parse(&id, text, list, ARRAY_SIZE(list), &err);
+	rotate &= peemu_has_registers(&id);
+	if (rotate)
+		count = peemu_event_list_parse_turns(&id, text, list,
+						     ARRAY_SIZE(list), &err);
+	else
+		count = peemu_event_list_parse(&id, text, list,
+					       ARRAY_SIZE(list), &err);
 	if (count < 0 && err.kind != PEEMU_EVENT_TOO_MANY)
 		return refuse_word(&err, error);
 
@@ -138,7 +144,6 @@ int peemu_values_parse(struct peemu_values *values, const char *text,
 			return value;
 		values->entry[values->nr_entries++] = value;
 	}
-	rotate &= peemu_has_registers(&id);
 	if (count < 0 && rotate)
 		return peemu_refuse(error, -EINVAL,
 				    "too many events: give at most %d besides cycles",

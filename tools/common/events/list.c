@@ -183,3 +183,27 @@ int peemu_event_list_parse(const struct peemu_pmu_id *id, const char *text,
 	}
 	return count;
 }
+
+int peemu_event_list_parse_turns(struct peemu_pmu_id *id, const char *text,
+				 struct peemu_event *list, unsigned int max,
+				 struct peemu_event_error *err)
+{
+	int count = peemu_event_list_parse(id, text, list, max, err);
+	int left = id->counters, i;
+	enum peemu_event_mode mode;
+	const char *set;
+
+	if (count < 0 || !id->counters)
+		return count;
+	for (i = 0; i < count; i++)
+		left -= !peemu_event_is_cycles(&list[i]);
+	for (err->word = text, err->len = 0; next_word(err);) {
+		set = find_set(err, &mode);
+		if (set && peemu_word_is(set, PEEMU_WHOLE, "topdown"))
+			left = -1;
+	}
+	if (left >= 0)
+		return count;
+	id->counters = max;
+	return peemu_event_list_parse(id, text, list, max, err);
+}

@@ -130,6 +130,17 @@ enum rec_entry_kind {
 	REC_ENTRY_LOCATED_TASK, /* the same, then a new pid, comm and process */
 };
 
+/*
+ * Added to the kind of a delta, if values rotate. A struct rec_turn then comes
+ * before the rises.
+ */
+#define REC_ENTRY_TURN 0x80
+
+struct rec_turn {
+	uint16_t absent; /* the sample's */
+	uint16_t resting; /* these values did not move, and have no rise here */
+};
+
 /* In @cpu of a delta: the DDR's stream. */
 #define REC_ENTRY_DDR 0x8000
 
@@ -140,7 +151,8 @@ enum rec_entry_kind {
  * @cpu: a delta's CPU, perhaps with REC_ENTRY_DDR
  *
  * A delta builds on its stream's previous sample, which is in the same part.
- * It has that sample's absent mask, and no flags, overflow or loss.
+ * It has no flags, overflow or loss. Without REC_ENTRY_TURN, it has that sample's
+ * absent mask.
  */
 struct rec_entry {
 	uint8_t kind;

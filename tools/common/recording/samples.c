@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <peemu/rotation.h>
 
 #include "common/recording/writer.h"
 
@@ -26,8 +27,21 @@ size_t rec_sample_size(unsigned int nr_values)
 	return sizeof(struct rec_delta) + 4 * nr_values + REC_TASK_SIZE;
 }
 
+static void set_rotation(struct rec_rotation *rotation, const __u8 *group,
+			 unsigned int nr)
+{
+	rotation->all = (1U << nr) - 1;
+	rotation->rotating = peemu_rotating_mask(group, nr);
+	for (unsigned int i = 0; i < nr; i++)
+		rotation->resting[i] = rotation->rotating &
+				       ~peemu_group_mask(group, nr, group[i]);
+}
+
 int rec_sampler(struct rec_writer *w, const struct peemu_info *info)
 {
+	set_rotation(&w->rotation[0], info->rotation.ddr_group,
+		     info->ddr.nr_values);
+	set_rotation(&w->rotation[1], info->rotation.group, info->nr_values);
 	w->located_size = sizeof(struct peemu_sample) + 8 * info->nr_values +
 			  sizeof(struct peemu_location);
 	return rec_write(w, REC_SAMPLER, info, sizeof(*info), NULL, 0);
@@ -75,8 +89,30 @@ static void *put_location(struct rec_delta *delta, uint32_t *to,
 	return to;
 }
 
+/* If one group was counted, the others had no counter, and cannot have moved. */
+static uint32_t *put_turn(uint32_t *to, const struct rec_rotation *rotation,
+			  const struct peemu_sample *last,
+			  const struct peemu_sample *s, uint32_t *wide)
+{
+	uint32_t present = rotation->rotating & ~s->absent;
+	uint32_t resting =
+		present ? rotation->resting[__builtin_ctz(present)] & s->absent :
+			  0;
+
+	*to++ = s->absent | resting << 16;
+	for (uint32_t left = rotation->all & ~resting; left; left &= left - 1) {
+		unsigned int i = __builtin_ctz(left);
+		uint64_t rise = s->value[i] - last->value[i];
+
+		*wide |= rise >> 32;
+		*to++ = rise;
+	}
+	return to;
+}
+
 static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
-		       const struct peemu_sample *s, size_t located_size)
+		       const struct peemu_sample *s, size_t located_size,
+		       const struct rec_rotation *rotation)
 {
 	const __u64 *end = (const void *)((const char *)s + s->header.size);
 	const __u64 *value = s->value, *before = last->value;
@@ -86,8 +122,8 @@ static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
 
 	/* Compare type and size as one word, then absent and overflow. */
 	if (*WORDS_AT(s, header) != *WORDS_AT(last, header) ||
-	    *WORDS_AT(s, absent) != last->absent || s->header.lost ||
-	    s->flags || s->cpu >= REC_MAX_CPUS)
+	    *WORDS_AT(s, absent) != (rotation->rotating ? s : last)->absent ||
+	    s->header.lost || s->flags || s->cpu >= REC_MAX_CPUS)
 		return NULL;
 	wide = rise >> 32 | (uint32_t)rise >> 8;
 	delta->entry.periods = rise;
@@ -99,6 +135,11 @@ static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
 	if (stream_of(s) && s->header.size == located_size) {
 		location = (const struct peemu_location *)end - 1;
 		end = (const void *)location;
+	}
+	if (rotation->rotating) {
+		to = put_turn(to, rotation, last, s, &wide);
+		before += end - value;
+		value = end;
 	}
 	while (value != end) {
 		rise = *value++ - *before++;
@@ -141,9 +182,12 @@ static const char *put_deltas(struct rec_writer *w, const char *at,
 		last = i < w->nr_streams ? w->last[i] : NULL;
 		if (!last || s->header.size > end - at)
 			break;
-		next = put_delta((void *)to, last, s, w->located_size);
+		next = put_delta((void *)to, last, s, w->located_size,
+				 &w->rotation[!!i]);
 		if (!next)
 			break;
+		if (w->rotation[!!i].rotating)
+			((struct rec_entry *)to)->kind |= REC_ENTRY_TURN;
 		to = next;
 		w->last[i] = s;
 		at += s->header.size;

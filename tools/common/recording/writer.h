@@ -15,6 +15,12 @@ struct rec_pending {
 	uint64_t data[REC_PENDING_SIZE / 8];
 };
 
+/* The values of the CPUs or the DDR that take turns, as masks. */
+struct rec_rotation {
+	uint16_t all, rotating;
+	uint16_t resting[PEEMU_MAX_VALUES]; /* while this value is counted */
+};
+
 struct rec_writer {
 	int fd;
 	int error; /* of the first failed write, or 0 */
@@ -23,6 +29,7 @@ struct rec_writer {
 	size_t used; /* bytes in @buffer */
 	uint64_t samples; /* the file offset of the open REC_SAMPLES, or 0 */
 	size_t located_size; /* of a CPU's sample that has a location */
+	struct rec_rotation rotation[2]; /* the DDR's, then the CPUs' */
 	unsigned int nr_streams; /* the length of @last and of @kept */
 	/* Each stream's last sample in that part, or NULL. The DDR's is first. */
 	const struct peemu_sample **last;

@@ -9,9 +9,14 @@
 
 #define MAX_COUNTS (PEEMU_MAX_VALUES + PEEMU_MAX_DDR_VALUES)
 #define FINE_TICKS 100
+/* The bases of most ratios: cycles, and instructions if they are always counted. */
+#define NR_BASES 2
 
 struct counts {
 	uint32_t absent; /* bit N: value N is unknown, whatever it holds */
+	uint32_t no_turn; /* the bits of @absent whose only cause is rotation */
+	uint32_t scaled; /* bit N: value N was counted in turns; see turns.h */
+	unsigned int instructions; /* the value that is the second base, or 0 */
 	unsigned int nr_cpus; /* how many CPUs the CPU values are summed over */
 	bool coarse; /* see is_coarse() */
 	/* The CPU values are those of some threads, and not of whole CPUs. */
@@ -22,6 +27,8 @@ struct counts {
 	uint64_t run_ns, switches; /* from thread records; without idle time */
 	uint64_t count[MAX_COUNTS];
 	double rate[MAX_COUNTS]; /* per second; each CPU over its own time */
+	/* For a scaled value: the bases, scaled from the same turns. */
+	double base[PEEMU_MAX_VALUES][NR_BASES];
 };
 
 static inline unsigned int nr_counts(const struct peemu_info *info)

@@ -116,6 +116,22 @@ static void add_bandwidth(const struct metric_search *search)
 	add(search, &mb_s, "ddr", "_mb_s", "ddr_reads", "ddr_writes");
 }
 
+/* The part of all masters' @event that is the search's master's. */
+static void add_share(const struct metric_search *search, const char *name,
+		      const char *event)
+{
+	static const struct metric percent = { .scale = 100, .decimals = 2 };
+	const struct metric_search all = { search->metrics, search->info, "" };
+	struct metrics *metrics = search->metrics;
+	unsigned int at = metrics->nr;
+	int whole = find_count(&all, event);
+
+	if (whole >= 0)
+		add(search, &percent, name, "_share_pct", event, event);
+	if (metrics->nr > at)
+		metrics->metric[at].b = whole;
+}
+
 void metrics_find(struct metrics *metrics, const struct peemu_info *info)
 {
 	static const struct metric percent = { .scale = 100, .decimals = 2 };
@@ -138,8 +154,11 @@ void metrics_find(struct metrics *metrics, const struct peemu_info *info)
 	/* Keep a master's suffix, or its traffic would look like the total. */
 	for (i = 0; i < info->ddr.nr_values; i++) {
 		search.ending = strchr(info->ddr.name[i], '@');
-		if (search.ending)
-			add_bandwidth(&search);
+		if (!search.ending)
+			continue;
+		add_bandwidth(&search);
+		add_share(&search, "ddr_read", "ddr_reads");
+		add_share(&search, "ddr_write", "ddr_writes");
 	}
 }
 
@@ -182,6 +201,16 @@ bool metric_is_dead(const struct metric *metric, const struct counts *counts)
 	return true;
 }
 
+/* Both sides of a ratio must come from the same turns, or a burst would skew it. */
+static double ratio_bottom(const struct metric *metric,
+			   const struct counts *counts)
+{
+	if (counts->scaled & BIT(metric->a) && !metric->ddr &&
+	    (!metric->b || metric->b == counts->instructions))
+		return counts->base[metric->a][!!metric->b];
+	return counts->count[metric->b];
+}
+
 bool metric_value(const struct metric *metric, const struct counts *counts,
 		  double *value)
 {
@@ -193,7 +222,7 @@ bool metric_value(const struct metric *metric, const struct counts *counts,
 	switch (metric->kind) {
 	case METRIC_RATIO:
 		top = counts->count[metric->a];
-		bottom = counts->count[metric->b];
+		bottom = ratio_bottom(metric, counts);
 		break;
 	case METRIC_CPU_RATE:
 		if (counts->of_threads)
@@ -222,6 +251,7 @@ struct cell metric_cell(const struct metric *metric,
 		return cell_absent();
 	cell = cell_double(value, metric->decimals);
 	cell.estimate = metric_is_estimate(metric, counts->coarse) ||
+			counts->scaled & metric_inputs(metric) ||
 			(counts->estimate && !metric->ddr);
 	return cell;
 }
@@ -239,6 +269,7 @@ struct cell metric_total_cell(const struct metric *metric,
 		return cell_absent();
 	/* The inputs may have been counted for different times. */
 	part.absent &= ~partial;
+	part.scaled = 0;
 	part.count[metric->a] = cell_double(part.rate[metric->a], 3).fixed;
 	part.count[metric->b] = cell_double(part.rate[metric->b], 3).fixed;
 	cell = metric_cell(metric, &part);

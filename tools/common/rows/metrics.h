@@ -3,7 +3,7 @@
 #ifndef COMMON_METRICS_H
 #define COMMON_METRICS_H
 
-#include "common/rows/counts.h"
+#include "common/rows/turns.h"
 #include "common/table/table.h"
 
 #define MAX_METRICS 32
@@ -42,6 +42,12 @@ struct metric {
 static inline uint32_t metric_inputs(const struct metric *metric)
 {
 	return 1U << metric->a | 1U << metric->b;
+}
+
+static inline bool metric_rotates(const struct metric *metric,
+				  const struct peemu_info *info)
+{
+	return count_rotates(info, metric->a) || count_rotates(info, metric->b);
 }
 
 struct metrics {

@@ -70,6 +70,10 @@ static const char *flags_text(char *text, const struct row *row, bool estimate,
 	for (i = 0; row->flags && i < ARRAY_SIZE(words); i++)
 		if (row->flags & words[i].flag)
 			p = stpcpy(p, words[i].word);
+	if (row->counts.scaled)
+		p = stpcpy(p, " scaled");
+	if (row->counts.no_turn)
+		p = stpcpy(p, " no_turn");
 	if (row->counts.coarse)
 		p = stpcpy(p, " coarse");
 	if (estimate)
@@ -96,6 +100,7 @@ static struct cell count_cell(const struct row_table *table,
 			      cell_u64(counts->count[i]);
 	cell.estimate = (table->rates && counts->coarse) ||
 			count_is_inexact(table->info, i) ||
+			counts->scaled & BIT(i) ||
 			(counts->estimate && i < table->info->nr_values);
 	return cell;
 }

@@ -6,7 +6,7 @@
 #include "common/rows/metrics.h"
 #include "common/rows/rows.h"
 
-#define ROW_FLAGS_LEN 160
+#define ROW_FLAGS_LEN 192
 #define MAX_ROW_COLUMNS (3 + MAX_COUNTS + MAX_METRICS + 6)
 
 struct row_table {

@@ -21,7 +21,12 @@ struct rows {
 	uint64_t row_end_ns; /* of the last row */
 	uint64_t lost_marks;
 	unsigned int steps, tries; /* periods that the open row has taken in */
+	uint64_t row_due; /* the period with which the open row should end */
 	int result;
+	struct rotation rotation[2]; /* of the CPUs, and of the DDR */
+	/* If values rotate, each stream's turns: in the open row, and before it. */
+	struct turns *turns, *past_turns;
+	struct turns targets; /* in the open row, on all CPUs */
 	struct row row;
 	struct counts *each;
 	struct thread_stream *threads; /* for each CPU, if with_threads */
@@ -37,6 +42,31 @@ static void init_stream(struct sample_stream *stream, unsigned int offset,
 	stream->waiting.size = sizeof(struct peemu_sample) +
 			       nr_values * sizeof(uint64_t);
 	stream->expected = expected;
+}
+
+static bool init_turns(struct rows *rows)
+{
+	const struct rows_config *config = &rows->config;
+	unsigned int i, nr = config->info->nr_cpus + 1;
+
+	rotation_init(&rows->rotation[0], config->info, config->cpus, false);
+	rotation_init(&rows->rotation[1], config->info, config->cpus, true);
+	if (!rows->rotation[0].rotating && !rows->rotation[1].rotating)
+		return true;
+	rows->turns = calloc(2 * nr, sizeof(*rows->turns));
+	if (!rows->turns)
+		return false;
+	rows->past_turns = rows->turns + nr;
+	for (i = 0; i < nr; i++) {
+		struct sample_stream *stream = &rows->stream[i];
+
+		rows->turns[i].rotation = &rows->rotation[stream->ddr];
+		rows->past_turns[i].rotation = rows->turns[i].rotation;
+		stream->turns = &rows->turns[i];
+		stream->rotating = stream->turns->rotation->rotating;
+		stream->of_targets = config->targets && !stream->ddr;
+	}
+	return true;
 }
 
 struct rows *rows_new(const struct rows_config *config)
@@ -57,6 +87,7 @@ struct rows *rows_new(const struct rows_config *config)
 	rows->config = *config;
 	rows->exact = config->targets &&
 		      counts_targets_only(info, config->cpus);
+	rows->row_due = info->rotation.row_periods;
 	rows->coarse_ns = (uint64_t)FINE_TICKS * info->resolution_ns;
 	rows->ddr = &rows->stream[info->nr_cpus];
 	for (cpu = 0; cpu < info->nr_cpus; cpu++)
@@ -70,7 +101,7 @@ struct rows *rows_new(const struct rows_config *config)
 	if (config->with_threads)
 		rows->threads = thread_streams_new(&rows->config);
 	if ((config->with_each && !rows->each) ||
-	    (config->with_threads && !rows->threads)) {
+	    (config->with_threads && !rows->threads) || !init_turns(rows)) {
 		rows_free(rows);
 		return NULL;
 	}
@@ -87,6 +118,7 @@ void rows_free(struct rows *rows)
 		queue_free(&stream->waiting);
 	thread_streams_free(rows->threads, rows->ddr - rows->stream);
 	free(rows->each);
+	free(rows->turns);
 	free(rows);
 }
 
@@ -99,6 +131,11 @@ static void begin_row(struct rows *rows, int cpu)
 	memset(row->counts.count, 0, nr * sizeof(row->counts.count[0]));
 	memset(row->counts.rate, 0, nr * sizeof(row->counts.rate[0]));
 	row->cpu = cpu;
+	if (!rows->turns)
+		return;
+	row->turns = rows->turns;
+	memset(row->counts.base, 0, sizeof(row->counts.base));
+	rows->targets = (struct turns){ .rotation = rows->rotation };
 }
 
 static void name_task(struct row *row, const struct peemu_sample *sample)
@@ -125,9 +162,13 @@ static void add_counts(const struct rows *rows,
 	for (i = 0; i < stream->nr_values; i++) {
 		uint64_t count = now->value[i] - start->value[i];
 
+		if (stream->rotating & BIT(i))
+			continue;
 		counts->count[stream->offset + i] += count;
 		counts->rate[stream->offset + i] += count * per_second;
 	}
+	if (stream->rotating && !stream->of_targets)
+		turns_scale(stream->turns, per_second, counts);
 	counts->absent |= stream->row_absent << stream->offset;
 	counts->coarse |= interval < rows->coarse_ns;
 	counts->nr_cpus += !stream->ddr;
@@ -139,6 +180,7 @@ static void add_counts(const struct rows *rows,
 static void mark_counts(const struct rows *rows, struct counts *counts,
 			uint32_t flags)
 {
+	counts_settle(counts);
 	counts->of_threads = rows->config.targets;
 	counts->flood = counts->of_threads && !rows->exact && flags & ROW_FLOOD;
 	counts->sampled = flags & ROW_SAMPLED && !counts->switches;
@@ -169,8 +211,12 @@ static void add_stream(struct rows *rows, struct sample_stream *stream)
 	struct row *row = &rows->row;
 
 	add_counts(rows, stream, &row->counts);
+	/* A target may be on one CPU too briefly to meet each group there. */
+	if (stream->of_targets)
+		turns_merge(&rows->targets, stream->turns, 1);
 	if (!stream->ddr || !row->counts.nr_cpus) {
 		row->interval_ns += row_interval(rows, stream);
+		row->samples += now->samples - start->samples;
 		row->missed += now->missed - start->missed;
 		row->lost += now->lost - start->lost;
 	}
@@ -200,9 +246,31 @@ static int emit_row(struct rows *rows)
 		row->counts.absent |= BIT(rows->config.info->nr_values) - 1;
 	if (rows->exact && !rows->config.threads)
 		row->flags &= ~(ROW_SAMPLED | ROW_FLOOD);
+	if (rows->turns && rows->config.targets)
+		turns_scale(&rows->targets, 1e9 / row->interval_ns,
+			    &row->counts);
 	mark_counts(rows, &row->counts, row->flags);
 	rows->row_end_ns = row->time_ns;
 	return rows->config.emit(rows->config.context, row);
+}
+
+/* Follows the rows that end with @period. */
+static int close_rows(struct rows *rows, uint64_t period, int result)
+{
+	uint32_t periods = rows->config.info->rotation.row_periods;
+
+	if (periods > 1)
+		rows->row_due = period - period % periods + periods;
+	for (unsigned int i = 0; rows->turns && i <= rows->config.info->nr_cpus;
+	     i++) {
+		struct turns *turns = &rows->turns[i];
+
+		if (rows->stream[i].in_row)
+			continue;
+		turns_merge(&rows->past_turns[i], turns, 1);
+		*turns = (struct turns){ .rotation = turns->rotation };
+	}
+	return result;
 }
 
 /* The CPU whose row takes the DDR's values, or NULL. */
@@ -268,6 +336,7 @@ static void fill_each(struct rows *rows)
 			continue;
 		counts->absent = stream_mask(rows->ddr);
 		add_counts(rows, stream, counts);
+		counts_settle(counts);
 	}
 	rows->row.each = rows->each;
 }
@@ -346,6 +415,7 @@ static int take_sample(struct rows *rows, struct sample_stream *stream,
 static int take_period(struct rows *rows, uint64_t period)
 {
 	struct sample_stream *stream;
+	bool due = period >= rows->row_due;
 	uint64_t now_ns = 0;
 	int err;
 
@@ -357,14 +427,17 @@ static int take_period(struct rows *rows, uint64_t period)
 		if (!sample || sample->period != period)
 			continue;
 		now_ns = sample->header.time_ns;
+		due |= sample->flags & PEEMU_SAMPLE_LAST;
 		err = take_sample(rows, stream, sample);
 		if (err)
 			return err;
 	}
+	if (!due)
+		return 0;
 	if (rows->config.per_cpu)
-		return emit_each_cpu(rows);
+		return close_rows(rows, period, emit_each_cpu(rows));
 	return has_new_counts(rows) && sum_is_ready(rows, now_ns) ?
-		       emit_sum(rows) :
+		       close_rows(rows, period, emit_sum(rows)) :
 		       0;
 }
 
@@ -483,7 +556,10 @@ int rows_finish(struct rows *rows)
 	/* The queues may have been reused since the row's last period. */
 	for (stream = rows->stream; stream <= rows->ddr; stream++)
 		stream->row_sample = NULL;
-	rows->result = emit_sum(rows);
+	if (rows->config.per_cpu)
+		rows->result = close_rows(rows, 0, emit_each_cpu(rows));
+	if (!rows->result && has_new_counts(rows))
+		rows->result = close_rows(rows, 0, emit_sum(rows));
 	return rows->result;
 }
 
@@ -503,23 +579,41 @@ static void find_span(const struct rows *rows, struct totals *totals)
 	}
 }
 
+/* Adds all of @stream's turns to @sum. */
+static struct turns *sum_turns(const struct rows *rows,
+			       const struct sample_stream *stream,
+			       struct turns *sum)
+{
+	turns_merge(sum, &rows->past_turns[stream - rows->stream], 1);
+	turns_merge(sum, stream->turns, 1);
+	return sum;
+}
+
 void rows_totals(const struct rows *rows, int cpu, struct totals *totals)
 {
 	struct counts *counts = &totals->counts;
 	const struct sample_stream *stream;
+	struct turns targets = {};
 	uint32_t never = 0, have = 0, inexact = ROW_SAMPLED;
 
 	memset(totals, 0, sizeof(*totals));
 	totals->lost_marks = rows->lost_marks;
 	find_span(rows, totals);
 	for (stream = rows->stream; stream <= rows->ddr; stream++) {
+		const struct turns *turns = NULL;
+		struct turns own = {};
+
 		if (cpu != ROW_ALL_CPUS &&
 		    (stream->ddr || stream - rows->stream != cpu))
 			continue;
-		if (!stream->expected && !stream->samples)
+		if (!stream->expected && !stream->now.samples)
 			continue;
 		have |= stream_mask(stream);
-		stream_add_totals(stream, totals, &never);
+		if (stream->of_targets)
+			sum_turns(rows, stream, &targets);
+		else if (stream->rotating)
+			turns = sum_turns(rows, stream, &own);
+		stream_add_totals(stream, turns, totals, &never);
 		/* A flood changes no total, once its counts have arrived. */
 		if (rows->threads && !stream->ddr &&
 		    rows->threads[stream - rows->stream].behind)
@@ -527,10 +621,15 @@ void rows_totals(const struct rows *rows, int cpu, struct totals *totals)
 		if (stream->ddr && counts->nr_cpus)
 			continue;
 		counts->nr_cpus += !stream->ddr;
-		totals->samples += stream->samples;
+		totals->samples += stream->now.samples;
 		totals->missed += stream->now.missed;
 		totals->lost += stream->now.lost;
 		totals->gaps += stream->gaps;
+	}
+	if (targets.rotation) {
+		turns_scale(&targets, 1e9 / (totals->last_ns - totals->first_ns),
+			    counts);
+		turns_accuracy(&targets, totals->accuracy);
 	}
 	never |= (BIT(nr_counts(rows->config.info)) - 1) & ~have;
 	totals->partial = counts->absent & ~never;

@@ -4,18 +4,20 @@
  * stream.c follows the samples of one CPU or of the DDR, and rows.c joins the
  * streams. metrics.c derives ratios and rates from a row's counts (counts.h),
  * and row-table.c turns a row into the cells of a table. queue.c holds what waits.
+ * turns.c scales the values that take turns on the counters.
  *
  * thread-stream.c matches a CPU's thread records with its samples. threads.c
  * sums such records by thread, and thread-cells.c turns a sum into cells.
  *
  * A summed row ends at a period for which every online CPU and the DDR have a
  * sample. So a missed or lost sample makes a longer row, and drops no counts.
+ * A row joins info->rotation.row_periods periods, if that is set.
  * Samples wait here only until a PEEMU_RECORD_SYNC covers them.
  */
 #ifndef COMMON_ROWS_H
 #define COMMON_ROWS_H
 
-#include "common/rows/counts.h"
+#include "common/rows/turns.h"
 
 #define ROW_ALL_CPUS (-1)
 
@@ -33,11 +35,13 @@ struct row {
 	bool more; /* another CPU's row of this period follows */
 	uint32_t flags;
 	/* These count CPU samples, or DDR samples if the row has no CPU. */
-	uint64_t missed, lost;
+	uint64_t samples, missed, lost;
 	/* From the sample that fired the trigger, or else the most delayed. */
 	uint32_t late_ns, pid;
 	char comm[17];
 	const struct counts *each; /* by CPU number, if with_each */
+	/* If values rotate: by CPU number, and then the DDR's. Else NULL. */
+	const struct turns *turns;
 	struct counts counts;
 };
 
@@ -77,6 +81,7 @@ struct totals {
 	 */
 	uint32_t partial;
 	struct counts counts;
+	struct accuracy accuracy[MAX_COUNTS]; /* of those in counts.scaled */
 };
 
 static inline bool cpu_is_running(const struct peemu_cpu_info *cpu)

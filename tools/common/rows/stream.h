@@ -11,14 +11,17 @@
 /* A stream's running totals at one of its samples. They never fall. */
 struct position {
 	uint64_t time_ns;
-	uint64_t missed, lost;
+	uint64_t samples, missed, lost;
 	uint64_t run_ns, switches;
-	uint64_t value[PEEMU_MAX_VALUES];
+	__u64 value[PEEMU_MAX_VALUES];
 };
 
 struct sample_stream {
 	unsigned int offset, nr_values; /* its place in struct counts */
 	bool ddr;
+	uint32_t rotating; /* a mask of its values that take turns */
+	struct turns *turns; /* those of the open row, if any value does */
+	bool of_targets; /* its turns come from thread records */
 	bool expected; /* it was running from the start */
 	bool started; /* it has a baseline */
 	bool stopped; /* it has had its last sample, as when its CPU goes offline */
@@ -26,7 +29,7 @@ struct sample_stream {
 
 	uint64_t period;
 	struct position first, now;
-	uint64_t samples, gaps;
+	uint64_t gaps;
 	uint32_t flags;
 	/* Stretches in which a value was absent are kept out of its total. */
 	uint32_t absent;
@@ -46,6 +49,10 @@ struct sample_stream {
 int stream_advance(struct sample_stream *stream,
 		   const struct peemu_sample *sample);
 
+/* The values that @sample lacks for another cause than a group's turn. */
+uint32_t stream_faults(const struct sample_stream *stream,
+		       const struct peemu_sample *sample);
+
 /* Adds what the thread records of the next sample say. */
 void stream_add_threads(struct sample_stream *stream, uint64_t run_ns,
 			uint64_t switches, uint32_t row_flags);
@@ -58,9 +65,13 @@ void stream_add_threads(struct sample_stream *stream, uint64_t run_ns,
 const void *stream_skip(struct sample_stream *stream,
 			const struct peemu_sample *sample, const char *end);
 
-/* Adds the stream to @totals, whose first_ns and last_ns are the run's. */
+/*
+ * Adds the stream to @totals, whose first_ns and last_ns are the run's. The values
+ * that rotate come from @turns, and are left out if that is NULL.
+ */
 void stream_add_totals(const struct sample_stream *stream,
-		       struct totals *totals, uint32_t *never);
+		       const struct turns *turns, struct totals *totals,
+		       uint32_t *never);
 
 static inline uint32_t stream_mask(const struct sample_stream *stream)
 {

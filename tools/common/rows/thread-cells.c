@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/rows/row-table.h"
 #include "common/rows/thread-cells.h"
@@ -41,6 +42,10 @@ void thread_cells_init(struct thread_cells *cells)
 		add_column(cells, cells->info->name[i], false, 10);
 	for (i = 0; i < cells->metrics.nr; i++)
 		add_column(cells, cells->metrics.metric[i].name, false, 6);
+	if (cpu_values_rotate(&info)) {
+		add_column(cells, "counted_pct", false, 0);
+		add_column(cells, "error_pct", false, 0);
+	}
 	add_column(cells, "flags", true, 0);
 }
 
@@ -57,6 +62,31 @@ void thread_row_counts(const struct thread_row *row, bool flood,
 		.switches = row->switches,
 	};
 	memcpy(counts->count, row->count, sizeof(row->count));
+	if (row->turns)
+		turns_replace(row->turns, counts);
+}
+
+struct cell *thread_accuracy_cells(struct cell *cell,
+				   const struct thread_row *row,
+				   const struct counts *counts)
+{
+	struct accuracy accuracy[MAX_COUNTS] = {};
+	double counted = 100, error = 0;
+
+	if (row->turns)
+		turns_accuracy(row->turns, accuracy);
+	for (unsigned int i = 0; counts->scaled >> i; i++) {
+		if (!(counts->scaled & BIT(i)))
+			continue;
+		counted = MIN(counted, accuracy_counted_pct(&accuracy[i]));
+		/* An event that never moved would hide the error of the others. */
+		if (counts->count[i] || accuracy[i].error)
+			error = MAX(error, accuracy_error_pct(&accuracy[i],
+							      counts->count[i]));
+	}
+	*cell++ = cell_double(counted, 2);
+	*cell++ = cell_double(error, 2);
+	return cell;
 }
 
 /* The idle task has the ID 0. Elsewhere 0 means that the ID is unknown. */
@@ -70,6 +100,7 @@ static int write_row(const struct thread_cells *cells, struct table *table,
 		     const struct thread_row *row, struct cell time, bool flood)
 {
 	struct cell line[MAX_THREAD_COLUMNS], *cell = line;
+	char flags[ROW_FLAGS_LEN], *end;
 	struct counts counts;
 	unsigned int i;
 
@@ -85,16 +116,19 @@ static int write_row(const struct thread_cells *cells, struct table *table,
 	*cell++ = run_ns_cell(&counts);
 	*cell++ = switches_cell(&counts);
 	for (i = 0; i < cells->info->nr_values; i++, cell++) {
-		*cell = row->absent & BIT(i) ? cell_absent() :
-					       cell_u64(row->count[i]);
-		cell->estimate = counts.estimate;
+		*cell = counts.absent & BIT(i) ? cell_absent() :
+						 cell_u64(counts.count[i]);
+		cell->estimate = counts.estimate || counts.scaled & BIT(i);
 	}
 	for (i = 0; i < cells->metrics.nr; i++)
 		*cell++ = metric_cell(&cells->metrics.metric[i], &counts);
-	if (row->flags & PEEMU_THREAD_SAMPLED)
-		*cell = cell_text(flood ? "sampled flood" : "sampled");
-	else
-		*cell = cell_text(flood ? "flood" : "");
+	if (cpu_values_rotate(cells->info))
+		cell = thread_accuracy_cells(cell, row, &counts);
+	end = stpcpy(flags, row->flags & PEEMU_THREAD_SAMPLED ? " sampled" : "");
+	end = stpcpy(end, flood ? " flood" : "");
+	end = stpcpy(end, counts.scaled ? " scaled" : "");
+	end = stpcpy(end, counts.no_turn ? " no_turn" : "");
+	*cell = cell_text(flags + (end > flags));
 	return table_row(table, line);
 }
 

@@ -6,7 +6,7 @@
 #include "common/rows/metrics.h"
 #include "common/rows/threads.h"
 
-#define MAX_THREAD_COLUMNS (8 + PEEMU_MAX_VALUES + MAX_METRICS)
+#define MAX_THREAD_COLUMNS (10 + PEEMU_MAX_VALUES + MAX_METRICS)
 
 struct thread_cells {
 	const struct peemu_info *info;
@@ -32,5 +32,13 @@ int thread_cells_write(const struct thread_cells *cells, struct table *table,
 /* Fills in all but the rates. In a flood, a thread may lack some of its counts. */
 void thread_row_counts(const struct thread_row *row, bool flood,
 		       struct counts *counts);
+
+/*
+ * Writes counted_pct and error_pct, which are the worst of the row's scaled values.
+ * Returns the next cell.
+ */
+struct cell *thread_accuracy_cells(struct cell *cell,
+				   const struct thread_row *row,
+				   const struct counts *counts);
 
 #endif /* COMMON_THREAD_CELLS_H */

@@ -11,7 +11,7 @@ struct period_sum {
 	uint64_t cycles; /* of all threads; the rest is of those counted */
 	uint32_t row_flags, absent;
 	uint64_t run_ns, switches;
-	uint64_t value[PEEMU_MAX_VALUES];
+	__u64 value[PEEMU_MAX_VALUES];
 };
 
 struct thread_stream *thread_streams_new(const struct rows_config *config)
@@ -74,7 +74,8 @@ int thread_stream_add(struct thread_stream *threads,
 	return config->threads ? queue_push(&threads->records, record) : 0;
 }
 
-static int take_records(struct thread_stream *threads, uint64_t period)
+static int take_records(struct thread_stream *threads,
+			const struct sample_stream *stream, uint64_t period)
 {
 	for (;;) {
 		const struct peemu_thread_counts *record =
@@ -82,10 +83,28 @@ static int take_records(struct thread_stream *threads, uint64_t period)
 
 		if (!record || record->period > period)
 			return 0;
-		if (!thread_table_add(threads->config->threads, record))
+		if (!thread_table_count(threads->config->threads, record,
+					stream->turns ? stream->turns->rotation :
+							NULL))
 			return -ENOMEM;
 		queue_pop(&threads->records);
 	}
+}
+
+/* The targets' time in one period is one turn. Returns the values that it lacks. */
+static uint32_t add_turn(struct sample_stream *stream,
+			 const struct period_sum *sum)
+{
+	static const __u64 zeros[PEEMU_MAX_VALUES];
+	bool mixed = sum->row_flags & ROW_FLOOD &&
+		     !(stream->rotating & ~sum->absent);
+
+	if (!stream->rotating || !stream->of_targets)
+		return sum->absent;
+	if (sum->run_ns || sum->absent)
+		turns_add(stream->turns, sum->absent, mixed, sum->run_ns, zeros,
+			  sum->value);
+	return stream->turns->absent;
 }
 
 /* Returns the values that are absent in the sums up to @period. */
@@ -104,7 +123,7 @@ static uint32_t take_sums(struct thread_stream *threads,
 		threads->cycles += sum->cycles;
 		stream_add_threads(stream, sum->run_ns, sum->switches,
 				   sum->row_flags);
-		absent |= sum->absent;
+		absent |= add_turn(stream, sum);
 		queue_pop(&threads->sums);
 	}
 }
@@ -119,8 +138,9 @@ int thread_stream_advance(struct thread_stream *threads,
 	} targets = { .sample = *sample };
 
 	if (stream->started)
-		targets.sample.absent |= take_sums(threads, stream,
-						   sample->period);
+		targets.sample.absent =
+			stream_faults(stream, sample) |
+			take_sums(threads, stream, sample->period);
 	else
 		threads->cycles = sample->value[0];
 	/* While the ring is full, counts come with a later period. */
@@ -132,6 +152,6 @@ int thread_stream_advance(struct thread_stream *threads,
 		       sizeof(threads->value));
 		sample = &targets.sample;
 	}
-	return take_records(threads, sample->period) ?:
+	return take_records(threads, stream, sample->period) ?:
 		       stream_advance(stream, sample);
 }

@@ -127,6 +127,29 @@ struct thread_row *thread_table_add(struct thread_table *table,
 	return row;
 }
 
+static bool have_turns(struct thread_row *row, const struct rotation *rotation)
+{
+	if (!row->turns)
+		row->turns = calloc(1, sizeof(*row->turns));
+	if (row->turns)
+		row->turns->rotation = rotation;
+	return row->turns;
+}
+
+struct thread_row *thread_table_count(struct thread_table *table,
+				      const struct peemu_thread_counts *record,
+				      const struct rotation *rotation)
+{
+	struct thread_row *row = thread_table_add(table, record);
+
+	if (!row || !rotation || !rotation->rotating)
+		return row;
+	if (!have_turns(row, rotation))
+		return NULL;
+	turns_add_record(row->turns, record);
+	return row;
+}
+
 static void add_thread(struct thread_row *process,
 		       const struct thread_row *thread)
 {
@@ -153,6 +176,8 @@ static void add_thread(struct thread_row *process,
 	process->switches += thread->switches;
 	for (i = 0; i < PEEMU_MAX_VALUES; i++)
 		process->count[i] += thread->count[i];
+	if (thread->turns)
+		turns_merge(process->turns, thread->turns, 1);
 }
 
 bool thread_table_by_process(struct thread_table *threads,
@@ -166,7 +191,8 @@ bool thread_table_by_process(struct thread_table *threads,
 		thread = &threads->row[i];
 		process = get_row(processes, thread->process_id,
 				  thread->process_start_ns);
-		if (!process)
+		if (!process || (thread->turns &&
+				 !have_turns(process, thread->turns->rotation)))
 			return false;
 		add_thread(process, thread);
 	}
@@ -183,6 +209,8 @@ bool thread_table_by_process(struct thread_table *threads,
 
 void thread_table_clear(struct thread_table *table)
 {
+	for (size_t i = 0; i < table->nr; i++)
+		free(table->row[i].turns);
 	free(table->row);
 	free(table->index);
 	*table = (struct thread_table){ .nr_values = table->nr_values };

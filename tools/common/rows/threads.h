@@ -9,7 +9,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <uapi/peemuperf.h>
+
+#include "common/rows/turns.h"
 
 #define THREAD_NAME_LEN 17
 
@@ -26,7 +27,8 @@ struct thread_row {
 	uint32_t flags, absent; /* of all its records */
 	uint64_t last_ns; /* when it last ran */
 	uint64_t run_ns, switches;
-	uint64_t count[PEEMU_MAX_VALUES];
+	uint64_t count[PEEMU_MAX_VALUES]; /* not scaled: see thread_row_counts() */
+	struct turns *turns; /* NULL unless values rotate */
 };
 
 /* Set @nr_values, and the rest to 0, to begin with. */
@@ -43,6 +45,11 @@ struct thread_table {
 /* Returns the thread's row, or NULL if memory is short. */
 struct thread_row *thread_table_add(struct thread_table *table,
 				    const struct peemu_thread_counts *record);
+
+/* The same, and sums its turns too. @rotation may be NULL, and must outlive the row. */
+struct thread_row *thread_table_count(struct thread_table *table,
+				      const struct peemu_thread_counts *record,
+				      const struct rotation *rotation);
 
 /*
  * Fills the empty table @processes with a row for each process, and gives each

@@ -124,3 +124,17 @@ char *human_count(char to[NUMBER_LEN], double count)
 
 	return human(to, count, units);
 }
+
+/* Newton's method, since the command does not link the maths library. */
+double square_root(double value)
+{
+	double root = value + 1, last;
+
+	if (value <= 0)
+		return 0;
+	do {
+		last = root;
+		root = (root + value / root) / 2;
+	} while (root < last);
+	return root;
+}

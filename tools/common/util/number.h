@@ -17,6 +17,8 @@ char *put_fixed(char *to, int64_t scaled, unsigned int decimals);
 uint32_t power_of_ten(unsigned int decimals);
 /* @value times 10^@decimals, rounded. Its size must be under 2^63. */
 int64_t to_fixed(double value, unsigned int decimals);
+/* It is 0 for a negative @value. */
+double square_root(double value);
 
 /* These round to about three digits. They end @to with a NUL, and return it. */
 char *human_time(char to[NUMBER_LEN], double ns); /* "1.5 ms", "2 h" */

@@ -12,6 +12,7 @@
 #include "common/table/table.h"
 #include "peemu/cmd/commands.h"
 #include "peemu/source/cores.h"
+#include "peemu/source/ddr-events.h"
 
 /* A text table shows the first three columns as a heading. */
 #define HEADING_COLUMNS 3
@@ -35,7 +36,8 @@ struct event_listing {
 	/* What is being listed. */
 	struct peemu_pmu_id id;
 	bool assumed; /* its number of counters is a guess */
-	char core_name[32];
+	bool ddr; /* it is the DDR controller, and no core */
+	char core_name[PEEMU_NAME_LEN];
 	char cpus[256];
 	const char *kind; /* of the open text table, or NULL */
 	bool headed;
@@ -102,8 +104,12 @@ static void begin_section(struct event_listing *list, const char *kind)
 			putchar('\n');
 		if (*list->cpus)
 			printf("CPU %s: ", list->cpus);
-		printf("%s, %u counters%s besides cycles\n", list->core_name,
-		       list->id.counters, list->assumed ? " (assumed)" : "");
+		if (list->ddr)
+			printf("%s, for -e\n", list->core_name);
+		else
+			printf("%s, %u counters%s besides cycles\n",
+			       list->core_name, list->id.counters,
+			       list->assumed ? " (assumed)" : "");
 	}
 	putchar('\n');
 	list->headed = true;
@@ -217,10 +223,12 @@ static void list_set(struct event_listing *list, const char *set)
 	id.counters = PEEMU_SET_MAX;
 	count = peemu_event_set(&id, set, members, PEEMU_SET_MAX);
 	for (i = 0; i < count; i++) {
-		if (i >= (int)list->id.counters) {
+		if (i >= (int)list->id.counters && strcmp(set, "topdown")) {
 			append(cut, "no counter left for ", members[i]);
 			continue;
 		}
+		if (i >= (int)list->id.counters)
+			strcpy(cut, "they take turns; evlist takes the first");
 		append(taken, "", members[i]);
 		if (peemu_event_missing(&id, peemu_event_code(&id, members[i])))
 			append(denied, "this chip lacks ", members[i]);
@@ -286,6 +294,26 @@ static void gather_cpus(struct event_listing *list, const struct cores *cores,
 	}
 }
 
+static void list_ddr(struct event_listing *list, const struct peemu_ddr_info *ddr)
+{
+	char members[PEEMU_TEXT_LEN];
+
+	ddr_set_members(members);
+	if (!*members)
+		return;
+	*list->cpus = '\0';
+	snprintf(list->core_name, sizeof(list->core_name), "%s",
+		 *ddr->controller ? ddr->controller : "DDR controller");
+	list->ddr = true;
+	list->headed = false;
+	for (const struct ddr_event *event = ddr_events; event->name; event++)
+		if (ddr_can_count(event->name))
+			add_row(list, "event", event->name, -1, true,
+				event->description, NULL);
+	add_row(list, "set", DDR_SET, -1, true, members, NULL);
+	end_section(list);
+}
+
 static int list_board(struct event_listing *list)
 {
 	struct cores cores;
@@ -312,6 +340,7 @@ static int list_board(struct event_listing *list)
 		list_core(list);
 		found = true;
 	}
+	list_ddr(list, &cores.device.info.ddr);
 	device_close(&cores.device);
 	if (found)
 		return 0;

@@ -204,6 +204,7 @@ static int open_tracer(struct record_run *run)
 	/* Regions and calls need no samples, and perf's would disturb the calls. */
 	loop->no_sampler =
 		!config->period_ns && !config->cpus[0] && !run->target[0] &&
+		!loop->options.ddr[0] &&
 		!(config->flags &
 		  (PEEMU_CONFIG_SWITCHES | PEEMU_CONFIG_STACKS)) &&
 		!device_usable() &&
@@ -491,6 +492,7 @@ int cmd_record(int argc, char **argv)
 			.context = &run,
 			.options.config.flags = PEEMU_CONFIG_PROFILE | PEEMU_CONFIG_JITTER,
 			.batch_ns = FLUSH_NS,
+			.stored = true,
 			.extra_fd = -1,
 			.names_fd = -1,
 		},

@@ -8,8 +8,6 @@
 #include "common/util/message.h"
 #include "peemu/cmd/stat.h"
 
-#define EVENT_SEPARATORS ",; \t\r\n"
-
 enum {
 	OPT_FORMAT = OPT_OWN,
 	OPT_COLUMNS,

@@ -31,6 +31,10 @@ static void add_value(struct stat_mean *mean, const struct total_line *line,
 	if (runs == 1 || line->total.type == CELL_ABSENT)
 		mean->line = *line;
 	mean->estimate |= line->total.estimate;
+	mean->scaled |= line->scaled;
+	mean->counted_pct += ((line->scaled ? line->counted_pct : 100) -
+			      mean->counted_pct) /
+			     runs;
 	mean->mean += before / runs;
 	mean->squares += before * (value - mean->mean);
 }
@@ -88,20 +92,6 @@ int stat_summary_add(struct stat_summary *summary,
 	return 0;
 }
 
-/* Newton's method, since the command does not link the maths library. */
-static double square_root(double value)
-{
-	double root = value + 1, last;
-
-	if (value <= 0)
-		return 0;
-	do {
-		last = root;
-		root = (root + value / root) / 2;
-	} while (root < last);
-	return root;
-}
-
 static struct cell mean_cell(const struct stat_mean *mean)
 {
 	struct cell cell = mean->line.total;
@@ -124,10 +114,30 @@ static struct cell spread_cell(const struct stat_mean *mean, uint64_t runs)
 			   2);
 }
 
+/* The spread takes the place of one run's error. */
+static struct total_line mean_line(const struct stat_mean *mean)
+{
+	struct total_line line = mean->line;
+
+	if (!mean->scaled || line.total.type == CELL_ABSENT)
+		return line;
+	line.scaled = true;
+	line.counted_pct = mean->counted_pct;
+	if (!line.metric)
+		snprintf(line.note, sizeof(line.note),
+			 "%sscaled from %.2f%% of the time",
+			 line.board ? "the whole board's; " : "",
+			 line.counted_pct);
+	return line;
+}
+
 static const char *line_flags(const struct total_line *line, struct cell total)
 {
 	bool estimate = total.estimate && total.type != CELL_ABSENT;
 
+	if (estimate && line->scaled)
+		return line->board ? "estimate scaled ddr_board" :
+				     "estimate scaled";
 	if (line->board)
 		return estimate ? "estimate ddr_board" : "ddr_board";
 	return estimate ? "estimate" : "";
@@ -169,8 +179,18 @@ static void print_fields(struct table *table, const struct total_line *line,
 		cell[2] = total;
 		cell[3] = cell_text(line->name);
 	} else {
-		cell[0] = cell_u64(counted ? run_ns : 0);
-		cell[1] = cell_fixed(counted ? 10000 : 0, 2);
+		double percent = !counted     ? 0 :
+				 line->scaled ? line->counted_pct :
+						100;
+
+		cell[0] = cell_u64(percent < 100 ? run_ns * percent / 100 :
+						   run_ns);
+		cell[1] = cell_double(percent, 2);
+		/* perf has a metric that goes with the count in these fields. */
+		if (line->scaled && !spread) {
+			cell[2] = cell_double(line->error_pct, 2);
+			cell[3] = cell_text("error_pct");
+		}
 	}
 	cell[4] = cell_text(line_flags(line, total));
 	table_row(table, cells);
@@ -210,11 +230,12 @@ static int print_mean_fields(FILE *out, const struct stat_summary *summary,
 	for (unsigned int i = 0; i < summary->nr; i++) {
 		const struct stat_mean *mean = &summary->mean[i];
 		struct cell spread = spread_cell(mean, summary->runs);
+		struct total_line line = mean_line(mean);
 		char text[NUMBER_LEN + 1] = "";
 
 		if (spread.type != CELL_ABSENT)
 			stpcpy(put_cell(text, &spread), "%");
-		print_fields(&table, &mean->line, mean_cell(mean),
+		print_fields(&table, &line, mean_cell(mean),
 			     summary->run_ns, NULL, text);
 	}
 	return table_end(&table);
@@ -259,15 +280,16 @@ int stat_summary_print(FILE *out, const struct stat_summary *summary,
 	table_begin(&table);
 	for (unsigned int i = 0; i < summary->nr; i++) {
 		const struct stat_mean *mean = &summary->mean[i];
+		struct total_line line = mean_line(mean);
 		const struct cell cells[] = {
 			cell_text(mean->line.name),
 			mean_cell(mean),
 			spread_cell(mean, summary->runs),
-			cell_text(mean->line.note),
+			cell_text(line.note),
 			cell_u64(summary->runs),
 			cell_text(mean->line.board ? "the whole board" :
 						     summary->scope),
-			cell_text(line_flags(&mean->line, mean_cell(mean))),
+			cell_text(line_flags(&line, mean_cell(mean))),
 		};
 
 		table_row(&table, cells);

@@ -241,7 +241,7 @@ static int open_output(struct stat_run *run)
 	static char buffer[32 << 10];
 	const struct stat_options *options = &run->options;
 	bool private = options->path &&
-		       (run->loop.period_ns < PUBLIC_PERIOD_NS ||
+		       (run->loop.asked_ns < PUBLIC_PERIOD_NS ||
 			options->tasks || shows_threads(options));
 	int status = outfile_open(&run->out, output_path(options),
 				  private ? OUTFILE_PRIVATE : 0);

@@ -40,7 +40,8 @@ int stat_parse(struct stat_options *options, int argc, char **argv);
 /* One line of the totals, over several runs. */
 struct stat_mean {
 	struct total_line line; /* of the first run, or of one that lacked it */
-	bool estimate;
+	bool estimate, scaled;
+	double counted_pct; /* the mean */
 	double mean,
 		squares; /* the sum of the squared differences from @mean */
 };

@@ -59,8 +59,12 @@ static const char *cell_of(const struct top_list *list,
 	}
 	if (column->kind == LIST_SHARE)
 		metric = &percent;
-	if (column->kind == LIST_METRIC)
+	if (column->kind == LIST_EVENT)
+		estimate |= count_rotates(list->info, column->index);
+	if (column->kind == LIST_METRIC) {
 		metric = &list->metrics.metric[column->index];
+		estimate |= metric_rotates(metric, list->info);
+	}
 	return top_format(text, value, metric, estimate);
 }
 

@@ -282,7 +282,7 @@ static void draw_chart(struct top_frame *f, unsigned int height)
 	char span[NUMBER_LEN];
 
 	screen_print(f->screen, f->row, 0, "%s, the last %s", item->name,
-		     human_time(span, width * model->device->info.period_ns));
+		     human_time(span, width * peemu_row_ns(&model->device->info)));
 	draw_value(f, f->row + 1, 0, item, full);
 	screen_print(f->screen, bottom, 0, "%*s", VALUE_WIDTH, "0");
 	for (y = 0; y < height; y++)
@@ -308,7 +308,7 @@ static void draw_title(struct top_frame *f)
 	screen_print(f->screen, f->row++, 0,
 		     "peemu top   every %s   for %s   %" PRIu64
 		     " missed   %" PRIu64 " lost",
-		     human_time(period, model->device->info.period_ns),
+		     human_time(period, peemu_row_ns(&model->device->info)),
 		     human_time(time, totals->last_ns - totals->first_ns),
 		     totals->missed, totals->lost);
 }
@@ -331,6 +331,8 @@ static const char *hint(const struct top_model *model)
 		return "~ some counts reached no thread; try a larger --buffer";
 	if (!model->show_events && model->list.shown.flags & ROW_SAMPLED)
 		return "~ marks estimates from samples";
+	if (device->info.rotation.turns)
+		return "~ scaled: the events take turns on the counters";
 	if (item->estimate)
 		return "~ marks an estimate";
 	if (device->info.ddr.flags & PEEMU_DDR_PRESENT &&

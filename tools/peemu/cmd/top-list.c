@@ -101,9 +101,9 @@ double top_list_number(const struct top_list *list,
 	case LIST_SWITCHES:
 		return counts.sampled ? NAN : row->switches / seconds;
 	case LIST_EVENT:
-		return row->absent & BIT(column->index) ?
+		return counts.absent & BIT(column->index) ?
 			       NAN :
-			       row->count[column->index] / seconds;
+			       counts.count[column->index] / seconds;
 	case LIST_METRIC:
 		return metric_value(&list->metrics.metric[column->index],
 				    &counts, &value) ?

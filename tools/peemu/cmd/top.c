@@ -86,14 +86,15 @@ static void add_items(struct top_model *model, bool ddr)
 		*item = (struct top_item){
 			.metric = metric,
 			.ddr = ddr,
-			.estimate = metric_is_estimate(metric, coarse),
+			.estimate = metric_is_estimate(metric, coarse) ||
+				    metric_rotates(metric, info),
 		};
 		stpcpy(item++->name, metric->name);
 	}
 	for (i = ddr ? info->nr_values : 0; i < end; i++) {
 		*item = (struct top_item){ .count = i,
 					   .ddr = ddr,
-					   .estimate = coarse };
+					   .estimate = coarse || count_rotates(info, i) };
 		stpcpy(stpcpy(item++->name, count_name(info, i)), "/s");
 	}
 	model->nr_items = item - model->item;

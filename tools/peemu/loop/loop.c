@@ -7,6 +7,7 @@
 
 #include "common/util/message.h"
 #include "common/util/number.h"
+#include "peemu/source/ddr-events.h"
 #include "peemu/source/memory.h"
 #include "peemu/loop/loop.h"
 #include "peemu/loop/signals.h"
@@ -26,6 +27,12 @@
 /* How often we look whether the targets of -p and -t have exited. */
 #define CHECK_NS (100 * NSEC_PER_MSEC)
 
+/* Short turns follow bursts well. But a recording stores each, and must stay cheap. */
+static const struct turn_limits live_turns = { NSEC_PER_MSEC,
+					       4 * NSEC_PER_MSEC };
+static const struct turn_limits stored_turns = { 10 * NSEC_PER_MSEC,
+						 10 * NSEC_PER_MSEC };
+
 enum {
 	POLL_SIGNALS,
 	POLL_DEVICE,
@@ -35,11 +42,11 @@ enum {
 };
 
 static uint32_t stall_buffer(const struct peemu_info *info,
-			     const struct peemu_config *config)
+			     const struct peemu_config *config, uint64_t period_ns)
 {
 	unsigned int values = MAX(info->nr_values, info->ddr.nr_values);
 	size_t record = sizeof(struct peemu_sample) + values * sizeof(__u64);
-	uint64_t periods = (STALL_NS + config->batch_ns) / info->period_ns;
+	uint64_t periods = (STALL_NS + config->batch_ns) / period_ns;
 
 	if (config->flags & PEEMU_CONFIG_PROFILE)
 		record += sizeof(struct peemu_location);
@@ -62,6 +69,8 @@ static int start_source(struct run_loop *loop, struct peemu_config *config,
 	};
 	struct targets *targets = &request.targets;
 
+	if (config->events[0] || loop->events.ddr[0])
+		request.events = &loop->events;
 	/* As with perf, a command beside -p, -t or -G only sets the time. */
 	if (!targets->nr && loop->child.argv &&
 	    config->flags & PEEMU_CONFIG_ANY_THREADS)
@@ -91,11 +100,33 @@ static bool counts_instructions(const struct peemu_info *info)
 	return false;
 }
 
+static int plan_turns(struct run_loop *loop)
+{
+	struct peemu_config *config = &loop->options.config;
+	const struct peemu_info *info = &loop->device.info;
+	const struct peemu_ddr_info *ddr = &info->ddr;
+
+	if (strcasestr(loop->options.ddr, DDR_CLOCK) && ddr->nr_values &&
+	    strcmp(ddr->name[ddr->nr_values - 1], DDR_CLOCK))
+		return msg_error("-e " DDR_CLOCK ": %s does not count its clock",
+				 ddr->controller);
+	if (groups_plan(&loop->device, config->spare,
+			loop->stored ? &stored_turns : &live_turns,
+			&loop->events.rotation, &config->period_ns))
+		return -1;
+	loop->asked_ns = info->period_ns;
+	loop->period_ns = config->period_ns ?: info->period_ns;
+	return 0;
+}
+
 static int try_config(struct run_loop *loop)
 {
 	struct peemu_config *config = &loop->options.config;
 	struct device *device = &loop->device;
 
+	if (loop->options.ddr[0] &&
+	    ddr_events_choose(loop->options.ddr, loop->events.ddr))
+		return EXIT_FAILURE;
 	if (start_trial(loop))
 		return EXIT_FAILURE;
 	if (loop->options.need_instructions && !config->events[0] &&
@@ -105,11 +136,12 @@ static int try_config(struct run_loop *loop)
 		if (start_trial(loop))
 			return EXIT_FAILURE;
 	}
-	loop->period_ns = device->info.period_ns;
+	if (plan_turns(loop))
+		return EXIT_FAILURE;
 	config->batch_ns = MIN(BATCH_SAMPLES * loop->period_ns, loop->batch_ns);
 	if (config->batch_ns <= loop->period_ns)
 		config->batch_ns = 0;
-	loop->stall_buffer = stall_buffer(&device->info, config);
+	loop->stall_buffer = stall_buffer(&device->info, config, loop->period_ns);
 	loop->stall_memory =
 		device_nr_running(device) *
 			PEEMU_CPU_RINGS((uint64_t)loop->stall_buffer,
@@ -157,8 +189,10 @@ static int start_sampler(struct run_loop *loop)
 	if (config->buffer < wanted)
 		msg_warn("memory is short: a stall of the output longer than about %s will lose samples",
 			 human_time(time, STALL_NS * config->buffer / wanted));
-	if (!loop->quiet)
+	if (!loop->quiet) {
 		device_explain(device);
+		groups_explain(&device->info, loop->asked_ns);
+	}
 	loop->start_ns = device->info.start_ns;
 	return 0;
 }

@@ -18,7 +18,7 @@
 #include <peemu/parse.h>
 
 #include "peemu/loop/child.h"
-#include "peemu/source/device.h"
+#include "peemu/source/groups.h"
 #include "peemu/loop/options.h"
 
 struct run_loop;
@@ -46,12 +46,15 @@ struct run_loop {
 	bool no_sampler; /* the command runs without the module */
 	bool quiet; /* an earlier run has explained the sampler already */
 	uint64_t batch_ns; /* how long samples may wait to be read */
+	bool stored; /* each sample goes to a recording */
 	int extra_fd; /* with ops->extra */
 	int names_fd; /* with ops->names */
 	uint64_t wake_ns; /* if not 0, the loop sleeps no later than this */
 
 	struct device device;
-	uint64_t period_ns; /* from loop_open() on */
+	/* From loop_open() on. The sampler's period is shorter if events rotate. */
+	uint64_t period_ns, asked_ns;
+	struct peemu_events events;
 	uint32_t stall_buffer; /* the default for --buffer */
 	uint64_t stall_memory; /* what the rings then take */
 	int signal_fd;

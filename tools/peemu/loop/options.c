@@ -5,6 +5,7 @@
 
 #include "common/util/message.h"
 #include "peemu/loop/options.h"
+#include "peemu/source/ddr-events.h"
 
 #define MAX_DURATION_NS (3650 * 86400 * NSEC_PER_SEC)
 
@@ -56,6 +57,25 @@ static const char *add_to_list(char list[PEEMU_TEXT_LEN], const char *arg)
 	return NULL;
 }
 
+static const char *add_events(struct sampler_options *options, const char *arg)
+{
+	const char *error = "the list is empty";
+	char word[PEEMU_TEXT_LEN + 1];
+	size_t len;
+
+	for (; *(arg += strspn(arg, EVENT_SEPARATORS)); arg += len) {
+		len = strcspn(arg, EVENT_SEPARATORS);
+		snprintf(word, sizeof(word), "%.*s", (int)len, arg);
+		error = add_to_list(is_ddr_word(arg, len) ?
+					    options->ddr :
+					    options->config.events,
+				    word);
+		if (error)
+			break;
+	}
+	return error;
+}
+
 int sampler_option(struct sampler_options *options, int option, const char *arg)
 {
 	struct peemu_config *config = &options->config;
@@ -64,8 +84,7 @@ int sampler_option(struct sampler_options *options, int option, const char *arg)
 	case 'I':
 		return option_refuse("-I", arg, set_period(config, arg));
 	case 'e':
-		return option_refuse("-e", arg,
-				     add_to_list(config->events, arg));
+		return option_refuse("-e", arg, add_events(options, arg));
 	case 'C':
 		options->whole_board = true;
 		/* As with perf, -C narrows -a. */

@@ -15,6 +15,8 @@ enum {
 	OPT_OWN, /* the first that a command may use */
 };
 
+#define EVENT_SEPARATORS ",; \t\r\n"
+
 #define SAMPLER_LETTERS "I:e:C:ah"
 #define TARGET_LETTERS "p:t:G:"
 
@@ -30,7 +32,8 @@ enum {
 	{ "help", no_argument, NULL, 'h' }
 
 #define SAMPLER_USAGE							       \
-	"  -e, --event LIST       events by name, set or code (the module's evlist)\n" \
+	"  -e, --event LIST       events by name, set or code (the module's evlist);\n" \
+	"                         up to 15, in turns if need be; also ddr, or ddr_*\n" \
 	"  -C, --cpu LIST         CPUs, such as 0,2-3 (the module's evcpus)\n" \
 	"  -a, --all-cpus         every CPU\n"				       \
 	"      --duration TIME    stop after this long; a bare number is seconds\n" \
@@ -50,6 +53,7 @@ enum {
 /* All zero means the module's period, events and CPUs, with no time limit. */
 struct sampler_options {
 	struct peemu_config config;
+	char ddr[PEEMU_TEXT_LEN]; /* the words of -e that are the DDR's */
 	uint64_t duration_ns;
 	/* If there are none and config.flags asks for threads: the command. */
 	struct targets targets;

@@ -97,6 +97,19 @@ static void add_switches(struct total_lines *lines, const struct device *device)
 	line->rate.estimate = line->total.estimate || counts->coarse;
 }
 
+static void mark_scaled(struct total_line *line,
+			const struct accuracy *accuracy, uint64_t count)
+{
+	char text[ACCURACY_LEN];
+
+	line->scaled = true;
+	line->counted_pct = accuracy_counted_pct(accuracy);
+	line->error_pct = accuracy_error_pct(accuracy, count);
+	line->total.estimate = true;
+	line->rate.estimate = true;
+	add_note(line, accuracy_text(text, accuracy, count));
+}
+
 static void add_count(struct total_lines *lines, const struct device *device,
 		      int cpu, unsigned int i)
 {
@@ -111,6 +124,8 @@ static void add_count(struct total_lines *lines, const struct device *device,
 	line->rate = cell_double(counts->rate[i], 0);
 	line->total.estimate = inexact || (counts->estimate && !ddr);
 	line->rate.estimate = line->total.estimate || counts->coarse || partial;
+	if (counts->scaled & BIT(i))
+		mark_scaled(line, &lines->totals.accuracy[i], counts->count[i]);
 	if (!(counts->absent & BIT(i))) {
 		if (inexact)
 			add_note(line, INEXACT_NOTE);
@@ -124,7 +139,9 @@ static void add_count(struct total_lines *lines, const struct device *device,
 	} else {
 		line->rate = cell_absent();
 		add_note(line,
-			 device_reason(device, cpu, i) ?: "it was not counted");
+			 device_reason(device, cpu, i) ?:
+				 counts->no_turn & BIT(i) ? NO_TURN_NOTE :
+							    "it was not counted");
 	}
 	line->total = cell_absent();
 }
@@ -139,6 +156,7 @@ static void add_metric(struct total_lines *lines, const struct peemu_info *info,
 	char note[TOTAL_NOTE_LEN];
 
 	line->metric = true;
+	line->scaled = lines->totals.counts.scaled & metric_inputs(metric);
 	if (cell.type == CELL_ABSENT) {
 		if (metric_is_dead(metric, &lines->totals.counts))
 			add_note(line, DEAD_STALLS_NOTE);

@@ -24,6 +24,8 @@ struct total_line {
 	char name[PEEMU_NAME_LEN];
 	const char *unit; /* "msec", or empty */
 	struct cell total, rate;
+	bool scaled; /* then these two are set, and the error may be infinite */
+	double counted_pct, error_pct;
 	bool metric;
 	bool board; /* the board's, although the other lines are of targets */
 	char note[TOTAL_NOTE_LEN];

@@ -57,6 +57,16 @@ bool device_usable(void)
 	return fd >= 0 && !close(fd);
 }
 
+bool device_takes_events(struct peemu_events *events)
+{
+	int fd = open_node();
+	bool takes = fd >= 0 && !ioctl(fd, PEEMU_IOC_EVENTS, events);
+
+	if (fd >= 0)
+		close(fd);
+	return takes;
+}
+
 static int prepare(struct device *device, const struct source_ops *ops)
 {
 	*device = (struct device){ .ops = ops, .fd = -1 };
@@ -159,6 +169,16 @@ static int set_targets(struct device *device, const struct targets *targets)
 	return 0;
 }
 
+static int set_events(struct device *device, struct peemu_events *events)
+{
+	if (!events || !ioctl(device->fd, PEEMU_IOC_EVENTS, events))
+		return 0;
+	if (!events->error[0])
+		return failed("choose the events");
+	msg_error("%s", events->error);
+	return -1;
+}
+
 static int try_start(struct device *device, struct peemu_config *config,
 		     uint32_t least_buffer)
 {
@@ -208,6 +228,7 @@ static int module_start(struct device *device,
 {
 	return open_module(device)			      ?:
 		       set_targets(device, &request->targets) ?:
+		       set_events(device, request->events) ?:
 		       try_start(device, request->config,
 				 request->least_buffer);
 }
@@ -435,7 +456,7 @@ const char *device_reason(const struct device *device, int cpu, unsigned int i)
 	bool online = false;
 
 	if (i >= device->info.nr_values)
-		return NULL;
+		return peemu_ddr_reason(device->info.ddr.flags);
 	for (; info < device->cpus + device->info.nr_cpus; info++) {
 		if (!cpu_is_running(info) ||
 		    (cpu != ROW_ALL_CPUS && info != device->cpus + cpu))
@@ -539,9 +560,11 @@ void device_explain(const struct device *device)
 	if (info->borrowed)
 		msg_note("%u of the module's counters %s borrowed, and n/a in /proc/peemuperf meanwhile",
 			 info->borrowed, info->borrowed == 1 ? "is" : "are");
+	if (ddr->flags & PEEMU_DDR_BORROWED)
+		msg_note("n/a for the DDR: %s", peemu_ddr_reason(ddr->flags));
 	if (ddr->flags & PEEMU_DDR_PRESENT && !ddr->nr_values)
 		msg_note(
-			"DDR counting is off; 'peemu set emifcnt=1' turns it on");
+			"DDR counting is off; -e ddr counts it now, and 'peemu set emifcnt=1' always");
 	if (is_coarse(info, info->period_ns))
 		msg_note("the clock ticks every %s, so rates over this period are estimates",
 			 human_time(tick, info->resolution_ns));

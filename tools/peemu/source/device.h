@@ -4,7 +4,8 @@
  * one of two sources: /dev/peemuperf, or perf_event_open(), which is in perf/.
  * targets.c names the work to count, and loan.c borrows the module's counters.
  * cores.c describes the CPUs with or without the module, and memory.c watches
- * the free memory. ring.c reads the ring of any perf event.
+ * the free memory. ring.c reads the ring of any perf event. groups.c plans how
+ * events take turns, and ddr-events.c knows the DDR's.
  *
  * A function here that fails prints the reason and returns -1.
  */
@@ -28,6 +29,8 @@
 
 struct device_request {
 	struct peemu_config *config;
+	/* NULL unless the events may take turns, or some are the DDR's. */
+	struct peemu_events *events;
 	struct targets targets;
 	/* The module's buffer is halved down to this, until there is memory. */
 	uint32_t least_buffer;
@@ -79,6 +82,8 @@ struct device {
 
 /* Whether device_open() can work. It prints nothing. */
 bool device_usable(void);
+/* Whether the module would accept @events. It prints nothing. */
+bool device_takes_events(struct peemu_events *events);
 
 extern const struct source_ops perf_source;
 /* Whether this is an ARM board on which perf can count our command. */

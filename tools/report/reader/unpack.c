@@ -96,11 +96,13 @@ static size_t get_delta(struct unpacker *u, const struct rec_delta *delta,
 {
 	unsigned int cpu = delta->entry.cpu, nr;
 	unsigned int i = cpu & REC_ENTRY_DDR ? 0 : cpu + 1;
-	unsigned int kind = delta->entry.kind;
+	unsigned int kind = delta->entry.kind & ~REC_ENTRY_TURN;
 	bool task = kind == REC_ENTRY_DELTA_TASK ||
 		    kind == REC_ENTRY_LOCATED_TASK;
 	bool located = kind >= REC_ENTRY_LOCATED;
+	const uint32_t *rise = delta->rise;
 	struct peemu_sample *s;
+	struct rec_turn turn;
 	size_t size;
 
 	if (i >= u->nr_streams || u->streams[i].part != part)
@@ -115,8 +117,18 @@ static size_t get_delta(struct unpacker *u, const struct rec_delta *delta,
 		nr -= 2;
 		size += task ? 4 : 0;
 	}
+	turn = (struct rec_turn){ .absent = s->absent };
+	if (delta->entry.kind & REC_ENTRY_TURN) {
+		if (left < sizeof(*delta) + sizeof(turn))
+			return 0;
+		memcpy(&turn, rise++, sizeof(turn));
+		if (turn.resting >> nr)
+			return 0;
+		size += sizeof(turn) - 4 * __builtin_popcount(turn.resting);
+	}
 	if (size > left)
 		return 0;
+	s->absent = turn.absent;
 	s->header.lost = 0;
 	s->header.time_ns += delta->elapsed_ns;
 	s->period += delta->entry.periods;
@@ -125,11 +137,18 @@ static size_t get_delta(struct unpacker *u, const struct rec_delta *delta,
 	s->overflow = 0;
 	s->late_ns = delta->late_ns;
 	for (i = 0; i < nr; i++)
-		s->value[i] += delta->rise[i];
-	get_extras(s, located ? (void *)(s->value + nr) : NULL,
-		   delta->rise + nr, task);
+		if (!(turn.resting >> i & 1))
+			s->value[i] += *rise++;
+	get_extras(s, located ? (void *)(s->value + nr) : NULL, rise, task);
 	*record = &s->header;
 	return size;
+}
+
+static bool is_delta(unsigned int kind)
+{
+	kind &= ~REC_ENTRY_TURN;
+	return kind == REC_ENTRY_DELTA || kind == REC_ENTRY_DELTA_TASK ||
+	       kind == REC_ENTRY_LOCATED || kind == REC_ENTRY_LOCATED_TASK;
 }
 
 int unpack_samples(struct unpacker *u, const struct part *part, record_fn *fn,
@@ -149,10 +168,7 @@ int unpack_samples(struct unpacker *u, const struct part *part, record_fn *fn,
 			return -EBADMSG;
 		if (entry->kind == REC_ENTRY_WHOLE)
 			size = get_whole(u, entry, left, part->offset, &whole);
-		else if (entry->kind == REC_ENTRY_DELTA ||
-			 entry->kind == REC_ENTRY_DELTA_TASK ||
-			 entry->kind == REC_ENTRY_LOCATED ||
-			 entry->kind == REC_ENTRY_LOCATED_TASK)
+		else if (is_delta(entry->kind))
 			size = get_delta(u, (const void *)entry, left,
 					 part->offset, &record);
 		if (!size)

@@ -48,11 +48,12 @@ static int open_event(const struct perf_plan *plan,
 	attr->read_format |= PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
-	attr->disabled = leader < 0;
 	attr->pinned = leader < 0;
 	attr->inherit = plan->scope == SCOPE_TASKS;
-	attr->enable_on_exec = attr->inherit &&
+	/* An event that comes disabled is waiting for its turn. */
+	attr->enable_on_exec = attr->inherit && !attr->disabled &&
 			       target->type == PEEMU_TARGET_EXEC;
+	attr->disabled |= leader < 0;
 	if (plan->scope != SCOPE_CGROUP)
 		return peemu_perf_open(attr, tid, cpu, leader);
 	attr->size = sizeof(*attr);
@@ -227,7 +228,8 @@ int perf_counters_open(struct perf_counters *counters, struct perf_plan *plan,
 	if (tasks && plan->targets.target[0].type == PEEMU_TARGET_EXEC)
 		return 0;
 	for (unsigned int i = 0; tasks && i < plan->info.nr_values; i++)
-		perf_counters_enable(counters, i, true);
+		if (!(plan->rotor.resting & BIT(i)))
+			perf_counters_enable(counters, i, true);
 	for (unsigned int i = 0; i < counters->nr_sets; i++)
 		ioctl(counters->set[i].clock, PERF_EVENT_IOC_ENABLE, 0);
 	return 0;
@@ -265,7 +267,7 @@ void perf_counters_read(const struct perf_counters *counters,
 			const struct perf_plan *plan,
 			struct perf_totals *totals)
 {
-	uint32_t values = counters->opened;
+	uint32_t values = counters->opened, awake = ~plan->rotor.asleep;
 	struct reading reading;
 
 	*totals = (struct perf_totals){};
@@ -284,9 +286,12 @@ void perf_counters_read(const struct perf_counters *counters,
 		totals->offline = plan->scope != SCOPE_TASKS && values &&
 				  reading.nr == 1;
 		if (plan->scope == SCOPE_TASKS || totals->offline) {
-			add_single_events(set, values, totals);
+			add_single_events(set, values & awake, totals);
 			continue;
 		}
+		/* The group's reading does not say how long each member ran. */
+		add_single_events(set, values & awake & plan->rotor.rotating,
+				  totals);
 		for (unsigned int i = 0; values >> i; i++)
 			if (values & BIT(i))
 				totals->value[i] = reading.value[at++];

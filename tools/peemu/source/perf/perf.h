@@ -11,6 +11,7 @@
  *
  *	plan.c		what may be counted here, and each event's code on each CPU
  *	counters.c	one CPU's perf events: opening and reading them
+ *	rotate.c	gives each group of events its turn
  *	ring.c		the kernel's ring of switches, forks and names
  *	threads.c	which thread each count belongs to
  *	kallsyms.c	the names of the kernel's functions
@@ -34,6 +35,16 @@ enum perf_scope {
 	SCOPE_TASKS,
 };
 
+/* Whose turn it is. rotate.c writes it. */
+struct perf_rotor {
+	uint32_t rotating; /* a mask of the values that take turns */
+	uint32_t resting; /* those that are switched off now */
+	uint32_t asleep; /* and those that have been since before the last reading */
+	uint64_t round;
+	unsigned int first; /* the turn with which @round began */
+	unsigned int seed;
+};
+
 /* What a sampler counts. plan.c fills it. */
 struct perf_plan {
 	enum perf_scope scope;
@@ -42,6 +53,7 @@ struct perf_plan {
 	struct targets targets;
 	uint8_t mode[PEEMU_MAX_VALUES]; /* enum peemu_event_mode */
 	struct peemu_info info;
+	struct perf_rotor rotor;
 	struct peemu_cpu_info *cpus;
 	uint32_t *pmu_type; /* of each CPU, for perf_event_attr */
 };
@@ -105,6 +117,15 @@ void perf_counters_enable(const struct perf_counters *counters,
 			  unsigned int value, bool on);
 /* Runs @work on @cpu, and returns false if we may not run there. */
 bool perf_run_on(unsigned int cpu, void (*work)(void *arg), void *arg);
+
+/* The first group has the first turn. */
+void perf_rotor_init(struct perf_rotor *rotor, const struct peemu_info *info);
+/* After the reading that ends @period. Returns the values whose state changes. */
+uint32_t perf_rotor_advance(struct perf_rotor *rotor,
+			    const struct peemu_info *info, uint64_t period);
+/* Switches those @changed values on or off. */
+void perf_rotor_apply(const struct perf_rotor *rotor,
+		      const struct perf_counters *counters, uint32_t changed);
 
 /* In kallsyms.c: the symbols() of struct source_ops. */
 void perf_kallsyms(struct device *device, const struct symbol_request *request);

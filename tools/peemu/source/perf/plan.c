@@ -276,14 +276,13 @@ static int add_value(struct perf_plan *plan, const struct peemu_perf_pmu *pmus,
 	return 0;
 }
 
-static int refuse_list(const struct peemu_event_error *err, const char *text,
-		       unsigned int counters)
+static int refuse_list(const struct peemu_event_error *err, const char *text)
 {
 	if (device_report_misspelt("", text))
 		return -1;
 	if (err->kind == PEEMU_EVENT_TOO_MANY)
-		msg_error("too many events: the core has %u counters besides cycles",
-			  counters);
+		msg_error("too many events: give at most %d besides cycles",
+			  PEEMU_MAX_VALUES - 1);
 	else if (err->kind == PEEMU_EVENT_EMPTY && err->len)
 		msg_error("this core has no event of the set %.*s; 'peemu list' shows what each core has",
 			  (int)err->len, err->word);
@@ -310,25 +309,21 @@ static int choose_values(struct perf_plan *plan,
 	struct peemu_pmu_id id = smallest_pmu(plan, pmus);
 	struct peemu_event list[PEEMU_MAX_VALUES - 1];
 	const struct peemu_event cycles = { .name = PEEMU_CYCLES };
-	unsigned int counters = id.counters;
 	struct peemu_event_error err;
 	int nr = 0;
 
-	id.counters -= MIN(config->spare, counters);
+	id.counters -= MIN(config->spare, id.counters);
 	if (strcasecmp(text, "none") && strcasecmp(text, "off"))
-		nr = peemu_event_list_parse(&id, text, list, ARRAY_SIZE(list),
+		nr = peemu_event_list_parse_turns(&id, text, list, ARRAY_SIZE(list),
 					    &err);
 	if (nr < 0)
-		return refuse_list(&err, text, counters);
+		return refuse_list(&err, text);
 	if (add_value(plan, pmus, cycles))
 		return -1;
 	for (int i = 0; i < nr; i++)
 		if (!is_first_value(plan, &list[i]) &&
 		    add_value(plan, pmus, list[i]))
 			return -1;
-	err.kind = PEEMU_EVENT_TOO_MANY;
-	if (counters && plan->info.nr_values - 1 > id.counters)
-		return refuse_list(&err, text, counters);
 	return 0;
 }
 
@@ -338,6 +333,7 @@ struct perf_event_attr perf_plan_attr(const struct perf_plan *plan,
 	return (struct perf_event_attr){
 		.type = plan->pmu_type[cpu],
 		.config = plan->cpus[cpu].code[value],
+		.disabled = !!(plan->rotor.resting & BIT(value)),
 		.exclude_user = plan->mode[value] == PEEMU_MODE_KERNEL,
 		.exclude_kernel = plan->mode[value] == PEEMU_MODE_USER,
 		.exclude_hv = plan->mode[value] != PEEMU_MODE_BOTH,
@@ -423,6 +419,9 @@ int perf_plan_make(struct perf_plan *plan, const struct device_request *request)
 		return -1;
 	pmus = choose_cpus(plan, config->cpus);
 	err = pmus ? choose_values(plan, pmus, config) : -1;
+	if (request->events)
+		plan->info.rotation = request->events->rotation;
+	perf_rotor_init(&plan->rotor, &plan->info);
 	for (unsigned int cpu = 0; !err && cpu < plan->info.nr_cpus; cpu++) {
 		if (!pmus[cpu].name[0])
 			continue;

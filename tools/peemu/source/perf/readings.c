@@ -23,6 +23,7 @@ struct cpu_readings {
 	struct perf_totals now; /* the latest reading */
 	struct perf_totals seen; /* what has been added to @total */
 	uint64_t total[PEEMU_MAX_VALUES];
+	uint64_t read_total[PEEMU_MAX_VALUES]; /* @total after the last reading */
 	uint64_t moved_ns; /* when the clock event last advanced */
 	uint64_t records; /* the ring's records since the last reading */
 	uint32_t flags, absent, overflow, lost; /* for the next sample */
@@ -49,14 +50,34 @@ static uint32_t all_values(const struct perf_readings *readings)
 }
 
 /* Adds the rise to @value. A ring's sample can be newer than our last reading. */
-static uint64_t take_rise(struct cpu_readings *on, unsigned int i,
-			  uint64_t value)
+static uint64_t take_rise(const struct perf_readings *readings,
+			  struct cpu_readings *on, unsigned int i, uint64_t value)
 {
 	uint64_t rise = value - MIN(value, on->seen.value[i]);
 
 	on->seen.value[i] += rise;
+	/* A group counts for a moment after the reading that ends its turn. */
+	if (readings->plan->rotor.resting & BIT(i))
+		return 0;
 	on->total[i] += rise;
 	return rise;
+}
+
+/* And the next group begins a moment late. Returns the count that this cost it. */
+static uint64_t take_late_start(const struct perf_readings *readings,
+				struct cpu_readings *on, unsigned int i,
+				uint64_t run_ns)
+{
+	const struct perf_rotor *rotor = &readings->plan->rotor;
+	uint64_t now = on->now.counted_ns[i], count = 0;
+	uint64_t ns = now - MIN(now, on->seen.counted_ns[i]);
+
+	if (rotor->rotating & ~rotor->resting & BIT(i) && ns && ns < run_ns)
+		count = (double)(on->total[i] - on->read_total[i]) *
+			(run_ns - ns) / ns;
+	on->total[i] += count;
+	on->read_total[i] = on->total[i];
+	return count;
 }
 
 static void take_entry(struct perf_readings *readings, unsigned int cpu)
@@ -75,7 +96,7 @@ static void take_entry(struct perf_readings *readings, unsigned int cpu)
 	for (unsigned int i = 0; at < entry->nr_values && i < PEEMU_MAX_VALUES;
 	     i++)
 		if (on->counters.opened & BIT(i))
-			counts[i] = take_rise(on, i, entry->value[at++]);
+			counts[i] = take_rise(readings, on, i, entry->value[at++]);
 	perf_threads_charge(readings->threads, cpu, counts, entry->time_ns);
 }
 
@@ -112,7 +133,7 @@ static uint32_t find_starved(const struct perf_readings *readings,
 			     const struct cpu_readings *on, uint64_t run_ns)
 {
 	uint64_t slack = MIN((on->records + 1) * SWITCH_SLACK_NS, run_ns / 2) +
-			 readings->reading_ns + SWITCH_SLACK_NS;
+			 readings->reading_ns + readings->turning_ns + SWITCH_SLACK_NS;
 	uint32_t starved = 0;
 
 	for (unsigned int i = 0; i < readings->plan->info.nr_values; i++)
@@ -128,11 +149,11 @@ static void check_reading(struct perf_readings *readings, unsigned int cpu,
 	struct peemu_cpu_info *info = &readings->plan->cpus[cpu];
 	struct cpu_readings *on = &readings->cpu[cpu];
 	bool tasks = readings->plan->scope == SCOPE_TASKS;
-	uint32_t busy = on->now.failed;
+	uint32_t busy = on->now.failed, resting = readings->plan->rotor.resting;
 
 	if (tasks)
 		busy |= find_starved(readings, on, run_ns);
-	busy &= ~readings->lent;
+	busy &= ~(readings->lent | resting);
 	for (unsigned int i = 0; busy >> i; i++) {
 		if (!(busy & BIT(i)))
 			continue;
@@ -141,7 +162,7 @@ static void check_reading(struct perf_readings *readings, unsigned int cpu,
 			perf_counters_enable(&on->counters, i, true);
 	}
 	/* An event that starts again also gives what it counted before. */
-	on->absent |= busy | on->seen.failed | readings->lent;
+	on->absent |= busy | on->seen.failed | readings->lent | resting;
 	/* Targets that kept off a CPU lose nothing by what it cannot count. */
 	if (run_ns || readings->plan->scope == SCOPE_BOARD)
 		on->absent |= all_values(readings) & ~on->counters.opened;
@@ -163,7 +184,8 @@ static void take_reading(struct perf_readings *readings, unsigned int cpu)
 	rise.switches = now->switches - MIN(now->switches, seen->switches);
 	check_reading(readings, cpu, rise.run_ns);
 	for (unsigned int i = 0; i < readings->plan->info.nr_values; i++) {
-		rise.value[i] = take_rise(on, i, now->value[i]);
+		rise.value[i] = take_rise(readings, on, i, now->value[i]);
+		rise.value[i] += take_late_start(readings, on, i, rise.run_ns);
 		seen->counted_ns[i] = MAX(seen->counted_ns[i],
 					  now->counted_ns[i]);
 	}
@@ -278,6 +300,27 @@ static void look_for_cpu(struct perf_readings *readings, unsigned int cpu)
 	enqueue_sample(readings, cpu, monotonic_ns());
 }
 
+/* A command's first group is switched on by its exec, so wait for that. */
+static bool has_begun(const struct perf_readings *readings)
+{
+	for (unsigned int cpu = 0; cpu < readings->plan->info.nr_cpus; cpu++)
+		if (readings->cpu[cpu].seen.run_ns)
+			return true;
+	return false;
+}
+
+static void next_turn(struct perf_readings *readings)
+{
+	struct perf_plan *plan = readings->plan;
+	uint32_t changed = perf_rotor_advance(&plan->rotor, &plan->info,
+					      readings->period);
+
+	for (unsigned int cpu = 0; cpu < plan->info.nr_cpus; cpu++)
+		perf_rotor_apply(&plan->rotor, &readings->cpu[cpu].counters,
+				 changed & ~readings->lent);
+	readings->turning_ns = monotonic_ns() - readings->read_ns;
+}
+
 void perf_readings_end_period(struct perf_readings *readings, uint64_t period,
 			      bool last)
 {
@@ -312,6 +355,9 @@ void perf_readings_end_period(struct perf_readings *readings, uint64_t period,
 	}
 	if (!full)
 		enqueue_sync(readings, last ? UINT64_MAX : period);
+	if (readings->plan->rotor.rotating && !last && !full &&
+	    has_begun(readings))
+		next_turn(readings);
 	if (readings->threads)
 		perf_threads_prune(readings->threads, readings->read_ns);
 }

@@ -19,6 +19,7 @@ struct perf_readings {
 	uint64_t period; /* of the last sample */
 	uint64_t read_ns; /* when the counters were last read */
 	uint64_t reading_ns; /* how long that took */
+	uint64_t turning_ns; /* from then until the next group was counting */
 };
 
 /*
