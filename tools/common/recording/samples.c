@@ -95,9 +95,9 @@ static uint32_t *put_turn(uint32_t *to, const struct rec_rotation *rotation,
 			  const struct peemu_sample *s, uint32_t *wide)
 {
 	uint32_t present = rotation->rotating & ~s->absent;
-	uint32_t resting =
-		present ? rotation->resting[__builtin_ctz(present)] & s->absent :
-			  0;
+	uint32_t resting = present ? rotation->resting[__builtin_ctz(present)] &
+					     s->absent :
+				     0;
 
 	*to++ = s->absent | resting << 16;
 	for (uint32_t left = rotation->all & ~resting; left; left &= left - 1) {

@@ -627,8 +627,8 @@ void rows_totals(const struct rows *rows, int cpu, struct totals *totals)
 		totals->gaps += stream->gaps;
 	}
 	if (targets.rotation) {
-		turns_scale(&targets, 1e9 / (totals->last_ns - totals->first_ns),
-			    counts);
+		turns_scale(&targets,
+			    1e9 / (totals->last_ns - totals->first_ns), counts);
 		turns_accuracy(&targets, totals->accuracy);
 	}
 	never |= (BIT(nr_counts(rows->config.info)) - 1) & ~have;

@@ -81,8 +81,9 @@ struct cell *thread_accuracy_cells(struct cell *cell,
 		counted = MIN(counted, accuracy_counted_pct(&accuracy[i]));
 		/* An event that never moved would hide the error of the others. */
 		if (counts->count[i] || accuracy[i].error)
-			error = MAX(error, accuracy_error_pct(&accuracy[i],
-							      counts->count[i]));
+			error = MAX(error,
+				    accuracy_error_pct(&accuracy[i],
+						       counts->count[i]));
 	}
 	*cell++ = cell_double(counted, 2);
 	*cell++ = cell_double(error, 2);
@@ -124,7 +125,8 @@ static int write_row(const struct thread_cells *cells, struct table *table,
 		*cell++ = metric_cell(&cells->metrics.metric[i], &counts);
 	if (cpu_values_rotate(cells->info))
 		cell = thread_accuracy_cells(cell, row, &counts);
-	end = stpcpy(flags, row->flags & PEEMU_THREAD_SAMPLED ? " sampled" : "");
+	end = stpcpy(flags,
+		     row->flags & PEEMU_THREAD_SAMPLED ? " sampled" : "");
 	end = stpcpy(end, flood ? " flood" : "");
 	end = stpcpy(end, counts.scaled ? " scaled" : "");
 	end = stpcpy(end, counts.no_turn ? " no_turn" : "");

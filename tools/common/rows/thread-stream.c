@@ -84,8 +84,9 @@ static int take_records(struct thread_stream *threads,
 		if (!record || record->period > period)
 			return 0;
 		if (!thread_table_count(threads->config->threads, record,
-					stream->turns ? stream->turns->rotation :
-							NULL))
+					stream->turns ?
+						stream->turns->rotation :
+						NULL))
 			return -ENOMEM;
 		queue_pop(&threads->records);
 	}
@@ -138,9 +139,9 @@ int thread_stream_advance(struct thread_stream *threads,
 	} targets = { .sample = *sample };
 
 	if (stream->started)
-		targets.sample.absent =
-			stream_faults(stream, sample) |
-			take_sums(threads, stream, sample->period);
+		targets.sample.absent = stream_faults(stream, sample) |
+					take_sums(threads, stream,
+						  sample->period);
 	else
 		threads->cycles = sample->value[0];
 	/* While the ring is full, counts come with a later period. */

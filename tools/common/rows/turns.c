@@ -6,9 +6,12 @@
 #include "common/util/number.h"
 #include "common/util/util.h"
 
-#define for_each_bit(i, left, mask) \
-	for (left = (mask); left && (i = __builtin_ctz(left), 1); left &= left - 1)
+#define for_each_bit(i, left, mask)                               \
+	for (left = (mask); left && (i = __builtin_ctz(left), 1); \
+	     left &= left - 1)
 
+/* A turn may lose this much while its events are put on the counters. */
+#define CHANGE_NS 5e3
 /* A damaged recording could otherwise give a count that fits no integer. */
 #define MOST_COUNT 1e18
 
@@ -163,8 +166,9 @@ void turns_scale(const struct turns *turns, double per_second,
 			factor = turns->ns / group->ns;
 		}
 		count = factor * turns->value[i].count;
-		counts->count[at] += (uint64_t)(count < MOST_COUNT ? count + 0.5 :
-								     MOST_COUNT);
+		counts->count[at] += (uint64_t)(count < MOST_COUNT ?
+							count + 0.5 :
+							MOST_COUNT);
 		counts->rate[at] += count * per_second;
 		for (unsigned int b = 0; b < rotation->nr_bases; b++)
 			counts->base[i][b] += factor * group->base[b];
@@ -238,7 +242,8 @@ static double find_error(const struct turns *turns, unsigned int i)
 	if (group->turns < 2 || !group->ns)
 		return INFINITY;
 	count = turns->value[i].count * turns->ns / group->ns;
-	share = base_error(turns, group) + turns->mixed_ns / turns->ns;
+	share = base_error(turns, group) + turns->mixed_ns / turns->ns +
+		CHANGE_NS / turns->rotation->period_ns;
 	if (isinf(share))
 		return INFINITY;
 	return widening(group->turns) * square_root(variance(turns, i)) +

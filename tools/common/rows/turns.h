@@ -54,7 +54,8 @@ static inline uint32_t rotation_faults(const struct rotation *rotation,
 {
 	uint32_t present = rotation->rotating & ~absent;
 	uint32_t due = present ? rotation->group[__builtin_ctz(present)] :
-				 rotation->lacking ?: rotation->rotating;
+		       rotation->lacking ?:
+					   rotation->rotating;
 
 	return absent & (due | ~rotation->rotating);
 }
@@ -66,7 +67,8 @@ struct turns {
 	double ns, base[NR_BASES];
 	double mixed_ns; /* the part of @ns whose counts are of no single turn */
 	struct turn_sums {
-		double count, squares, products; /* the last is count times ns */
+		double count, squares,
+			products; /* the last is count times ns */
 		/* Only the first value of each group has these. */
 		double turns, ns, ns_squares, base[NR_BASES];
 	} value[PEEMU_MAX_VALUES];

@@ -294,7 +294,8 @@ static void gather_cpus(struct event_listing *list, const struct cores *cores,
 	}
 }
 
-static void list_ddr(struct event_listing *list, const struct peemu_ddr_info *ddr)
+static void list_ddr(struct event_listing *list,
+		     const struct peemu_ddr_info *ddr)
 {
 	char members[PEEMU_TEXT_LEN];
 

@@ -202,13 +202,13 @@ static int open_tracer(struct record_run *run)
 	loop->child.context = run->tracer;
 
 	/* Regions and calls need no samples, and perf's would disturb the calls. */
-	loop->no_sampler =
-		!config->period_ns && !config->cpus[0] && !run->target[0] &&
-		!loop->options.ddr[0] &&
-		!(config->flags &
-		  (PEEMU_CONFIG_SWITCHES | PEEMU_CONFIG_STACKS)) &&
-		!device_usable() &&
-		(run->tracer_options.functions || !perf_source_usable());
+	loop->no_sampler = !config->period_ns && !config->cpus[0] &&
+			   !run->target[0] && !loop->options.ddr[0] &&
+			   !(config->flags &
+			     (PEEMU_CONFIG_SWITCHES | PEEMU_CONFIG_STACKS)) &&
+			   !device_usable() &&
+			   (run->tracer_options.functions ||
+			    !perf_source_usable());
 	if (loop->no_sampler)
 		msg_note(
 			"recording no samples of the board: give -I, or run as root after 'insmod peemuperf.ko'");

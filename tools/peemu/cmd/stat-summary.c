@@ -32,9 +32,9 @@ static void add_value(struct stat_mean *mean, const struct total_line *line,
 		mean->line = *line;
 	mean->estimate |= line->total.estimate;
 	mean->scaled |= line->scaled;
-	mean->counted_pct += ((line->scaled ? line->counted_pct : 100) -
-			      mean->counted_pct) /
-			     runs;
+	mean->counted_pct +=
+		((line->scaled ? line->counted_pct : 100) - mean->counted_pct) /
+		runs;
 	mean->mean += before / runs;
 	mean->squares += before * (value - mean->mean);
 }
@@ -235,8 +235,8 @@ static int print_mean_fields(FILE *out, const struct stat_summary *summary,
 
 		if (spread.type != CELL_ABSENT)
 			stpcpy(put_cell(text, &spread), "%");
-		print_fields(&table, &line, mean_cell(mean),
-			     summary->run_ns, NULL, text);
+		print_fields(&table, &line, mean_cell(mean), summary->run_ns,
+			     NULL, text);
 	}
 	return table_end(&table);
 }

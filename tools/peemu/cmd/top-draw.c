@@ -282,7 +282,8 @@ static void draw_chart(struct top_frame *f, unsigned int height)
 	char span[NUMBER_LEN];
 
 	screen_print(f->screen, f->row, 0, "%s, the last %s", item->name,
-		     human_time(span, width * peemu_row_ns(&model->device->info)));
+		     human_time(span,
+				width * peemu_row_ns(&model->device->info)));
 	draw_value(f, f->row + 1, 0, item, full);
 	screen_print(f->screen, bottom, 0, "%*s", VALUE_WIDTH, "0");
 	for (y = 0; y < height; y++)

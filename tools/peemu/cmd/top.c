@@ -94,7 +94,8 @@ static void add_items(struct top_model *model, bool ddr)
 	for (i = ddr ? info->nr_values : 0; i < end; i++) {
 		*item = (struct top_item){ .count = i,
 					   .ddr = ddr,
-					   .estimate = coarse || count_rotates(info, i) };
+					   .estimate = coarse ||
+						       count_rotates(info, i) };
 		stpcpy(stpcpy(item++->name, count_name(info, i)), "/s");
 	}
 	model->nr_items = item - model->item;

@@ -42,7 +42,8 @@ enum {
 };
 
 static uint32_t stall_buffer(const struct peemu_info *info,
-			     const struct peemu_config *config, uint64_t period_ns)
+			     const struct peemu_config *config,
+			     uint64_t period_ns)
 {
 	unsigned int values = MAX(info->nr_values, info->ddr.nr_values);
 	size_t record = sizeof(struct peemu_sample) + values * sizeof(__u64);
@@ -108,7 +109,8 @@ static int plan_turns(struct run_loop *loop)
 
 	if (strcasestr(loop->options.ddr, DDR_CLOCK) && ddr->nr_values &&
 	    strcmp(ddr->name[ddr->nr_values - 1], DDR_CLOCK))
-		return msg_error("-e " DDR_CLOCK ": %s does not count its clock",
+		return msg_error("-e " DDR_CLOCK
+				 ": %s does not count its clock",
 				 ddr->controller);
 	if (groups_plan(&loop->device, config->spare,
 			loop->stored ? &stored_turns : &live_turns,
@@ -141,7 +143,8 @@ static int try_config(struct run_loop *loop)
 	config->batch_ns = MIN(BATCH_SAMPLES * loop->period_ns, loop->batch_ns);
 	if (config->batch_ns <= loop->period_ns)
 		config->batch_ns = 0;
-	loop->stall_buffer = stall_buffer(&device->info, config, loop->period_ns);
+	loop->stall_buffer = stall_buffer(&device->info, config,
+					  loop->period_ns);
 	loop->stall_memory =
 		device_nr_running(device) *
 			PEEMU_CPU_RINGS((uint64_t)loop->stall_buffer,

@@ -138,10 +138,10 @@ static void add_count(struct total_lines *lines, const struct device *device,
 		add_note(line, note);
 	} else {
 		line->rate = cell_absent();
-		add_note(line,
-			 device_reason(device, cpu, i) ?:
-				 counts->no_turn & BIT(i) ? NO_TURN_NOTE :
-							    "it was not counted");
+		add_note(line, device_reason(device, cpu, i) ?:
+				       counts->no_turn & BIT(i) ?
+				       NO_TURN_NOTE :
+				       "it was not counted");
 	}
 	line->total = cell_absent();
 }

@@ -25,14 +25,28 @@ int save_check_path(const char *path)
 	return 0;
 }
 
+/* A sample holds one group's values, and a word that says which. */
+static size_t sample_size(const struct peemu_info *info, const __u8 *group,
+			  unsigned int nr)
+{
+	unsigned int rotating =
+		__builtin_popcount(peemu_rotating_mask(group, nr));
+
+	if (rotating)
+		nr += 1 + rotating / info->rotation.turns - rotating;
+	return rec_sample_size(nr);
+}
+
 uint64_t save_bytes_per_hour(const struct peemu_info *info, unsigned int cpus)
 {
 	const unsigned int ddr = info->ddr.nr_values;
 	uint64_t periods = 3600 * NSEC_PER_SEC / info->period_ns;
 	uint64_t flushes = periods < 3600 ? periods : 3600;
-	size_t deltas = cpus * (rec_sample_size(info->nr_values) +
-				sizeof(struct peemu_location)) +
-			(ddr ? rec_sample_size(ddr) : 0);
+	size_t deltas =
+		cpus * (sample_size(info, info->rotation.group,
+				    info->nr_values) +
+			sizeof(struct peemu_location)) +
+		(ddr ? sample_size(info, info->rotation.ddr_group, ddr) : 0);
 	/* Each flush starts a part, and its first samples are not deltas. */
 	size_t restart = sizeof(struct rec_part) + sizeof(struct peemu_sync) +
 			 (cpus + !!ddr) * sizeof(struct peemu_sample) + deltas;

@@ -136,8 +136,10 @@ static int add_word(struct ddr_list *list, const char *word, size_t len)
 	/* It comes with any other event, where the controller has it. */
 	if (!strcmp(name, DDR_CLOCK))
 		return 0;
-	if (!strcmp(name, "ddr_busy"))
-		strcpy(name, "ddr_busy_cycles");
+	if (same_event(name, "ddr_busy"))
+		snprintf(name, sizeof(name), "ddr_busy_cycles%.*s",
+			 (int)(len - strlen("ddr_busy")),
+			 word + strlen("ddr_busy"));
 	/* The module would take a bare number too, which no column is named by. */
 	if (name[strlen(PREFIX)] < 'a' || !ddr_can_count(name))
 		return refuse(name);
@@ -191,7 +193,8 @@ static int check_controller(void)
 	if (device_takes_events(&events))
 		return 0;
 	if (access(MODULE_STATUS, F_OK))
-		return msg_error("-e: DDR events need the module, but " MODULE_MISSING);
+		return msg_error(
+			"-e: DDR events need the module, but " MODULE_MISSING);
 	if (device_open(&device))
 		return -1;
 	present = device.info.ddr.flags & PEEMU_DDR_PRESENT;

@@ -228,7 +228,7 @@ static int module_start(struct device *device,
 {
 	return open_module(device)			      ?:
 		       set_targets(device, &request->targets) ?:
-		       set_events(device, request->events) ?:
+		       set_events(device, request->events)    ?:
 		       try_start(device, request->config,
 				 request->least_buffer);
 }

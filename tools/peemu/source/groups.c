@@ -29,7 +29,8 @@ struct grouping {
 	uint32_t cluster[PEEMU_MAX_VALUES]; /* of each value that rotates */
 	uint32_t group[PEEMU_MAX_VALUES];
 	unsigned int nr_groups;
-	unsigned int nr_split; /* metrics whose inputs are never counted together */
+	unsigned int
+		nr_split; /* metrics whose inputs are never counted together */
 };
 
 static void join(struct grouping *plan, const struct metric *metric,
@@ -91,9 +92,9 @@ static void pack(const struct planner *p, uint32_t always,
 			    !(plan->cluster[i] & (BIT(i) - 1)))
 				place(plan, plan->cluster[i], room);
 	for (i = 0; i < p->metrics.nr; i++)
-		plan->nr_split += is_split(plan,
-					   metric_inputs(&p->metrics.metric[i]) &
-						   p->wanted & ~always);
+		plan->nr_split +=
+			is_split(plan, metric_inputs(&p->metrics.metric[i]) &
+					       p->wanted & ~always);
 }
 
 /* Counts @values all the time, unless that makes the plan worse. */
@@ -150,7 +151,8 @@ static bool survey(struct planner *p, const struct device *trial,
 
 	p->counters = UINT_MAX;
 	for (; cpu < trial->cpus + info.nr_cpus; cpu++) {
-		unsigned int counters = cpu->counters - MIN(spare, cpu->counters);
+		unsigned int counters = cpu->counters -
+					MIN(spare, cpu->counters);
 
 		if (!(cpu->flags & PEEMU_CPU_SAMPLED) || !cpu->counters)
 			continue;
@@ -177,7 +179,8 @@ static void choose_period(struct peemu_rotation *rotation, uint64_t row_ns,
 		*period_ns = MIN(row_ns, limits->least_ns);
 		return;
 	}
-	rotation->row_periods = turns * howmany(row_ns, turns * limits->most_ns);
+	rotation->row_periods = turns *
+				howmany(row_ns, turns * limits->most_ns);
 	*period_ns = howmany(row_ns, rotation->row_periods);
 }
 

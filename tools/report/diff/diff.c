@@ -18,6 +18,8 @@ struct gathering {
 	struct subject *subject;
 	uint32_t moving; /* measures */
 	uint64_t calls; /* of the subject */
+	/* Of each measure of samples: the error of its scaled total, as a share. */
+	double scaling_error[MAX_MEASURES];
 };
 
 const char *const subject_kinds[] = { "command", "total", "region",
@@ -96,6 +98,19 @@ static void add_times(struct gathering *g, const struct block *block)
 					command_time_cell(report));
 }
 
+static void add_scaling(struct gathering *g, struct figure *figure,
+			const struct line *line, double value)
+{
+	int measure = profile_measure(&g->report->sampled, figure->metric);
+	double error = line->scaling_error;
+
+	figure->sampling[g->side] += isinf(error) ? INFINITY :
+						    pow(error * value, 2);
+	if (measure >= 0)
+		g->scaling_error[measure] = fmax(g->scaling_error[measure],
+						 error);
+}
+
 static void add_lines(struct gathering *g, const struct block *block)
 {
 	for (unsigned int i = 0; i < block->nr_lines; i++) {
@@ -110,6 +125,8 @@ static void add_lines(struct gathering *g, const struct block *block)
 			value = cell_absent();
 		figure = add_figure(g, "", name, value);
 		figure->never_moved |= line->never_moved;
+		if (value.type != CELL_ABSENT && line->scaled)
+			add_scaling(g, figure, line, cell_number(&value));
 		if (value.type != CELL_ABSENT && line->error)
 			figure->error[g->side] +=
 				isinf(line->error) ?
@@ -204,7 +221,11 @@ static void add_measures(struct gathering *g, const char *prefix,
 		if (profile->sampled)
 			figure->sampling[g->side] +=
 				pow(sampling_error(profile, node,
-						   values == node->total, i),
+						   values == node->total, i) +
+					    (values[i] ?
+						     values[i] *
+							     g->scaling_error[i] :
+						     0),
 				    2);
 		else if (g->diff->per_call)
 			add_per_call(g, figure, sum);

@@ -50,7 +50,8 @@ static void list_series(struct trace_writer *trace)
 			.name = metric->name,
 			.unit = metric_unit(metric),
 			.estimate = metric->estimate ||
-				    count_is_inexact(info, metric->a),
+				    count_is_inexact(info, metric->a) ||
+				    metric_rotates(metric, info),
 			.metric = metric,
 		};
 	}
@@ -63,7 +64,8 @@ static void list_series(struct trace_writer *trace)
 			.unit = "/s",
 			.estimate = info->resolution_ns * UINT64_C(100) >
 					    info->period_ns ||
-				    count_is_inexact(info, i),
+				    count_is_inexact(info, i) ||
+				    count_rotates(info, i),
 			.count = i,
 		};
 	}
@@ -95,6 +97,8 @@ static const char *gap_cause(const struct row *row, bool vanished)
 		return offline;
 	if (row->flags & PEEMU_SAMPLE_RESET)
 		return "counters were reset";
+	if (vanished && row->counts.no_turn)
+		return "a value had no turn on a counter";
 	if (vanished)
 		return row->flags & ROW_OVERFLOW ? "a counter overflowed" :
 						   "a value was not counted";
@@ -274,7 +278,7 @@ static void add_last_gap(struct trace_writer *trace,
 	uint64_t end = walk_time(trace, MIN(last, report->to));
 
 	if (end <= source->end || (walk_time(trace, last) - source->end) / 2 <=
-					  report->info.period_ns)
+					  peemu_row_ns(&report->info))
 		return;
 	set_gap(trace, source, source->end,
 		source->stopped ? offline : "not sampled");

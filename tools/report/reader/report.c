@@ -673,6 +673,8 @@ static int load(struct report *r)
 
 	if (open_file(r) || scan_file(r))
 		return -ECANCELED;
+	rotation_init(&r->rotation, &r->info, r->cpus, false);
+	rotation_init(&r->ddr_rotation, &r->info, r->cpus, true);
 	find_zero(r);
 	profile_start(&r->profile, 0);
 	if (cut_find(r, &cut))

@@ -84,6 +84,7 @@ struct report {
 	bool has_switches; /* of the CPUs, as from peemu record --switches */
 	struct peemu_info info; /* all zeros without a REC_SAMPLER */
 	struct peemu_cpu_info *cpus; /* info.nr_cpus, as at the start */
+	struct rotation rotation, ddr_rotation;
 	struct readings readings; /* of the sensors, also outside the cut */
 
 	struct meta *metas;

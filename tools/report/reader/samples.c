@@ -37,7 +37,7 @@ static int on_row(void *context, const struct row *row)
 	/* A CPU's row may hold only the DDR's values, which that CPU read. */
 	if (row->cpu != ROW_ALL_CPUS && !row->counts.nr_cpus)
 		edge = &none;
-	piece_init(&piece, row, edge, report->info.period_ns);
+	piece_init(&piece, row, edge, peemu_row_ns(&report->info));
 	if (consumer->load)
 		piece.load = load_take(consumer->load, row);
 	if (!piece_clip(&piece, report->from, report->to))
@@ -61,7 +61,7 @@ static void warn_of_short_cut(struct report *report,
 		    "no whole sample lies in this cut of %s, so its counts are estimates from a sample of %s; %s",
 		    human_time(cut, report->end - report->start),
 		    human_time(sample, consumer->longest),
-		    consumer->longest / 2 < report->info.period_ns ?
+		    consumer->longest / 2 < peemu_row_ns(&report->info) ?
 			    "cut more widely, or record with a shorter -I" :
 			    "the cut lies in a gap, so cut more widely");
 }

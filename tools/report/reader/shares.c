@@ -8,6 +8,9 @@
  * sample were charged for all of them, the edges of the slices would weigh too much,
  * since that is where a drifting timer finds the thread again.
  *
+ * If values take turns, a sample has a claim only on those of its own turn, and the
+ * counts to share are the scaled ones.
+ *
  * The DDR's counts are no thread's. Each period's go to the CPUs that were busy.
  */
 #include <string.h>
@@ -34,6 +37,7 @@ struct account {
 	size_t row; /* in the table of threads */
 	char comm[16], process[16]; /* as that table last saw them */
 	uint32_t absent;
+	struct turns *turns; /* NULL unless values rotate */
 	struct balance balance[]; /* time, then each value */
 };
 
@@ -43,6 +47,8 @@ struct traffic {
 	uint32_t absent;
 	uint64_t waiting[PEEMU_MAX_DDR_VALUES]; /* for a period with samples */
 	uint64_t missed[PEEMU_MAX_DDR_VALUES];
+	/* The time, and the part of it in which each value was counted. */
+	double ns, counted_ns[PEEMU_MAX_DDR_VALUES];
 };
 
 struct accounts {
@@ -103,6 +109,11 @@ static struct account *get_account(struct accounts *a,
 					      a->nr_balances *
 						      sizeof(struct balance));
 		account->phase = phase;
+		if (a->report->rotation.rotating) {
+			account->turns = pool_zalloc(&a->report->pool,
+						     sizeof(*account->turns));
+			account->turns->rotation = &a->report->rotation;
+		}
 		map_put(&a->index, key_of(record, phase), record->start_ns,
 			account);
 		array_add(a->all, a->nr, account);
@@ -118,7 +129,10 @@ static struct account *get_account(struct accounts *a,
 static void add_counts(const struct accounts *a, struct account *account,
 		       const struct peemu_thread_counts *record, bool missed)
 {
-	account->absent |= record->absent << 1;
+	if (account->turns)
+		turns_add_record(account->turns, record);
+	account->absent |=
+		(account->turns ? account->turns->absent : record->absent) << 1;
 	for (unsigned int i = 0; i < a->nr_balances; i++) {
 		struct balance *balance = &account->balance[i];
 
@@ -190,7 +204,43 @@ static void find_claims(const struct accounts *a,
 		claim[i] = scale * own->value[i - 1];
 }
 
-static void add_traffic(struct accounts *a, const struct interval *ddr)
+/* The DDR's values that have no count in this interval, because they rotate. */
+static uint32_t resting_in(const struct accounts *a, const struct interval *ddr)
+{
+	uint32_t absent = ddr->sample->header.lost ? ~0U : ddr->sample->absent;
+
+	return absent & a->report->ddr_rotation.rotating;
+}
+
+static void add_traffic_time(struct accounts *a, struct traffic *traffic,
+			     const struct interval *ddr, uint64_t ns)
+{
+	const struct rotation *rotation = &a->report->ddr_rotation;
+	const struct peemu_sample *sample = ddr->sample;
+
+	traffic->seen = true;
+	traffic->absent |= sample->header.lost ?
+				   sample->absent & ~rotation->rotating :
+				   rotation_faults(rotation, sample->absent);
+	traffic->ns += ns;
+	for (unsigned int i = 0; i < a->report->info.ddr.nr_values; i++)
+		traffic->counted_ns[i] += resting_in(a, ddr) & BIT(i) ? 0 : ns;
+}
+
+static uint64_t scaled_rise(const struct accounts *a,
+			    const struct traffic *traffic,
+			    const struct interval *ddr, unsigned int i)
+{
+	if (resting_in(a, ddr) & BIT(i))
+		return 0;
+	if (!traffic->counted_ns[i] || traffic->counted_ns[i] == traffic->ns)
+		return ddr->rise[i];
+	return ddr->rise[i] * traffic->ns / traffic->counted_ns[i] + 0.5;
+}
+
+/* The first pass sums the times, by which the second one scales the counts. */
+static void add_traffic(struct accounts *a, const struct interval *ddr,
+			bool first_pass)
 {
 	uint64_t end = ddr->sample->header.time_ns, from, to;
 	const struct report *report = a->report;
@@ -204,11 +254,16 @@ static void add_traffic(struct accounts *a, const struct interval *ddr)
 							traffic->waiting;
 
 		phase_edges(report, a->nr_marks, phase, &from, &to);
-		traffic->seen = true;
-		traffic->absent |= ddr->sample->absent;
+		if (first_pass) {
+			add_traffic_time(a, traffic, ddr,
+					 count_between(end - ddr->start,
+						       ddr->start, end, from,
+						       to));
+			continue;
+		}
 		for (unsigned int i = 0; i < report->info.ddr.nr_values; i++)
-			sum[i] += count_between(ddr->rise[i], ddr->start, end,
-						from, to);
+			sum[i] += count_between(scaled_rise(a, traffic, ddr, i),
+						ddr->start, end, from, to);
 	}
 }
 
@@ -219,7 +274,7 @@ static int sum_period(void *context, const struct interval *const *cpus,
 	struct accounts *a = context;
 
 	if (ddr)
-		add_traffic(a, ddr);
+		add_traffic(a, ddr, true);
 	for (; nr--; cpus++) {
 		struct account *account = is_usable(a, *cpus) ?
 						  account_of(a, *cpus) :
@@ -270,6 +325,55 @@ static void name_threads(struct accounts *a)
 	thread_table_clear(&a->threads);
 }
 
+/*
+ * One short thread that missed a turn would make the measure unknown for the whole
+ * profile. So such a thread is given the mean rate of @all.
+ */
+static void scale_account(struct account *account, const struct counts *all,
+			  double all_ns)
+{
+	struct counts counts = {};
+
+	turns_replace(account->turns, &counts);
+	account->absent |= (counts.no_turn & all->absent) << 1;
+	for (unsigned int i = 0; i < PEEMU_MAX_VALUES; i++) {
+		struct balance *balance;
+		double raw;
+
+		if (!((counts.scaled | counts.no_turn) & BIT(i)))
+			continue;
+		balance = &account->balance[1 + i];
+		raw = balance->total + balance->missed;
+		if (counts.no_turn & BIT(i))
+			counts.count[i] = all->count[i] * account->turns->ns /
+					  all_ns;
+		balance->missed =
+			raw ? counts.count[i] * (balance->missed / raw) : 0;
+		balance->total = counts.count[i] - balance->missed;
+	}
+}
+
+static void scale_accounts(struct accounts *a)
+{
+	struct turns all = { .rotation = &a->report->rotation };
+	struct counts counts = {};
+
+	for (size_t i = 0; i < a->nr; i++)
+		if (a->all[i]->thread)
+			turns_merge(&all, a->all[i]->turns, 1);
+	turns_replace(&all, &counts);
+	for (size_t i = 0; i < a->nr; i++)
+		if (a->all[i]->thread)
+			scale_account(a->all[i], &counts, all.ns);
+}
+
+static void find_no_turns(struct traffic *traffic, unsigned int nr_values)
+{
+	for (unsigned int i = 0; traffic->ns && i < nr_values; i++)
+		if (!traffic->counted_ns[i])
+			traffic->absent |= BIT(i);
+}
+
 static int sum_accounts(struct report *report)
 {
 	static const struct merge_ops ops = { sum_record, sum_period, false };
@@ -287,6 +391,10 @@ static int sum_accounts(struct report *report)
 		return ret;
 	}
 	name_threads(a);
+	if (report->rotation.rotating)
+		scale_accounts(a);
+	for (size_t i = 0; i <= a->nr_marks; i++)
+		find_no_turns(&a->traffic[i], report->info.ddr.nr_values);
 	report->accounts = a;
 	return 0;
 }
@@ -373,7 +481,7 @@ static int share_period(void *context, const struct interval *const *cpus,
 	int ret = 0;
 
 	if (ddr)
-		add_traffic(a, ddr);
+		add_traffic(a, ddr, false);
 	for (unsigned int i = 0; i < nr; i++) {
 		if (is_usable(a, cpus[i])) {
 			usable++;
@@ -445,10 +553,10 @@ static void rewind_accounts(struct accounts *a)
 			balance->given = 0;
 		}
 	}
-	for (size_t i = 0; i <= a->nr_marks; i++)
-		a->traffic[i] =
-			(struct traffic){ .seen = a->traffic[i].seen,
-					  .absent = a->traffic[i].absent };
+	for (size_t i = 0; i <= a->nr_marks; i++) {
+		memset(a->traffic[i].waiting, 0, sizeof(a->traffic[i].waiting));
+		memset(a->traffic[i].missed, 0, sizeof(a->traffic[i].missed));
+	}
 }
 
 int report_shares(struct report *report, share_fn *fn, void *context)

@@ -145,6 +145,18 @@ static void add_to_command(struct command_sum *sum, unsigned int nr_values,
 			  record->value[i], is_split);
 }
 
+static void add_turn(struct report *report, struct command_sum *sum,
+		     const struct peemu_thread_counts *part)
+{
+	if (!report->rotation.rotating)
+		return;
+	if (!sum->turns) {
+		sum->turns = pool_zalloc(&report->pool, sizeof(*sum->turns));
+		sum->turns->rotation = &report->rotation;
+	}
+	turns_add_record(sum->turns, part);
+}
+
 static int add_to_phase(struct thread_pass *pass, size_t i,
 			const struct peemu_thread_counts *record)
 {
@@ -159,11 +171,13 @@ static int add_to_phase(struct thread_pass *pass, size_t i,
 		return 0;
 	sums = get_sums(pass, i);
 	pass->nr_rows -= sums->threads.nr;
-	if (!thread_table_add(&sums->threads, part))
+	if (!thread_table_count(&sums->threads, part, &report->rotation))
 		out_of_memory();
 	pass->nr_rows += sums->threads.nr;
-	if (record->flags & PEEMU_THREAD_TARGET)
+	if (record->flags & PEEMU_THREAD_TARGET) {
 		add_to_command(&sums->command, nr_values, part, record);
+		add_turn(pass->report, &sums->command, part);
+	}
 	return pass->nr_rows <= MAX_THREAD_ROWS ? 0 : refuse_threads(report);
 }
 

@@ -9,6 +9,7 @@
 #include "report/view/accumulator.h"
 
 #define OFFLINE_NOTE "offline or asleep"
+#define NOT_COUNTED "not counted"
 #define INEXACT_NOTE "estimates: the driver loses counts at each read"
 
 /* An event's rates, or a metric's values, over the rows that have it. */
@@ -38,6 +39,10 @@ struct accumulator {
 	const struct metrics *metrics;
 	unsigned int nr_counts, nr_series;
 	struct sums sums;
+	/* If values rotate: the turns of each CPU and the DDR, and at the end their sum. */
+	struct turns *turns;
+	struct counts scaled;
+	struct accuracy accuracy[MAX_COUNTS];
 	struct series series[]; /* the counts, then the metrics */
 };
 
@@ -54,6 +59,9 @@ struct accumulator *accumulator_new(struct report *report,
 	acc->metrics = metrics;
 	acc->nr_counts = counts;
 	acc->nr_series = nr;
+	if (report->rotation.rotating || report->ddr_rotation.rotating)
+		acc->turns = zalloc(report->info.nr_cpus + 1,
+				    sizeof(*acc->turns));
 	return acc;
 }
 
@@ -64,11 +72,15 @@ static void empty(struct accumulator *acc)
 		acc->series[i] = (struct series){};
 	}
 	acc->sums = (struct sums){};
+	if (acc->turns)
+		memset(acc->turns, 0,
+		       (acc->report->info.nr_cpus + 1) * sizeof(*acc->turns));
 }
 
 void accumulator_free(struct accumulator *acc)
 {
 	empty(acc);
+	free(acc->turns);
 	free(acc);
 }
 
@@ -107,13 +119,15 @@ static void add_rate(struct series *series, const struct piece *piece,
 static bool add_time(struct series *series, const struct piece *piece,
 		     uint32_t inputs)
 {
-	if (piece->row->counts.absent & inputs) {
+	const struct counts *counts = &piece->row->counts;
+
+	if (counts->absent & ~counts->no_turn & inputs) {
 		series->absent_rows++;
 		return false;
 	}
 	series->time += piece_time(piece);
 	series->split_rows += piece->split;
-	return true;
+	return !(counts->no_turn & inputs);
 }
 
 static void add_count(struct accumulator *acc, unsigned int i,
@@ -157,11 +171,26 @@ static void add_metric(struct series *series, const struct metric *metric,
 		add_value(series, piece, value, false);
 }
 
+static void add_turns(struct accumulator *acc, const struct piece *piece)
+{
+	const struct row *row = piece->row;
+	double weight = piece->split ?
+				(double)(piece->end - piece->start) /
+					(row->time_ns - piece->row_start) :
+				1;
+
+	for (unsigned int i = 0; i <= acc->report->info.nr_cpus; i++)
+		if (row->cpu == ROW_ALL_CPUS || row->cpu == (int)i)
+			turns_merge(&acc->turns[i], &row->turns[i], weight);
+}
+
 void accumulator_add(struct accumulator *acc, const struct piece *piece)
 {
 	struct series *series = acc->series + acc->nr_counts;
 	struct sums *sums = &acc->sums;
 
+	if (acc->turns)
+		add_turns(acc, piece);
 	sums->rows++;
 	sums->offline_rows += piece_is_offline(piece);
 	sums->time += piece_time(piece);
@@ -268,10 +297,9 @@ const char *why_absent(const struct report *report, int only,
 		    info->state[value] != PEEMU_STATE_OFFLINE)
 			return peemu_state_reason(info->state[value]);
 	}
-	if (value >= report->info.nr_values &&
-	    report->info.ddr.flags & PEEMU_DDR_DEAD)
-		return "the counter misses known traffic; run peemu doctor";
-	return "not counted";
+	if (value >= report->info.nr_values)
+		return peemu_ddr_reason(report->info.ddr.flags) ?: NOT_COUNTED;
+	return NOT_COUNTED;
 }
 
 /* How far the true count may be from the total, as a share of the total. */
@@ -318,6 +346,62 @@ static void put_total(const struct accumulator *acc, struct line *line,
 		*total = cell_absent();
 }
 
+void line_set_scaled(struct line *line, const struct accuracy *accuracy,
+		     uint64_t count)
+{
+	char text[ACCURACY_LEN];
+
+	line->scaled = true;
+	line->scaling_error = accuracy_error(accuracy, count);
+	line->counted_pct = cell_double(accuracy_counted_pct(accuracy), 2);
+	line->error_pct = cell_double(accuracy_error_pct(accuracy, count), 2);
+	if (!line->cells[LINE_TOTAL].estimate)
+		line->note[0] = '\0';
+	line->cells[LINE_TOTAL].estimate = true;
+	add_note(line, "%s", accuracy_text(text, accuracy, count));
+}
+
+/*
+ * A row has few turns, and the last may have none. So totals and means are scaled
+ * from all the turns, as those of peemu stat are.
+ */
+static void scale_totals(struct accumulator *acc)
+{
+	const struct peemu_info *info = &acc->report->info;
+	struct counts *counts = &acc->scaled;
+
+	*counts = (struct counts){};
+	memset(acc->accuracy, 0, sizeof(acc->accuracy));
+	for (unsigned int i = 0; i <= info->nr_cpus; i++) {
+		if (!acc->turns[i].ns)
+			continue;
+		turns_scale(&acc->turns[i],
+			    1e9 / fmax(acc->turns[i].ns, acc->sums.time),
+			    counts);
+		turns_accuracy(&acc->turns[i], acc->accuracy);
+	}
+	for (unsigned int i = 0; i < acc->nr_counts; i++) {
+		struct series *series = &acc->series[i];
+		uint64_t total = counts->count[i];
+
+		counts->absent |= series->absent_rows ? BIT(i) : 0;
+		if (!count_rotates(info, i)) {
+			counts->count[i] = series->total;
+			counts->rate[i] = series->numerator /
+					  series->denominator;
+		} else if (!series->absent_rows) {
+			series->least = total -
+					MIN(total,
+					    series->total - series->least);
+			series->most += total - series->total;
+			series->total = total;
+			series->numerator = counts->rate[i];
+			series->denominator = 1;
+		}
+	}
+	counts_settle(counts);
+}
+
 static void put_count(struct accumulator *acc, struct block *block,
 		      unsigned int i)
 {
@@ -330,23 +414,36 @@ static void put_count(struct accumulator *acc, struct block *block,
 	line->cells[LINE_METRIC] = cell_text(count_name(&report->info, i));
 	line->cells[LINE_UNIT] = cell_text("per_s");
 	put_statistics(acc, line, series, 0,
-		       count_is_inexact(&report->info, i));
+		       count_is_inexact(&report->info, i) ||
+			       count_rotates(&report->info, i));
 	if (!sums->rows) {
 		strcpy(line->note, NO_ROWS_NOTE);
 	} else if (sums->offline_rows == sums->rows) {
 		strcpy(line->note, OFFLINE_NOTE);
+	} else if (acc->scaled.no_turn & BIT(i)) {
+		const char *why = why_absent(report, block->cpu, i);
+
+		strcpy(line->note,
+		       strcmp(why, NOT_COUNTED) ? why : NO_TURN_NOTE);
 	} else if (!series->absent_rows) {
 		put_total(acc, line, i);
+		if (acc->scaled.scaled & BIT(i))
+			line_set_scaled(line, &acc->accuracy[i], series->total);
 		note_gaps(acc, line, series);
 	} else if (series->absent_rows == sums->rows) {
 		strcpy(line->note, why_absent(report, block->cpu, i));
 	} else {
+		double percent = floor(1e4 * series->time / sums->time) / 100;
+
+		line->counted_pct = cell_double(percent, 2);
 		add_note(line,
 			 "%s%" PRIu64
 			 " in the %.2f%% of the time that it was counted",
-			 series->least != series->most ? "about " : "",
-			 series->total,
-			 floor(1e4 * series->time / sums->time) / 100);
+			 series->least != series->most ||
+					 count_rotates(&report->info, i) ?
+				 "about " :
+				 "",
+			 series->total, percent);
 	}
 }
 
@@ -366,6 +463,23 @@ static double metric_error(const struct accumulator *acc,
 	return ratio_error(a, b);
 }
 
+/* The lines of the counts come first in a block. */
+static void scale_metric(struct accumulator *acc, const struct block *block,
+			 const struct metric *metric, struct series *series,
+			 struct line *line)
+{
+	double a = block->lines[metric->a].scaling_error;
+	double b = block->lines[metric->b].scaling_error;
+
+	if (!(acc->scaled.scaled & metric_inputs(metric)) ||
+	    !metric_value(metric, &acc->scaled, &series->numerator))
+		return;
+	series->denominator = 1;
+	line->scaled = true;
+	line->scaling_error = metric->kind == METRIC_RATIO ? ratio_error(a, b) :
+							     fmax(a, b);
+}
+
 static void put_metric(struct accumulator *acc, struct block *block,
 		       unsigned int i)
 {
@@ -377,8 +491,11 @@ static void put_metric(struct accumulator *acc, struct block *block,
 	line->cells[LINE_METRIC] =
 		cell_text(report_text(acc->report, metric->name));
 	line->cells[LINE_UNIT] = cell_text("");
+	if (series->quantiles.count)
+		scale_metric(acc, block, metric, series, line);
 	put_statistics(acc, line, series, metric->decimals,
-		       metric->estimate || inexact);
+		       metric->estimate || inexact ||
+			       metric_rotates(metric, &acc->report->info));
 	if (series->quantiles.count) {
 		line->error = metric_error(acc, metric);
 		line->never_moved = !series->numerator;
@@ -402,6 +519,8 @@ void accumulator_finish(struct accumulator *acc, struct block *block)
 {
 	bool ddr = block->cpu == ROW_ALL_CPUS;
 
+	if (acc->turns)
+		scale_totals(acc);
 	for (unsigned int i = 0; i < acc->nr_counts; i++)
 		if (ddr || i < acc->report->info.nr_values)
 			put_count(acc, block, i);

@@ -28,4 +28,8 @@ const char *why_absent(const struct report *report, int only,
 /* The line.error of a ratio, from those of its two counts. */
 double ratio_error(double a, double b);
 
+/* Marks the count @line, whose total is @count, as scaled. */
+void line_set_scaled(struct line *line, const struct accuracy *accuracy,
+		     uint64_t count);
+
 #endif /* REPORT_ACCUMULATOR_H */

@@ -128,9 +128,54 @@ static void add_ratio(struct report *report, struct block *block,
 			 (a->cells[LINE_TOTAL].estimate ||
 			  b->cells[LINE_TOTAL].estimate);
 	line->error = ratio_error(a->error, b->error);
+	line->scaled = a->scaled || b->scaled;
+	line->scaling_error = ratio_error(a->scaling_error, b->scaling_error);
 	line->never_moved = a->never_moved;
 	if (mean->estimate)
 		strcpy(line->note, "estimate");
+}
+
+/* The raw count's bounds, which a cut gives it, are scaled with it. */
+static void scale_count(struct command_count *count, uint64_t total)
+{
+	double factor = count->total ? (double)total / count->total : 1;
+
+	count->least = total -
+		       (uint64_t)(factor * (count->total - count->least));
+	count->most = total + (uint64_t)(factor * (count->most - count->total));
+	count->total = total;
+}
+
+static void add_events(const struct report *report, const struct block *board,
+		       struct command_sum sum, struct block *command,
+		       struct counts *counts)
+{
+	struct accuracy accuracy[MAX_COUNTS] = {};
+
+	counts->absent = sum.absent;
+	for (unsigned int i = 0; i < report->info.nr_values; i++)
+		counts->count[i] = sum.count[COMMAND_EVENTS + i].total;
+	if (sum.turns) {
+		turns_replace(sum.turns, counts);
+		turns_accuracy(sum.turns, accuracy);
+	}
+	for (unsigned int i = 0; i < report->info.nr_values; i++) {
+		struct line *line;
+
+		if (counts->scaled & BIT(i))
+			scale_count(&sum.count[COMMAND_EVENTS + i],
+				    counts->count[i]);
+		line = add_count(command, report->info.name[i], &sum,
+				 COMMAND_EVENTS + i);
+		/* A command's 0 is a true count if the counter moved for others. */
+		line->never_moved = board->lines[i].never_moved;
+		if (counts->scaled & BIT(i))
+			line_set_scaled(line, &accuracy[i], counts->count[i]);
+		else if (counts->no_turn & BIT(i))
+			make_absent(line, NO_TURN_NOTE);
+		else if (counts->absent & BIT(i))
+			make_absent(line, why_absent(report, ROW_ALL_CPUS, i));
+	}
 }
 
 static bool samples_every_cpu(const struct report *report)
@@ -160,16 +205,7 @@ bool summary_command(struct report *report, const struct block *board,
 	line = add_count(command, "switches", sum, COMMAND_SWITCHES);
 	if (report->threads_sampled && report_has_board(report))
 		make_absent(line, "context switches could not be followed");
-	counts.absent = sum->absent;
-	for (unsigned int i = 0; i < report->info.nr_values; i++) {
-		line = add_count(command, report->info.name[i], sum,
-				 COMMAND_EVENTS + i);
-		/* A command's 0 is a true count if the counter moved for others. */
-		line->never_moved = board->lines[i].never_moved;
-		counts.count[i] = sum->count[COMMAND_EVENTS + i].total;
-		if (sum->absent & BIT(i))
-			make_absent(line, why_absent(report, ROW_ALL_CPUS, i));
-	}
+	add_events(report, board, *sum, command, &counts);
 	if (!samples_every_cpu(report))
 		for (unsigned int i = 0; i < command->nr_lines; i++)
 			if (!command->lines[i].note[0])

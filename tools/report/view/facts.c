@@ -126,7 +126,9 @@ static void add_sampler(struct facts *f, const struct summary *summary)
 
 	if (report->cpus) {
 		add(f, "since_boot_s", cell_fixed(report->zero, 9));
-		add(f, "period_s", cell_fixed(report->info.period_ns, 9));
+		add(f, "period_s", cell_fixed(peemu_row_ns(&report->info), 9));
+		if (report->info.rotation.turns)
+			add(f, "turn_s", cell_fixed(report->info.period_ns, 9));
 		add(f, "resolution_ns", cell_u64(report->info.resolution_ns));
 	}
 	add(f, "samples", cell_u64(summary->samples));

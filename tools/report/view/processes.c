@@ -2,6 +2,7 @@
 /* The processes and threads views. */
 #include <string.h>
 
+#include "common/rows/thread-cells.h"
 #include "report/view/accumulator.h"
 #include "report/view/listing.h"
 
@@ -10,7 +11,7 @@ struct process_table {
 	struct listing listing;
 	bool threads; /* a row is a thread, and not a process */
 	struct metrics metrics;
-	uint32_t flags, absent; /* of all rows */
+	uint32_t flags, absent, no_turn; /* of all rows */
 };
 
 static void add_columns(struct process_table *t)
@@ -32,6 +33,10 @@ static void add_columns(struct process_table *t)
 		listing_column(listing, info->name[i], false);
 	for (unsigned int i = 0; i < t->metrics.nr; i++)
 		listing_column(listing, t->metrics.metric[i].name, false);
+	if (cpu_values_rotate(info)) {
+		listing_column(listing, "counted_pct", false);
+		listing_column(listing, "error_pct", false);
+	}
 	listing_column(listing, "flags", true);
 }
 
@@ -41,14 +46,17 @@ static struct cell id_cell(uint32_t id)
 	return id ? cell_u64(id) : cell_absent();
 }
 
-static const char *flags_text(struct report *report, uint32_t flags)
+static const char *flags_text(struct report *report, uint32_t flags,
+			      const struct counts *counts)
 {
 	char text[64];
 
-	snprintf(text, sizeof(text), "%s%s%s%s",
+	snprintf(text, sizeof(text), "%s%s%s%s%s%s",
 		 flags & PEEMU_THREAD_TARGET ? " command" : "",
 		 flags & PEEMU_THREAD_SAMPLED ? " sampled" : "",
 		 flags & THREAD_SPLIT ? " split" : "",
+		 counts->scaled ? " scaled" : "",
+		 counts->no_turn ? " no_turn" : "",
 		 report->complete ? "" : " incomplete");
 	return report_text(report, text + !!*text);
 }
@@ -76,16 +84,23 @@ static void put_row(struct process_table *t, size_t phase,
 	    !(row->flags & THREAD_SPLIT))
 		first = cell;
 	memcpy(counts.count, row->count, sizeof(row->count));
-	for (unsigned int i = 0; i < report->info.nr_values; i++)
-		*cell++ = row->absent & BIT(i) ? cell_absent() :
-						 cell_u64(row->count[i]);
+	if (row->turns)
+		turns_replace(row->turns, &counts);
+	for (unsigned int i = 0; i < report->info.nr_values; i++, cell++) {
+		*cell = counts.absent & BIT(i) ? cell_absent() :
+						 cell_u64(counts.count[i]);
+		cell->estimate = counts.scaled & BIT(i);
+	}
 	for (unsigned int i = 0; i < t->metrics.nr; i++)
 		*cell++ = metric_cell(&t->metrics.metric[i], &counts);
 	for (; first < cell; first++)
-		first->estimate = row->flags & THREAD_ESTIMATE &&
-				  first->type != CELL_ABSENT;
-	*cell = cell_text(flags_text(report, row->flags));
-	t->absent |= row->absent;
+		first->estimate |= row->flags & THREAD_ESTIMATE &&
+				   first->type != CELL_ABSENT;
+	if (cpu_values_rotate(&report->info))
+		cell = thread_accuracy_cells(cell, row, &counts);
+	*cell = cell_text(flags_text(report, row->flags, &counts));
+	t->absent |= counts.absent & ~counts.no_turn;
+	t->no_turn |= counts.no_turn;
 }
 
 static int put_phase(void *context, struct thread_sums *sums)
@@ -123,6 +138,9 @@ static void explain(const struct process_table *t)
 	if (threads_estimate_note(report))
 		report_warn(report, false, "these are %s",
 			    threads_estimate_note(report));
+	if (t->no_turn)
+		report_warn(report, false,
+			    "the events took turns, so one is n/a where a thread never ran in its turn");
 	for (unsigned int i = 0; i < report->info.nr_values; i++)
 		if (t->absent & BIT(i))
 			report_warn(report, false,

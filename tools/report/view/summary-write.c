@@ -484,6 +484,39 @@ static void put_member(FILE *out, const char *before, const char *name,
 	put_value(out, value, true);
 }
 
+static struct cell counted_cell(const struct line *line)
+{
+	if (line->counted_pct.type != CELL_ABSENT)
+		return line->counted_pct;
+	return cell_u64(line->cells[LINE_TOTAL].type == CELL_ABSENT ? 0 : 100);
+}
+
+/* The share of the time for each total, and the error of those that are scaled. */
+static void put_json_accuracy(FILE *out, const char *prefix,
+			      const struct block *block)
+{
+	const struct line *line, *end = block->lines + block->nr_lines;
+	const char *comma = "";
+
+	fprintf(out, ",\n\"%scounted_pct\": {", prefix);
+	for (line = block->lines; line < end; line++) {
+		if (!line->is_count)
+			continue;
+		put_member(out, comma, line->cells[LINE_METRIC].text,
+			   counted_cell(line));
+		comma = ", ";
+	}
+	fprintf(out, "},\n\"%serror_pct\": {", prefix);
+	for (comma = "", line = block->lines; line < end; line++) {
+		if (!line->is_count || !line->scaled)
+			continue;
+		put_member(out, comma, line->cells[LINE_METRIC].text,
+			   line->error_pct);
+		comma = ", ";
+	}
+	fputc('}', out);
+}
+
 static void put_json_totals(FILE *out, const char *name,
 			    const struct block *block)
 {
@@ -519,10 +552,13 @@ static int put_json_lines(const struct writer *w, const struct block *block)
 	FILE *out = w->out;
 
 	put_json_totals(out, "totals", block);
-	if (summary_command(w->report, block, &command))
+	put_json_accuracy(out, "", block);
+	if (summary_command(w->report, block, &command)) {
 		put_json_totals(out, "command_totals", &command);
-	else if (block->cpu == ROW_ALL_CPUS)
+		put_json_accuracy(out, "command_", &command);
+	} else if (block->cpu == ROW_ALL_CPUS) {
 		fputs(",\n\"command_totals\": null", out);
+	}
 	fputs(",\n\"metrics\": ", out);
 	return put_lines(block, &table_json, NR_LINE_CELLS, out);
 }

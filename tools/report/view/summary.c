@@ -94,7 +94,7 @@ static int on_cpu(void *context, const struct piece *piece)
 							    &s->metrics);
 		accumulator_add(s->cpus[row->cpu], piece);
 	}
-	summary->samples += piece->end == row->time_ns;
+	summary->samples += piece->end == row->time_ns ? row->samples : 0;
 	summary->missed += piece_count(piece, row->missed);
 	summary->lost += piece_count(piece, row->lost);
 	summary->split_missed |= piece->split && row->missed;

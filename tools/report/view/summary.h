@@ -31,6 +31,10 @@ struct line {
 	bool partial; /* it was counted for only part of the time */
 	bool never_moved; /* its counters did not move */
 	double error; /* the largest share by which a split row may change it */
+	bool scaled; /* it was counted in turns */
+	double scaling_error; /* as @error; it may be infinite */
+	/* Of a count that is partial or scaled. The error is absent if unknown. */
+	struct cell counted_pct, error_pct;
 	char note[200];
 };
 

@@ -314,8 +314,8 @@ static int choose_values(struct perf_plan *plan,
 
 	id.counters -= MIN(config->spare, id.counters);
 	if (strcasecmp(text, "none") && strcasecmp(text, "off"))
-		nr = peemu_event_list_parse_turns(&id, text, list, ARRAY_SIZE(list),
-					    &err);
+		nr = peemu_event_list_parse_turns(&id, text, list,
+						  ARRAY_SIZE(list), &err);
 	if (nr < 0)
 		return refuse_list(&err, text);
 	if (add_value(plan, pmus, cycles))

@@ -51,7 +51,8 @@ static uint32_t all_values(const struct perf_readings *readings)
 
 /* Adds the rise to @value. A ring's sample can be newer than our last reading. */
 static uint64_t take_rise(const struct perf_readings *readings,
-			  struct cpu_readings *on, unsigned int i, uint64_t value)
+			  struct cpu_readings *on, unsigned int i,
+			  uint64_t value)
 {
 	uint64_t rise = value - MIN(value, on->seen.value[i]);
 
@@ -96,7 +97,8 @@ static void take_entry(struct perf_readings *readings, unsigned int cpu)
 	for (unsigned int i = 0; at < entry->nr_values && i < PEEMU_MAX_VALUES;
 	     i++)
 		if (on->counters.opened & BIT(i))
-			counts[i] = take_rise(readings, on, i, entry->value[at++]);
+			counts[i] = take_rise(readings, on, i,
+					      entry->value[at++]);
 	perf_threads_charge(readings->threads, cpu, counts, entry->time_ns);
 }
 
@@ -133,7 +135,8 @@ static uint32_t find_starved(const struct perf_readings *readings,
 			     const struct cpu_readings *on, uint64_t run_ns)
 {
 	uint64_t slack = MIN((on->records + 1) * SWITCH_SLACK_NS, run_ns / 2) +
-			 readings->reading_ns + readings->turning_ns + SWITCH_SLACK_NS;
+			 readings->reading_ns + readings->turning_ns +
+			 SWITCH_SLACK_NS;
 	uint32_t starved = 0;
 
 	for (unsigned int i = 0; i < readings->plan->info.nr_values; i++)

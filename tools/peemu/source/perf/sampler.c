@@ -34,7 +34,9 @@ static uint64_t next_reading_ns(const struct perf_readings *readings)
 
 	/* As with the module, sampling takes at most a quarter of a CPU. */
 	return MAX(MIN(due, readings->read_ns + POLL_NS),
-		   readings->read_ns + MIN(3 * (readings->reading_ns + readings->turning_ns), POLL_NS));
+		   readings->read_ns + MIN(3 * (readings->reading_ns +
+						readings->turning_ns),
+					   POLL_NS));
 }
 
 static void do_due_work(struct perf_sampler *sampler)
