@@ -14,7 +14,7 @@
 #include "common/recording/calls.h"
 #include "common/recording/recording.h"
 
-#define NR_CPUS 4
+#define CPU_COUNT 4
 #define NR_VALUES 5
 #define PERIOD_NS 1000000ULL
 #define START_NS 5000000000ULL
@@ -32,9 +32,9 @@
 #define STACK_TOP 0x7ff000000
 
 struct cpu {
-	union rec_sample last;
 	struct peemu_stack sent;
 	unsigned int stack;
+	union rec_sample last;
 };
 
 struct perf_header {
@@ -44,14 +44,14 @@ struct perf_header {
 		struct perf_event_attr attr;
 		uint64_t ids[2];
 	} events[NR_VALUES];
-	uint64_t id[NR_VALUES][NR_CPUS];
+	uint64_t id[NR_VALUES][CPU_COUNT];
 };
 
 static struct rec_writer *writer;
 static FILE *perf;
 static unsigned int perf_values;
 static bool with_stacks;
-static struct cpu cpus[NR_CPUS];
+static struct cpu cpus[CPU_COUNT];
 static uint16_t stacks[NR_STACKS][DEPTH]; /* of functions, the outermost first */
 
 static uint32_t noise(uint32_t below)
@@ -83,7 +83,7 @@ static void describe(const char *program)
 	const struct peemu_info info = {
 		.period_ns = PERIOD_NS,
 		.start_ns = START_NS,
-		.nr_cpus = NR_CPUS,
+		.nr_cpus = CPU_COUNT,
 		.nr_values = NR_VALUES,
 		.name = { "cycles", "instructions", "l1d_cache_refill",
 			  "l1d_cache", "l2d_cache_refill" },
@@ -98,7 +98,7 @@ static void describe(const char *program)
 
 	rec_meta(writer, REC_META_MACHINE, "aarch64");
 	rec_sampler(writer, &info);
-	for (unsigned int i = 0; i < NR_CPUS; i++) {
+	for (unsigned int i = 0; i < CPU_COUNT; i++) {
 		const struct peemu_cpu_info cpu = {
 			i, PEEMU_CPU_SAMPLED | PEEMU_CPU_ONLINE
 		};
@@ -187,7 +187,7 @@ static void put_perf(unsigned int type, const void *body, size_t size)
 
 static uint64_t perf_id(unsigned int value, unsigned int cpu)
 {
-	return 1 + value * NR_CPUS + cpu;
+	return 1 + value * CPU_COUNT + cpu;
 }
 
 static void put_perf_sample(const struct cpu *cpu, uint64_t pc)
@@ -284,7 +284,7 @@ static void put_perf_header(void)
 		header.events[i].ids[0] = (char *)header.id[i] -
 					  (char *)&header;
 		header.events[i].ids[1] = sizeof(header.id[i]);
-		for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++)
+		for (unsigned int cpu = 0; cpu < CPU_COUNT; cpu++)
 			header.id[i][cpu] = perf_id(i, cpu);
 	}
 	rewind(perf);
@@ -314,7 +314,7 @@ int main(int argc, char **argv)
 		      stderr);
 		return 2;
 	}
-	periods = strtoull(argv[2], NULL, 10) / NR_CPUS;
+	periods = strtoull(argv[2], NULL, 10) / CPU_COUNT;
 	with_stacks = !strcmp(argv[3], "stacks");
 	writer = rec_create_fd(creat(argv[4], 0600));
 	perf = argv[5] ? fopen(argv[5], "w") : NULL;
@@ -330,7 +330,7 @@ int main(int argc, char **argv)
 			{ PEEMU_RECORD_SYNC, sizeof(sync) }, period
 		};
 
-		for (unsigned int i = 0; i < NR_CPUS; i++)
+		for (unsigned int i = 0; i < CPU_COUNT; i++)
 			put_sample(&cpus[i], period);
 		if (period % 250 && period != periods)
 			continue;

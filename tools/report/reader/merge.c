@@ -15,9 +15,9 @@ struct merge_stream {
 	bool started;
 	uint64_t time, value[PEEMU_MAX_VALUES]; /* of the latest sample */
 	struct interval interval;
-	union rec_thread own; /* it keeps its identity until the next switch */
 	struct peemu_stack *stack;
 	bool stack_known;
+	union rec_thread own; /* it keeps its identity until the next switch */
 };
 
 struct merge {
@@ -379,6 +379,7 @@ int report_merge(struct report *report, const struct merge_ops *ops,
 {
 	struct merge m = { report, ops, context,
 			   .samples = { report, on_record, .context = &m } };
+	unsigned int last = ops->stacks ? REC_STACKS : REC_THREADS;
 	const struct peemu_info *info = &report->info;
 	int ret;
 
@@ -389,8 +390,9 @@ int report_merge(struct report *report, const struct merge_ops *ops,
 	for (unsigned int i = 0; i < info->nr_cpus; i++)
 		start_stream(&m.streams[i], info->nr_values);
 	start_stream(&m.streams[info->nr_cpus], info->ddr.nr_values);
-	ret = report_parts(report, REC_SAMPLES, ops->stacks ? REC_STACKS : REC_THREADS, on_part, &m) ?:
-		      finish(&m);
+	ret = report_parts(report, REC_SAMPLES, last, on_part, &m);
+	if (!ret)
+		ret = finish(&m);
 	for (unsigned int i = 0; i <= info->nr_cpus; i++) {
 		queue_free(&m.streams[i].samples);
 		queue_free(&m.streams[i].records);

@@ -64,7 +64,7 @@ int report_trigger(struct report *report, bool names, struct trigger *trigger)
 	int ret = 0;
 
 	*trigger = (struct trigger){};
-	if (report->has_trigger)
+	if (report->has_trigger && (report->has_locations || !names))
 		ret = report_merge(report, &ops, &search);
 	return ret == FOUND ? 0 : ret;
 }

@@ -25,8 +25,9 @@ struct trigger {
 };
 
 /*
- * A pass as those of report.h. It leaves zeros if there is no such sample. Without
- * @names, it finds no function and no frames. They last as long as @report.
+ * A pass as those of report.h. It leaves zeros if there is no such sample, or if
+ * @names are wanted and the recording has no locations. Without @names, it finds no
+ * function and no frames. They last as long as @report.
  */
 int report_trigger(struct report *report, bool names, struct trigger *trigger);
 

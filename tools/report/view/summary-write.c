@@ -282,13 +282,12 @@ static int put_text_block(void *context, const struct block *block)
 	struct writer *w = context;
 	unsigned int nr_columns = LINE_UNIT;
 
-	if (block->phase) {
+	if (block->phase)
 		put_phase_heading(w, block);
-	} else if (block->cpu != ROW_ALL_CPUS) {
+	else if (block->cpu != ROW_ALL_CPUS)
 		fprintf(w->out, "\nCPU %d\n", block->cpu);
-	} else if (block->nr_lines) {
+	else if (block->nr_lines)
 		fputc('\n', w->out);
-	}
 	for (unsigned int i = 0; w->report->has_samples && i < block->nr_lines;
 	     i++)
 		if (nr_columns != NR_LINE_CELLS)
