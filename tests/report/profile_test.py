@@ -40,6 +40,14 @@ def test_a_period_with_no_switch_counts_for_its_thread():
     same(s["command_totals"]["run_ns"], 70 * MS)
 
 
+def test_cuts_and_marks_between_such_periods_are_exact():
+    board = Board(jitter=False)
+    board.r.mark(START + 12 * MS, "late")
+    path = board.run([[Step(APP, "a", 10000, 1), Step(APP, "a", 10000, 9)]], 20).save("r.rec")
+    same(pick(rows(path, "threads", "--phases", "--from=4ms", "--to=17ms"), "misses", "flags"),
+         [(24000, "command"), (45000, "command")])
+
+
 def test_the_columns():
     path = record("r.rec", ROUND, 400)
     table = rows(path, "functions")

@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "report/reader/merge.h"
+#include "report/reader/phases.h"
 #include "report/reader/thread-records.h"
 
 /* From this period on, the module samples with delayed work, unless a trigger is set. */
 #define DELAYED_WORK_NS (100 * NSEC_PER_MSEC)
+
+/* A CPU's latest record, to which those that continue it are added. */
+struct open_record {
+	uint64_t limit; /* it may grow up to this time; 0 if there is none */
+	union rec_thread room;
+};
 
 struct record_pass {
 	struct report *report;
 	struct thread_unpacker unpacker;
 	thread_fn *fn;
 	void *context;
+	struct open_record *open; /* of each CPU */
 };
 
 bool report_knows_threads(const struct report *report)
@@ -42,17 +52,88 @@ static int on_part(void *context, const struct part *part)
 			      pass->context);
 }
 
+/* The first edge of the cut, or the first mark, that comes after @time. */
+static uint64_t next_edge(const struct report *report, uint64_t time)
+{
+	uint64_t from, to;
+
+	phase_edges(report, report->nr_marks,
+		    phase_at(report, report->nr_marks, time), &from, &to);
+	if (time < from)
+		return from;
+	return time < to ? to : UINT64_MAX;
+}
+
+static bool continues(const struct open_record *open,
+		      const struct peemu_thread_counts *record)
+{
+	const struct peemu_thread_counts *sum = &open->room.counts;
+
+	return record->header.time_ns < open->limit &&
+	       record->begin_ns == sum->header.time_ns &&
+	       record->id == sum->id && record->start_ns == sum->start_ns &&
+	       record->flags == sum->flags && !record->switches &&
+	       !memcmp(record->comm, sum->comm, sizeof(sum->comm)) &&
+	       !memcmp(record->process, sum->process, sizeof(sum->process));
+}
+
+static int close_record(struct record_pass *pass, struct open_record *open)
+{
+	if (!open->limit)
+		return 0;
+	open->limit = 0;
+	return pass->fn(pass->context, &open->room.counts);
+}
+
+static void extend(struct peemu_thread_counts *sum,
+		   const struct peemu_thread_counts *record,
+		   unsigned int nr_values)
+{
+	sum->header.time_ns = record->header.time_ns;
+	sum->run_ns += record->run_ns;
+	sum->absent |= record->absent;
+	for (unsigned int i = 0; i < nr_values; i++)
+		sum->value[i] += record->value[i];
+}
+
+/* Most periods have no switch. Joining their records saves the caller time. */
 static int on_merged(void *context, const struct peemu_thread_counts *record,
-		     const struct interval *interval __maybe_unused)
+		     const struct interval *interval)
 {
 	struct record_pass *pass = context;
+	struct open_record *open = &pass->open[record->cpu];
+	unsigned int nr_values = pass->report->info.nr_values;
+	int ret = 0;
 
-	return pass->fn(pass->context, record);
+	if (continues(open, record)) {
+		extend(&open->room.counts, record, nr_values);
+	} else {
+		ret = close_record(pass, open);
+		memcpy(&open->room, record, sizeof(*record) + 8 * nr_values);
+		open->limit = next_edge(pass->report, record->begin_ns);
+	}
+	/* An offline CPU's record would keep all later phases in memory. */
+	if (!ret && interval && interval->sample->flags & PEEMU_SAMPLE_LAST)
+		ret = close_record(pass, open);
+	return ret;
+}
+
+static int give_merged(struct record_pass *pass)
+{
+	static const struct merge_ops ops = { .record = on_merged };
+	unsigned int nr_cpus = pass->report->info.nr_cpus;
+	int ret;
+
+	pass->open = zalloc(nr_cpus, sizeof(*pass->open));
+	ret = report_merge(pass->report, &ops, pass);
+	for (unsigned int i = 0; !ret && i < nr_cpus; i++)
+		ret = close_record(pass, &pass->open[i]);
+	free(pass->open);
+	return ret;
 }
 
 int report_thread_records(struct report *report, thread_fn *fn, void *context)
 {
-	static const struct merge_ops ops = { .record = on_merged };
 	struct record_pass pass = { report, .fn = fn, .context = context };
 	int ret = 0;
 
@@ -61,7 +142,7 @@ int report_thread_records(struct report *report, thread_fn *fn, void *context)
 		ret = report_parts(report, REC_THREADS, REC_THREADS, on_part,
 				   &pass);
 	else if (report_knows_threads(report))
-		ret = report_merge(report, &ops, &pass);
+		ret = give_merged(&pass);
 	thread_unpacker_free(&pass.unpacker);
 	return ret;
 }

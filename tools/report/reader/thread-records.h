@@ -16,7 +16,8 @@ const char *threads_estimate_note(const struct report *report);
 /*
  * A pass over the thread records, also those that a sample with no switch stands
  * for. Some may lie outside the cut. If the recording has none, each CPU's sample
- * gives one, with the flag PEEMU_THREAD_SAMPLED.
+ * gives one, with the flag PEEMU_THREAD_SAMPLED. A record may cover many periods, but
+ * then no mark and no edge of the cut falls inside it.
  */
 int report_thread_records(struct report *report, thread_fn *fn, void *context);
 
