@@ -288,7 +288,7 @@ def test_diff_takes_no_sampling_noise_for_a_regression():
         changes.add(float(row["change_pct"]))
     assert max(changes) > 1 or min(changes) < -1, changes
     out = peemu("diff", old, "new.rec", "--fail=b.cycles:30%")[0]
-    same([line.split()[2] for line in out.split("\n") if " b " in line],
+    same([line.split()[2] for line in out.split("\n") if line.startswith("function  b ")],
          ["self_ns", "total_ns", "total_cycles"])
     assert "regression" in peemu("diff", old, shuffled("new.rec", 1, 400), "--fail=b.time:1%",
                                  status=1)[1]

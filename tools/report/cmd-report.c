@@ -318,7 +318,8 @@ static int check_weight(const struct report_request *r, struct report *report)
 		return ret == VIEW_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 	if (weight.measure == WEIGHT_CALLS)
 		return msg_usage(
-			"--weight calls is for graphs; a table takes --sort calls");
+			"--weight calls does not apply to the %s format; use --sort calls",
+				 r->format->name);
 	return 0;
 }
 
