@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-TEST_PROGS := prometheus.sh
-TEST_FILES := snapshots.sh $(wildcard $(TOP)/tools/examples/prometheus/*)
+TEST_PROGS := prometheus.sh dashboard.py
+TEST_FILES := snapshots.sh scrapes.sh ../harness/tap.py \
+	      $(wildcard $(TOP)/tools/examples/prometheus/*)
 
 include ../harness/common.mk

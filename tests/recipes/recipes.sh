@@ -105,10 +105,11 @@ series()
 {
 	awk -v instance="$1" '
 		NR == FNR { before[$1] = $2; next }
-		/^peemu_(up|ddr_events_total)/ {
-			step = /^peemu_up/ ? 0 : $2 - before[$1]
-			sub(/{/, "{instance=\"" instance "\",", $1)
-			printf "  - {series: \047%s\047, values: %s+%.0fx20}\n", $1, $2, step
+		/^peemu_(up|ddr_|(missed_)?samples|period)/ {
+			step = /_total/ ? $2 - before[$1] : 0
+			if (!sub(/{/, "{instance=\"" instance "\",", $1))
+				$1 = $1 "{instance=\"" instance "\"}"
+			printf "  - {series: \047%s\047, values: %s+%.0fx240}\n", $1, $2, step
 		}' "$2.prom" "$3.prom"
 }
 
@@ -119,7 +120,7 @@ alerts_on_the_busy_board_and_the_silent_one()
 	cat >fleet.yml <<END
 rule_files: [peemu-rules.yml]
 tests:
-- interval: 1m
+- interval: 5s
   input_series:
 $(series quiet 0 quiet && series busy 1 busy && series down down down)
   alert_rule_test:
@@ -127,6 +128,13 @@ $(series quiet 0 quiet && series busy 1 busy && series down down down)
   - eval_time: 20m
     alertname: NotCounting
     exp_alerts: [exp_labels: {instance: down, source: pmu}]
+  # The model makes 6M and 45M accesses of 16 bytes a second.
+  promql_expr_test:
+  - expr: round(instance:peemu_ddr:mb_s)
+    eval_time: 20m
+    exp_samples:
+    - {labels: '{instance="quiet", event="ddr_accesses", estimate="1"}', value: 96}
+    - {labels: '{instance="busy", event="ddr_accesses", estimate="1"}', value: 720}
 END
 	promtool test rules fleet.yml
 }
