@@ -16,7 +16,7 @@ import recfile as rec
 import sampled
 
 # As struct request in recording.c has them.
-NO_VIEW, VIEWS, FORMATS, SYSROOT = 12, 14, 11, 0x80000
+NO_VIEW, VIEWS, FORMATS, SYSROOT = 14, 16, 11, 0x80000
 PROFILE = 0x1000
 rng = random.Random(1)
 

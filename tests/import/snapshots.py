@@ -6,11 +6,16 @@ come with no symbols, so a made map calls each 4 KiB page a function.
 """
 
 import os
+import re
+import subprocess
 import sys
+from collections import Counter, defaultdict
 
+import command
+import readers
 from files import write
-from imported import convert, functions, stacks, summary, view
-from tap import main, same
+from imported import RECORDING, convert, functions, stacks, summary, table, view
+from tap import main, near, same
 
 DEFAULT = os.path.join(os.environ.get("TOP", "../.."), "..", "shared", "traces")
 TRACES = os.path.abspath(os.environ.get("TRACES") or DEFAULT)
@@ -133,6 +138,103 @@ def test_juno_etmv4():
 def test_ete():
     convert(f"{TRACES}/ete_src_addr")
     same(totals("instructions cycles exceptions"), (12625, 12813, 9))
+
+
+def listed(snapshot):
+    """By trace ID: each element's type and text, from OpenCSD's own lister."""
+    subprocess.run(["trc_pkt_lister", "-ss_dir", snapshot, "-decode_only", "-src_addr_n",
+                    "-logfile", "-logfilename", "listed.txt"], stdout=subprocess.DEVNULL, check=True)
+    elements = defaultdict(list)
+    with open("listed.txt") as file:
+        for source, *element in re.findall(r"ID:(\w+); OCSD_GEN_TRC_ELEM_(\w+)(.*)", file.read()):
+            elements["0x" + source].append(element)
+    os.remove("listed.txt")
+    return elements
+
+
+def timed(elements):
+    """Each element with its cycles, and the clock after it. For ETMv3 and PTM."""
+    clock = pending = 0
+    for kind, text in elements:
+        cycles = sum(map(int, re.findall(r"CC=(\d+)", text)))
+        clock += cycles
+        yield kind, text, pending + cycles, clock
+        if kind == "CYCLE_COUNT":
+            pending += cycles
+        elif kind in ("INSTR_RANGE", "TRACE_ON"):
+            pending = 0
+
+
+def test_cycles_by_stall_bucket_match_the_lister():
+    columns = "cycles_0_6 cycles_7_29 cycles_30_449 cycles_450_up"
+    elements = listed(TC2)
+    for source in "0x10", "0x11", "0x12":
+        by_address, by_page = defaultdict(lambda: [0] * 4), defaultdict(lambda: [0] * 4)
+        for kind, text, cycles, _ in timed(elements[source]):
+            if kind == "INSTR_RANGE":
+                address = re.search(r"range=(\w+)", text)[1]
+                bucket = sum(cycles >= bound for bound in (7, 30, 450))
+                by_address[address][bucket] += cycles
+                by_page[f"page_{address[2:-3]}000"][bucket] += cycles
+        convert(TC2, "--source", source, *pages())
+        for got, wanted in ((table("instructions", "address", columns), by_address),
+                            (functions(columns), by_page)):
+            same(got, {key: tuple(cycles) for key, cycles in wanted.items()})
+
+
+def test_branches_match_the_lister():
+    for snapshot in TC2, PTM, f"{TRACES}/ete_src_addr":
+        convert(snapshot)
+        texts = [text for elements in listed(snapshot).values() for kind, text in elements
+                 if kind == "INSTR_RANGE"]
+        mix = table("mix", "class", "instructions")
+        same(mix["branch"][0], sum(bool(re.search(r" i?BR\b", text)) for text in texts))
+        same(sum(count for count, in mix.values()), summary()["totals"]["instructions"])
+        same(table("function-mix", "function", "instructions"), functions("self_instructions"))
+
+
+def test_mix_is_the_same_by_arms_disassembly():
+    for source, wanted in TC2_SOURCES.items():
+        convert(TC2, "--source", source, *pages())
+        ours = view("mix"), view("function-mix")
+        convert(f"{TC2}/ds5-dumps/{wanted[3]}", *pages())
+        same((view("mix"), view("function-mix")), ours)
+
+
+def test_cpi_adds_up_to_the_instructions():
+    for source, (instructions, cycles, _, _) in TC2_SOURCES.items():
+        convert(TC2, "--source", source)
+        trace = readers.perfetto(command.export(RECORDING, "perfetto"))
+        (name, points), = trace.counters.items()
+        gaps = [(start, end) for start, end, _ in trace.slices[name.replace("cpi", "gaps")]]
+        spans = [(min([end] + [at for at, _ in gaps if at > start]) - start, cpi)
+                 for (start, cpi), (end, _) in zip(points, points[1:])]
+        same(sum(length for length, _ in spans), cycles)
+        near(sum(length / cpi for length, cpi in spans), instructions, 0.005)
+
+
+def test_each_call_lies_between_the_listers_timestamps():
+    elements = listed(TC2)
+    convert(TC2, *pages())
+    trace = readers.perfetto(command.export(RECORDING, "perfetto"))
+    (zero,) = {1000 * int(label, 16) - time for time, label in trace.marks}
+    wanted = Counter()
+    for n, source in enumerate(TC2_SOURCES):
+        stamps = [(clock, 1000 * int(re.search(r"TS=(\w+)", text)[1], 16) - zero)
+                  for kind, text, _, clock in timed(elements[source]) if kind == "TIMESTAMP"]
+        wanted.update(time for _, time in stamps)
+        # One source alone has its cycles for an axis.
+        convert(TC2, "--source", source, *pages())
+        name = f"cpu_{n} ({source})"
+        alone = readers.perfetto(command.export(RECORDING, "perfetto")).slices[name]
+        same(len(alone), len(trace.slices[name]))
+        for own, placed in zip(alone, trace.slices[name]):
+            for cycle, time in zip(own[:2], placed[:2]):
+                assert all(at <= time if clock < cycle else clock == cycle or at >= time
+                           for clock, at in stamps), (name, cycle, time)
+    same(Counter(time for time, _ in trace.marks), wanted)
+    convert(TC2, "--hz=1G")
+    assert "needs --timestamp-hz" in command.report(RECORDING, "--format=chrome").stderr.decode()
 
 
 if not os.path.isdir(TC2):

@@ -338,6 +338,13 @@ REC_INLINE struct rec_event rec_decode(const uint64_t *at, uint32_t flags,
 	return event;
 }
 
+/* The clock after a REC_OP_TIME: the time nearest to @clock with these low bits. */
+REC_INLINE uint64_t rec_time(uint64_t clock, uint64_t low)
+{
+	return clock +
+	       ((int64_t)((low - clock) << REC_ARG_SHIFT) >> REC_ARG_SHIFT);
+}
+
 /* Counter @i's total. A short one is taken to be less than 2^32 above @before. */
 REC_INLINE uint64_t rec_event_total(const struct rec_event *event,
 				    unsigned int i, uint64_t before)

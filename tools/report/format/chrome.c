@@ -139,7 +139,11 @@ static void chrome_mark(struct trace_writer *trace, struct track *track,
 {
 	put_prefix(trace->out, track->state);
 	put_name(trace->out, label);
-	end_event(trace->out, ",\"ph\":\"i\",\"s\":\"g\"", time);
+	/* A thread's mark stays on its track; any other crosses all tracks. */
+	end_event(trace->out,
+		  track->thread ? ",\"ph\":\"i\",\"s\":\"t\"" :
+				  ",\"ph\":\"i\",\"s\":\"g\"",
+		  time);
 }
 
 static const struct prefix *function_name(struct chrome *self,

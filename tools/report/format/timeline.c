@@ -218,6 +218,27 @@ static void write_tracks(const struct trace_writer *trace)
 	fputs("],\n", trace->out);
 }
 
+static void write_axis(const struct trace_writer *trace)
+{
+	const struct report *report = trace->report;
+	const struct trace_axis *axis = &trace->axis;
+	const char *unit = clock_unit(report->clock);
+	uint64_t start = since_zero(report, report->start);
+	uint64_t end = since_zero(report, report->end);
+
+	if (axis->shared) {
+		unit = axis->timestamps.hz ? "ns" : "ticks";
+		start = MIN(axis->start, axis->end);
+		end = axis->end;
+	}
+	fprintf(trace->out,
+		"\"unit\":\"%s\",\"start\":%" PRIu64 ",\"end\":%" PRIu64
+		",\n\"axis\":",
+		unit, start, end);
+	text_json(trace->out, axis->note ?: "");
+	fputs(",\n", trace->out);
+}
+
 int timeline_write(struct report *report, FILE *out)
 {
 	struct timeline *self = zalloc(1, sizeof(*self));
@@ -227,10 +248,7 @@ int timeline_write(struct report *report, FILE *out)
 	self->trace.out = out;
 	self->trace.report = report;
 	err = trace_walk(&self->trace);
-	fprintf(out,
-		"\"unit\":\"%s\",\"start\":%" PRIu64 ",\"end\":%" PRIu64 ",\n",
-		clock_unit(report->clock), since_zero(report, report->start),
-		since_zero(report, report->end));
+	write_axis(&self->trace);
 	write_tracks(&self->trace);
 	for (unsigned int i = 0; i < ARRAY_SIZE(self->spans); i++) {
 		fprintf(out, "\"%s\":", kind_names[TRACK_MARKS + i]);

@@ -92,11 +92,37 @@ static void walk_marks(struct trace_writer *trace)
 				 report->marks[i].label);
 }
 
+/* A viewer shows no note, so the process's name says what its axis is. */
+static void name_axis(struct trace_writer *trace, struct track *track)
+{
+	if (axis_places(trace, track->thread)) {
+		track->process =
+			trace->axis.timestamps.hz ?
+				"trace, placed by timestamps" :
+				"trace, placed by timestamps (us stands for ticks)";
+		return;
+	}
+	if (trace->axis.note) {
+		track->process = "trace, not aligned";
+		track->pid = TRACE_MADE_UP_ID + 2;
+	}
+	if (fakes_ns(trace))
+		track->process = pool_printf(&trace->pool,
+					     "%s (ns stands for %s)",
+					     track->process,
+					     clock_unit(trace->report->clock));
+}
+
 static struct track *add_thread(struct trace_writer *trace,
 				const struct thread *thread,
 				enum track_kind kind)
 {
-	bool own = kind != TRACK_REGIONS && thread->pid && !thread->task;
+	static const char *const endings[TRACK_CPI + 1] = {
+		[TRACK_MARKS] = "timestamps",
+		[TRACK_GAPS] = "gaps",
+		[TRACK_REGIONS] = "regions",
+	};
+	bool own = !endings[kind] && thread->pid && !thread->task;
 	struct track like = {
 		.kind = kind,
 		.name = thread->name,
@@ -107,19 +133,20 @@ static struct track *add_thread(struct trace_writer *trace,
 		.thread = thread,
 	};
 
-	if (kind == TRACK_REGIONS)
-		like.name = pool_printf(&trace->pool, "%s regions", like.name);
-	if (fakes_ns(trace))
-		like.process = pool_printf(&trace->pool,
-					   "%s (ns stands for %s)",
-					   like.process,
-					   clock_unit(trace->report->clock));
+	if (endings[kind])
+		like.name = pool_printf(&trace->pool, "%s %s", like.name,
+					endings[kind]);
+	if (kind == TRACK_CPI) {
+		like.series = cpi_series(trace);
+		like.nr_series = 1;
+	}
+	name_axis(trace, &like);
 	return walk_add_track(trace, &like);
 }
 
-static struct track *thread_track(struct trace_writer *trace,
-				  const struct thread *thread,
-				  enum track_kind kind)
+struct track *walk_thread_track(struct trace_writer *trace,
+				const struct thread *thread,
+				enum track_kind kind)
 {
 	struct track *track = map_get(&trace->threads, thread->index, kind);
 
@@ -158,7 +185,8 @@ static int take_sample(void *context, const struct code_sample *sample)
 	for (unsigned int i = sample->nr_frames; i--;)
 		stack = find_stack(trace, stack, sample->frames[i].function);
 	trace->ops->sample(trace,
-			   thread_track(trace, sample->thread, TRACK_SAMPLES),
+			   walk_thread_track(trace, sample->thread,
+					     TRACK_SAMPLES),
 			   walk_time(trace, sample->time), sample->cpu, stack);
 	return walk_error(trace);
 }
@@ -174,8 +202,13 @@ static int take_slice(void *context, const struct slice *slice)
 		kind = TRACK_REGIONS;
 	else if (trace->report->shows_samples)
 		return 0;
-	track = thread_track(trace, slice->thread, kind);
-	trace->ops->slice(trace, track, walk_time(trace, slice->time),
+	/* The page has a single axis, and no place for another unit. */
+	if (trace->axis.shared && !trace->for_viewer &&
+	    !axis_places(trace, slice->thread))
+		return 0;
+	track = walk_thread_track(trace, slice->thread, kind);
+	trace->ops->slice(trace, track,
+			  axis_time(trace, track, slice->time, slice->begin),
 			  slice->begin, function->name, function);
 	return walk_error(trace);
 }
@@ -206,12 +239,17 @@ static int take_time_slice(void *context, const struct time_slice *slice)
 int trace_walk(struct trace_writer *trace)
 {
 	struct report *report = trace->report;
-	int err = 0;
+	int err;
 
-	if (fakes_ns(trace))
+	pool_init(&trace->pool);
+	err = axis_load(trace);
+	if (err)
+		return err;
+	if (trace->for_viewer && trace->axis.note)
+		msg_note("%s", trace->axis.note);
+	if (fakes_ns(trace) && !trace->axis.shared)
 		msg_note("the trace counts %s and their rate is unknown, so each is shown as one nanosecond",
 			 clock_unit(report->clock));
-	pool_init(&trace->pool);
 	if (trace->for_viewer)
 		walk_alerts(trace);
 	walk_marks(trace);
@@ -221,6 +259,10 @@ int trace_walk(struct trace_writer *trace)
 		err = report_schedule(report, take_time_slice, trace);
 	if (!err)
 		err = report_slices(report, take_slice, trace);
+	if (!err && trace->for_viewer) {
+		walk_timestamps(trace);
+		err = walk_cpi(trace);
+	}
 	if (!err && trace->for_viewer && report->shows_samples)
 		err = report_code_samples(report, take_sample, trace);
 	return err;
@@ -228,6 +270,7 @@ int trace_walk(struct trace_writer *trace)
 
 void trace_free(struct trace_writer *trace)
 {
+	timestamps_free(&trace->axis.timestamps);
 	map_free(&trace->threads);
 	map_free(&trace->callees);
 	free(trace->stacks);

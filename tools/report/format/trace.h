@@ -2,7 +2,8 @@
 /*
  * Sends a recording, as events on tracks, to a format that has a time axis.
  * trace.c sends the marks, switches, regions, calls and sampled stacks, and
- * trace-rows.c the counts.
+ * trace-rows.c the counts. For imported instruction traces, trace-cpi.c sends the
+ * cycles per instruction, and trace-axis.c puts their sources on one time axis.
  * Times count from the recording's start.
  */
 #ifndef FORMAT_TRACE_H
@@ -10,6 +11,7 @@
 
 #include "common/rows/metrics.h"
 #include "report/reader/report.h"
+#include "report/reader/timestamps.h"
 
 #define MAX_SERIES (MAX_COUNTS + MAX_METRICS)
 
@@ -26,6 +28,7 @@ enum track_kind {
 	TRACK_CALLS,
 	TRACK_RUNNING, /* the threads that ran on one CPU */
 	TRACK_SAMPLES, /* the stacks of one thread */
+	TRACK_CPI, /* of one source of an instruction trace */
 };
 
 /* One line of a plot: a derived metric, or a count per second. */
@@ -66,6 +69,7 @@ struct track_value {
  * @series: what each value of a sample means
  * @split_first: --from or --to falls inside its first sample
  * @split_last: --from or --to falls inside its last sample
+ * @time: that of its last event, for axis_time()
  * @state: private to the format
  */
 struct track {
@@ -78,6 +82,7 @@ struct track {
 	unsigned int nr_series;
 	const struct track_series *series;
 	bool split_first, split_last;
+	uint64_t time;
 	void *state;
 };
 
@@ -86,6 +91,17 @@ struct trace_stack {
 	const struct trace_stack *caller; /* or NULL */
 	const struct function *function;
 	size_t id;
+};
+
+/* If the timestamps' rate is unknown, each of their ticks is so many units. */
+#define UNITS_PER_TICK 1000
+
+/* The time axis of a trace whose sources each count their own cycles. */
+struct trace_axis {
+	struct timestamps timestamps;
+	bool shared; /* it counts timestamps, and not each source's cycles */
+	const char *note; /* tells the user what the axis is, or NULL */
+	uint64_t start, end; /* of the events on a shared axis */
 };
 
 struct trace_writer;
@@ -126,6 +142,7 @@ struct trace_ops {
  * @stacks: in order of their IDs
  * @nr_stacks: the length of @stacks
  * @callees: finds a stack by its caller and its function
+ * @axis: trace-axis.c writes it
  * @cpu_series: the series of each CPU's track
  * @ddr_series: the series of the DDR's track
  */
@@ -142,6 +159,7 @@ struct trace_writer {
 	struct trace_stack **stacks;
 	size_t nr_stacks;
 	struct map callees;
+	struct trace_axis axis;
 	struct series_list cpu_series, ddr_series;
 };
 
@@ -162,16 +180,38 @@ void trace_free(struct trace_writer *trace);
 char *series_title(char to[SERIES_TITLE_LEN], const struct track *track,
 		   const struct track_series *series);
 
-/* trace.c and trace-rows.c share the rest. */
+/* The trace*.c files share the rest. */
 
 /* Announces a copy of @like, with made-up IDs where it has none. */
 struct track *walk_add_track(struct trace_writer *trace,
 			     const struct track *like);
+/* Finds or announces a thread's track of that kind. */
+struct track *walk_thread_track(struct trace_writer *trace,
+				const struct thread *thread,
+				enum track_kind kind);
 /* Converts a time of the report to the trace's origin and unit. */
 uint64_t walk_time(const struct trace_writer *trace, uint64_t time);
 /* Returns 0, or a negative errno once the output has failed. */
 int walk_error(const struct trace_writer *trace);
 /* Sends the tracks of the CPUs and the DDR, and their gaps. */
 int walk_rows(struct trace_writer *trace);
+/* Sends each source's cycles per instruction, and its gaps. */
+int walk_cpi(struct trace_writer *trace);
+/* For a track of TRACK_CPI. */
+const struct track_series *cpi_series(const struct trace_writer *trace);
+
+/* Chooses the axis, before any other of these. Returns as trace_walk() does. */
+int axis_load(struct trace_writer *trace);
+/* Whether @thread lies on a shared axis. */
+bool axis_places(const struct trace_writer *trace, const struct thread *thread);
+/*
+ * As walk_time(), for the next event of a thread's track. A core's clock can stand
+ * still while time passes: what @begins then is placed after that, and what ends,
+ * before it.
+ */
+uint64_t axis_time(struct trace_writer *trace, struct track *track,
+		   uint64_t time, bool begins);
+/* Sends a mark for each timestamp on a shared axis. */
+void walk_timestamps(struct trace_writer *trace);
 
 #endif /* FORMAT_TRACE_H */

@@ -27,6 +27,7 @@ static const char usage[] =
 	"      --type TYPE        elemlog, coresight, ds5 or pctrace (else by content)\n"
 	"      --source ID        one CoreSight trace ID or Hexagon thread\n"
 	"      --hz RATE          cycles a second, for timelines in real time\n"
+	"      --timestamp-hz RATE  the same for a CoreSight trace's timestamps\n"
 	"Symbols; the first two can be repeated:\n"
 	"      --elf FILE[@ADDR]  an ELF file, and where its .text was loaded\n"
 	"      --symbols FILE     System.map, nm's output, or edk2's log or script\n"
@@ -69,6 +70,7 @@ enum {
 	OPT_TYPE = 256,
 	OPT_SOURCE,
 	OPT_HZ,
+	OPT_TIMESTAMP_HZ,
 	OPT_SYMBOLS,
 	OPT_OFFSETS,
 	OPT_SYSROOT,
@@ -84,6 +86,7 @@ static const struct option long_options[] = {
 	{ "type", required_argument, NULL, OPT_TYPE },
 	{ "source", required_argument, NULL, OPT_SOURCE },
 	{ "hz", required_argument, NULL, OPT_HZ },
+	{ "timestamp-hz", required_argument, NULL, OPT_TIMESTAMP_HZ },
 	{ "elf", required_argument, NULL, OPT_SYMBOLS },
 	{ "symbols", required_argument, NULL, OPT_SYMBOLS },
 	{ "offsets", no_argument, NULL, OPT_OFFSETS },
@@ -160,6 +163,9 @@ static int take_option(void *context, int option, const char *arg)
 	case OPT_HZ:
 		return parse_number("--hz", arg, 1, 100 * NSEC_PER_SEC,
 				    &to->hz);
+	case OPT_TIMESTAMP_HZ:
+		return parse_number("--timestamp-hz", arg, 1,
+				    100 * NSEC_PER_SEC, &to->timestamp_hz);
 	case OPT_SYMBOLS:
 		request->symbols[request->nr_symbols++] = arg;
 		return 0;
@@ -271,6 +277,10 @@ static int check_options(struct import *im, const struct importer *kind)
 	    (given->records || given->divisor || given->has_overhead))
 		return import_fail(im,
 				   "--records, --divisor and --overhead are for an elemlog, and this is of type %s",
+				   kind->name);
+	if (given->timestamp_hz && kind->import != import_coresight)
+		return import_fail(im,
+				   "--timestamp-hz is for a snapshot, and this is of type %s",
 				   kind->name);
 	if (given->source >= 0 &&
 	    (kind == ELEMLOG_KIND || kind->import == import_ds5))

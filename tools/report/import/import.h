@@ -33,6 +33,7 @@ struct import_options {
 	bool offsets; /* an ELF file's address is PLACE_OFFSET */
 	int source; /* the one trace ID or thread to take, or -1 */
 	uint64_t hz; /* of the cycles, or 0 */
+	uint64_t timestamp_hz; /* or 0 */
 	uint64_t divisor; /* of elemlog's stamps, or 0 to go by the core */
 	uint64_t records; /* of an elemlog, or 0 to find its end */
 	bool has_overhead; /* @overhead replaces elemlog's calibration */

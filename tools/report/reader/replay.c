@@ -100,9 +100,7 @@ static void control(struct replay *r, unsigned int op, uint64_t arg)
 	case REC_OP_READ:
 		break;
 	case REC_OP_TIME:
-		/* Go to the nearest time that has these low bits. */
-		r->ticks += (int64_t)((arg - r->ticks) << REC_ARG_SHIFT) >>
-			    REC_ARG_SHIFT;
+		r->ticks = rec_time(r->ticks, arg);
 		break;
 	case REC_OP_HIGH:
 		r->high = arg << (64 - REC_ADDRESS_SHIFT);

@@ -377,7 +377,7 @@ static int scan_part(void *context, const struct part *part)
 		return part->size % sizeof(struct rec_stack_block) ? -EBADMSG :
 								     0;
 	case REC_SPACE ... REC_IMAGE:
-	case REC_TRACE_SECTIONS ... REC_TRACE_INSTRUCTIONS:
+	case REC_TRACE_SECTIONS ... REC_TRACE_TIMESTAMPS:
 		return scan_calls(r, part);
 	}
 	scan->unknown++;

@@ -11,6 +11,7 @@
 struct instructions {
 	struct report *report;
 	struct trace_tables tables;
+	uint32_t nr_traced; /* the entries that have been read */
 	struct disassembler *disassembler;
 	bool lacks_disassembler;
 	struct call_table t;
@@ -95,6 +96,7 @@ static int add_traced(void *context, const void *data, const char *text,
 {
 	const struct rec_trace_instruction *entry = data;
 	struct instructions *view = context;
+	uint32_t index = view->nr_traced++;
 	const struct function *function;
 	struct cell *cell;
 
@@ -109,8 +111,11 @@ static int add_traced(void *context, const void *data, const char *text,
 	cell = put_address(view, listing_row(&view->t.listing), entry->address,
 			   function);
 	*cell++ = count_cell(view->report, entry->executions);
-	if (has_cycles(view->report))
+	if (has_cycles(view->report)) {
 		cell = put_cycles(view->report, cell, entry);
+		cell = put_instruction_stalls(&view->tables, cell, index,
+					      entry);
+	}
 	put_opcode(view, cell, entry, text);
 	return 0;
 }
@@ -151,6 +156,7 @@ static int list_traced(struct instructions *view, struct table *table)
 		listing_column(listing, "cycles", false);
 		listing_column(listing, "cpi", false);
 		listing_column(listing, "timing", true);
+		add_stall_columns(listing);
 	}
 	add_opcode_columns(listing);
 	if (listing_begin(listing, options, order, table))
@@ -164,7 +170,8 @@ static int list_traced(struct instructions *view, struct table *table)
 
 static int run_traced(struct instructions *view, struct table *table)
 {
-	int err = trace_tables_load(&view->tables, view->report) ?:
+	int err = trace_tables_load(&view->tables, view->report)  ?:
+			  trace_tables_load_stalls(&view->tables) ?:
 			  list_traced(view, table);
 
 	trace_tables_free(&view->tables);

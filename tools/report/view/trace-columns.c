@@ -1,12 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "report/view/trace-columns.h"
 
-static const char *const stall_names[TRACE_STALLS] = {
-	"stalls_0_6",
-	"stalls_7_29",
-	"stalls_30_449",
-	"stalls_450_up",
+static const char *const stall_names[2 * TRACE_STALLS] = {
+	"stalls_0_6", "stalls_7_29", "stalls_30_449", "stalls_450_up",
+	"cycles_0_6", "cycles_7_29", "cycles_30_449", "cycles_450_up",
 };
+
+void add_stall_columns(struct listing *listing)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(stall_names); i++)
+		listing_column(listing, stall_names[i], false);
+}
+
+struct cell *put_instruction_stalls(const struct trace_tables *tables,
+				    struct cell *cell, uint32_t index,
+				    const struct rec_trace_instruction *entry)
+{
+	struct trace_stalls stalls;
+	bool known = trace_stalls_of(tables, index, entry, &stalls);
+
+	for (int i = 0; known && i < TRACE_STALLS; i++) {
+		cell[i] = count_cell(tables->report, stalls.executions[i]);
+		cell[TRACE_STALLS + i] = count_cell(tables->report,
+						    stalls.cycles[i]);
+	}
+	return cell + ARRAY_SIZE(stall_names);
+}
 
 /* Counts by address cannot be split by time or by thread. */
 static struct cell of_whole(const struct report *report, uint64_t value)
@@ -26,8 +47,8 @@ void add_code_columns(struct call_table *t)
 		listing_column(&t->listing, "cpi", false);
 	listing_column(&t->listing, "size", false);
 	listing_column(&t->listing, "unused_bytes", false);
-	for (int i = 0; timed && i < TRACE_STALLS; i++)
-		listing_column(&t->listing, stall_names[i], false);
+	if (timed)
+		add_stall_columns(&t->listing);
 }
 
 static void add(uint64_t *sum, uint64_t value)
@@ -36,21 +57,24 @@ static void add(uint64_t *sum, uint64_t value)
 							       *sum + value;
 }
 
-static struct rec_trace_function sum_of(const struct trace_tables *tables,
-					const struct tally *tally)
+static struct traced_function sum_of(const struct trace_tables *tables,
+				     const struct tally *tally)
 {
-	struct rec_trace_function sum = {};
+	struct traced_function sum = {}, unknown;
 
+	/* That makes each count TRACE_ABSENT. */
+	memset(&unknown, 0xff, sizeof(unknown));
 	for (size_t i = 0; i < tally->nr_functions; i++) {
-		const struct rec_trace_function *one =
-			map_get(&tables->by_function,
-				(uintptr_t)tally->functions[i], 0);
+		const struct traced_function *one =
+			map_get(&tables->by_function, (uintptr_t)tally->functions[i], 0) ?:
+				&unknown;
 
-		add(&sum.size, one ? one->size : TRACE_ABSENT);
-		add(&sum.unused, one ? one->unused : TRACE_ABSENT);
-		for (int j = 0; j < TRACE_STALLS; j++)
-			add(&sum.stalls[j],
-			    one ? one->stalls[j] : TRACE_ABSENT);
+		add(&sum.stored.size, one->stored.size);
+		add(&sum.stored.unused, one->stored.unused);
+		for (int j = 0; j < TRACE_STALLS; j++) {
+			add(&sum.stored.stalls[j], one->stored.stalls[j]);
+			add(&sum.stall_cycles[j], one->stall_cycles[j]);
+		}
 	}
 	return sum;
 }
@@ -74,17 +98,19 @@ struct cell *put_code(const struct call_table *t, struct cell *cell,
 		      const struct tally *tally)
 {
 	const struct report *report = t->report;
-	struct rec_trace_function sum;
+	struct traced_function sum;
 
 	if (!report->has_trace_tables)
 		return cell;
 	sum = sum_of(tables, tally);
 	if (has_cycles(report))
 		*cell++ = cpi_of(&report->profile, tally->sum);
-	*cell++ = cell_known(sum.size);
-	*cell++ = of_whole(report, sum.unused);
+	*cell++ = cell_known(sum.stored.size);
+	*cell++ = of_whole(report, sum.stored.unused);
 	for (int i = 0; has_cycles(report) && i < TRACE_STALLS; i++)
-		*cell++ = of_whole(report, sum.stalls[i]);
+		*cell++ = of_whole(report, sum.stored.stalls[i]);
+	for (int i = 0; has_cycles(report) && i < TRACE_STALLS; i++)
+		*cell++ = of_whole(report, sum.stall_cycles[i]);
 	return cell;
 }
 

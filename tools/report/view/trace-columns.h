@@ -20,6 +20,13 @@ static inline struct cell cell_known(uint64_t value)
 	return value == TRACE_ABSENT ? cell_absent() : cell_u64(value);
 }
 
+/* The executions in each stall bucket, then their cycles. */
+void add_stall_columns(struct listing *listing);
+/* @index counts the instructions in the order stored. */
+struct cell *put_instruction_stalls(const struct trace_tables *tables,
+				    struct cell *cell, uint32_t index,
+				    const struct rec_trace_instruction *entry);
+
 /* cpi, size, unused_bytes and the stall buckets */
 void add_code_columns(struct call_table *t);
 struct cell *put_code(const struct call_table *t, struct cell *cell,

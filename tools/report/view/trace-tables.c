@@ -65,15 +65,31 @@ static int add_function(void *context, const void *entry,
 	const struct rec_trace_function *stored = entry;
 	struct trace_tables *tables = context;
 	struct symbols *symbols = tables->report->symbols;
-	const struct function *function;
+	struct traced_function traced = { .stored = *stored };
 
 	if (stored->section != TRACE_NO_INDEX &&
 	    stored->section >= tables->nr_sections)
 		return -EBADMSG;
-	function = symbols_find(symbols, symbols_space(symbols, TRACE_SPACE),
-				stored->address, 0);
-	array_add(tables->functions, tables->nr_functions,
-		  (struct traced_function){ function, *stored });
+	traced.function = symbols_find(symbols,
+				       symbols_space(symbols, TRACE_SPACE),
+				       stored->address, 0);
+	for (int i = 0; i < TRACE_STALLS; i++)
+		traced.stall_cycles[i] = TRACE_ABSENT;
+	array_add(tables->functions, tables->nr_functions, traced);
+	return 0;
+}
+
+static int add_function_stalls(void *context, const void *entry,
+			       const char *text __maybe_unused,
+			       size_t text_size __maybe_unused)
+{
+	const struct rec_trace_stalls *stored = entry;
+	struct trace_tables *tables = context;
+
+	if (stored->index >= tables->nr_functions)
+		return -EBADMSG;
+	memcpy(tables->functions[stored->index].stall_cycles,
+	       stored->stalls.cycles, sizeof(stored->stalls.cycles));
 	return 0;
 }
 
@@ -91,17 +107,66 @@ int trace_tables_load(struct trace_tables *tables, struct report *report)
 		err = trace_entries(report, REC_TRACE_FUNCTIONS,
 				    sizeof(struct rec_trace_function),
 				    add_function, tables);
+	if (!err)
+		err = trace_entries(report, REC_TRACE_FUNCTION_STALLS,
+				    sizeof(struct rec_trace_stalls),
+				    add_function_stalls, tables);
 	for (size_t i = 0; i < tables->nr_functions; i++)
 		map_put(&tables->by_function,
 			(uintptr_t)tables->functions[i].function, 0,
-			&tables->functions[i].stored);
+			&tables->functions[i]);
 	if (err)
 		trace_tables_free(tables);
 	return err;
 }
 
+static int add_stalls(void *context, const void *entry,
+		      const char *text __maybe_unused,
+		      size_t text_size __maybe_unused)
+{
+	const struct rec_trace_stalls *stored = entry;
+	struct trace_tables *tables = context;
+
+	if (tables->nr_stalls &&
+	    stored->index <= tables->stalls[tables->nr_stalls - 1].index)
+		return -EBADMSG;
+	array_add(tables->stalls, tables->nr_stalls, *stored);
+	return 0;
+}
+
+int trace_tables_load_stalls(struct trace_tables *tables)
+{
+	return trace_entries(tables->report, REC_TRACE_INSTRUCTION_STALLS,
+			     sizeof(struct rec_trace_stalls), add_stalls,
+			     tables);
+}
+
+static int by_index(const void *index, const void *entry)
+{
+	return compare(*(const uint32_t *)index,
+		       ((const struct rec_trace_stalls *)entry)->index);
+}
+
+bool trace_stalls_of(const struct trace_tables *tables, uint32_t index,
+		     const struct rec_trace_instruction *entry,
+		     struct trace_stalls *stalls)
+{
+	const struct rec_trace_stalls *stored = NULL;
+
+	if (!trace_is_exact(entry) || !(entry->flags & TRACE_HAS_DETAIL))
+		return false;
+	if (tables->nr_stalls)
+		stored = bsearch(&index, tables->stalls, tables->nr_stalls,
+				 sizeof(*stored), by_index);
+	*stalls = stored ? stored->stalls :
+			   (struct trace_stalls){ { entry->executions },
+						  { entry->cycles } };
+	return true;
+}
+
 void trace_tables_free(struct trace_tables *tables)
 {
+	free(tables->stalls);
 	free(tables->sections);
 	free(tables->functions);
 	map_free(&tables->by_function);

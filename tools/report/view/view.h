@@ -68,6 +68,7 @@ extern const struct view view_trigger;
 extern const struct view view_summary, view_samples, view_regions;
 extern const struct view view_functions, view_modules, view_callers, view_tree;
 extern const struct view view_lines, view_instructions;
+extern const struct view view_mix, view_function_mix;
 extern const struct view view_processes, view_threads;
 
 /*

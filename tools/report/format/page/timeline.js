@@ -98,12 +98,13 @@ class Timeline {
 	}
 
 	note() {
-		const { tracks, gaps, regions, calls } = this.data;
+		const { tracks, gaps, regions, calls, axis } = this.data;
 		const joined = Math.max(1, ...tracks.map(track => track.samplesPerPoint));
 		const leftOut = gaps.leftOut + regions.leftOut + calls.leftOut;
 
 		return [
 			"Drag to zoom, shift-drag to pan, double-click to reset.",
+			axis && `Note: ${axis}.`,
 			tracks.length && "A line is a mean; its band runs " +
 				"from the lowest sample to the highest.",
 			joined > 1 && `A point stands for up to ${grouped(joined)} ` +

@@ -72,7 +72,10 @@ interface PageData {
 	title: string;
 	facts: TableData;
 	warnings: string[];
-	unit: "ns" | "cycles" | "instructions";
+	/** With "ticks", times count thousandths of a timestamp's tick. */
+	unit: "ns" | "cycles" | "instructions" | "ticks";
+	/** How the sources of a trace were placed on the axis, or empty. */
+	axis: string;
 	start: number;
 	end: number;
 	tracks: Track[];

@@ -88,6 +88,8 @@ function grouped(value) {
 function quantity(value, unit) {
 	if (unit === "cycles" || unit === "instructions")
 		return `${grouped(value)} ${unit}`;
+	if (unit === "ticks")
+		return `${grouped(value / 1000)} ${unit}`;
 	const units = unit === "ns" ? ["ns", "\u00b5s", "ms", "s"] :
 		["", "/s"].includes(unit) ?
 			["", "k", "M", "G", "T", "P"].map(prefix => prefix + unit) :
@@ -107,7 +109,7 @@ function quantity(value, unit) {
  */
 function instant(time, step, unit) {
 	if (unit !== "ns")
-		return grouped(Math.round(time));
+		return grouped(Math.round(time) / (unit === "ticks" ? 1000 : 1));
 	const decimals = Math.ceil(9 - Math.log10(step) - 1e-6);
 
 	return `${(time / 1e9).toFixed(Math.max(0, Math.min(9, decimals)))} s`;

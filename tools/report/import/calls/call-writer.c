@@ -28,6 +28,7 @@ void calls_open(struct call_writer *calls, struct import *im,
 	calls->stamped = calls->clock;
 	calls->high = 0;
 	calls->used = 0;
+	calls->nr_timestamps = 0;
 }
 
 static void flush(struct call_writer *calls)
@@ -43,10 +44,34 @@ static void flush(struct call_writer *calls)
 	calls->used = 0;
 }
 
+/* A failure to write shows at the next flush(), or when the file is closed. */
+static void flush_timestamps(struct call_writer *calls)
+{
+	struct rec_trace_timestamps head = {
+		.stream = calls->id,
+		.hz = calls->import->options.timestamp_hz,
+	};
+
+	if (calls->nr_timestamps)
+		rec_write(calls->import->writer, REC_TRACE_TIMESTAMPS, &head,
+			  sizeof(head), calls->timestamps,
+			  calls->nr_timestamps * sizeof(*calls->timestamps));
+	calls->nr_timestamps = 0;
+}
+
+void calls_timestamp(struct call_writer *calls, uint64_t clock, uint64_t value)
+{
+	if (calls->nr_timestamps == CALLS_BUFFER_TIMESTAMPS)
+		flush_timestamps(calls);
+	calls->timestamps[calls->nr_timestamps++] =
+		(struct rec_timestamp){ clock, value };
+}
+
 void calls_close(struct call_writer *calls)
 {
 	calls_op(calls, REC_OP_READ, 0);
 	calls_op(calls, REC_OP_FINISH, 0);
+	flush_timestamps(calls);
 	flush(calls);
 }
 

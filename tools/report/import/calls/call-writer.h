@@ -6,6 +6,7 @@
 #include "report/import/layout/layout.h"
 
 #define CALLS_BUFFER_WORDS 4096
+#define CALLS_BUFFER_TIMESTAMPS 256
 
 struct call_writer {
 	struct import *import;
@@ -20,6 +21,8 @@ struct call_writer {
 	uint64_t high; /* the addresses' top 16 bits */
 	size_t used;
 	uint64_t words[CALLS_BUFFER_WORDS];
+	size_t nr_timestamps;
+	struct rec_timestamp timestamps[CALLS_BUFFER_TIMESTAMPS];
 };
 
 /* Takes the name, tid, flags, clock, counter and costs from @header. */
@@ -33,5 +36,6 @@ void calls_event(struct call_writer *calls, enum rec_kind kind,
 /* Pushes a function that was not seen being called. */
 void calls_open_frame(struct call_writer *calls, struct code_symbol *function);
 void calls_op(struct call_writer *calls, enum rec_op op, uint64_t argument);
+void calls_timestamp(struct call_writer *calls, uint64_t clock, uint64_t value);
 
 #endif /* IMPORT_CALL_WRITER_H */

@@ -248,10 +248,18 @@ static void arrive(struct flow *flow, const struct code_block *block)
 	move_to(flow, block);
 }
 
-static void count_stall(struct code_symbol *function, uint64_t cycles)
+static void count_stall(struct itrace *trace, struct block_runs *runs,
+			uint64_t cycles)
 {
-	function->timing
-		.stalls[(cycles >= 7) + (cycles >= 30) + (cycles >= 450)]++;
+	unsigned int bucket = trace_stall_bucket(cycles);
+
+	if (!bucket)
+		return;
+	if (!runs->stalls)
+		runs->stalls = import_keep(trace->import,
+					   sizeof(*runs->stalls));
+	runs->stalls->executions[bucket]++;
+	runs->stalls->cycles[bucket] += cycles;
 }
 
 static void first_run(struct itrace *trace, struct code_block *block,
@@ -279,6 +287,11 @@ void flow_run(struct flow *flow, struct code_block *block, uint64_t cycles,
 	flow->next = block->end;
 	flow->symbol = block->symbol;
 
+	if (block->runs.ran_in != function && block->runs.ran_in) {
+		block = itrace_block_in(trace, block, function);
+		if (!block)
+			return;
+	}
 	if (!block->runs.executions++)
 		first_run(trace, block, function);
 	trace->flows.instructions += block->count;
@@ -298,9 +311,9 @@ void flow_run(struct flow *flow, struct code_block *block, uint64_t cycles,
 	if (timing == TIMING_RUN)
 		block->runs.flags |= TRACE_CYCLES_OF_RUN;
 	if (timing == TIMING_EXACT)
-		count_stall(function, cycles);
-	else
-		function->timing.unknown = true;
+		count_stall(trace, &block->runs, cycles);
+	if (flow->calls.clock - flow->calls.stamped >= FLOW_READ_CYCLES)
+		calls_op(&flow->calls, REC_OP_READ, 0);
 }
 
 void flow_exception(struct flow *flow, uint64_t back)
@@ -350,6 +363,15 @@ void flow_wait(struct flow *flow, uint64_t cycles)
 	calls_op(&flow->calls, REC_OP_PAUSE, 0);
 	flow->calls.clock += cycles;
 	calls_op(&flow->calls, REC_OP_RESUME, 0);
+}
+
+void flow_timestamp(struct flow *flow, uint64_t clock, uint64_t value)
+{
+	/* A trace unit gives 0 while it does not know the time. */
+	if (!value)
+		return;
+	flow->trace->flows.timestamps++;
+	calls_timestamp(&flow->calls, clock, value);
 }
 
 void flow_gap(struct flow *flow)

@@ -14,6 +14,8 @@
 #define ITRACE_MAX_BLOCKS 4000000
 #define ITRACE_MAX_INSNS 32000000
 #define FLOW_MAX_DEPTH 1024
+/* Counts are stored this often inside a function, to show its CPI over time. */
+#define FLOW_READ_CYCLES 1000
 /* A day at 3 GHz: more in a text trace is a mistake. */
 #define MAX_TEXT_CYCLES (UINT64_C(1) << 48)
 
@@ -30,9 +32,11 @@ enum transfer {
 	FLOW_GAP, /* into code that is not traced, or not decoded */
 };
 
-/* What a block has cost so far. flow.c writes it. */
+/* What a block has cost so far, in one function. flow.c writes it. */
 struct block_runs {
-	struct code_symbol *ran_in; /* the top frame at its first run */
+	struct code_symbol *ran_in;
+	/* NULL until it stalls. The first bucket is left at 0: it is the rest. */
+	struct trace_stalls *stalls;
 	uint64_t executions;
 	uint64_t cycles; /* of the last instruction */
 	uint64_t shared_cycles; /* spread over all its instructions */
@@ -81,6 +85,7 @@ struct itrace_flows {
 	uint64_t undecoded; /* ranges that no image holds */
 	uint64_t first_undecoded; /* the address of the first */
 	uint64_t exceptions;
+	uint64_t timestamps;
 	uint64_t too_deep; /* times that a stack reached FLOW_MAX_DEPTH */
 };
 
@@ -88,6 +93,7 @@ struct itrace_flows {
 struct itrace {
 	struct import *import;
 	struct map blocks;
+	struct map copies; /* made by itrace_block_in() */
 	struct map symbols; /* made by itrace_symbol() */
 	struct map names;
 	struct code_symbol nowhere; /* see TRACE_NOWHERE */
@@ -114,6 +120,14 @@ static inline struct code_block *itrace_block(struct itrace *trace,
 	return map_get(&trace->blocks, address, tag) ?:
 		       itrace_add_block(trace, address, tag);
 }
+
+/*
+ * Code with no symbol may run in several functions. This finds or makes the copy
+ * of @block that counts its runs in @function. Returns NULL if the import fails.
+ */
+struct code_block *itrace_block_in(struct itrace *trace,
+				   const struct code_block *block,
+				   const struct code_symbol *function);
 
 /* Returns a lasting copy of @name, the same one for equal names. */
 const char *itrace_name(struct itrace *trace, const char *name);
@@ -160,6 +174,8 @@ void flow_exception_return(struct flow *flow);
 void flow_debug_exit(struct flow *flow);
 /* Lets time pass that no function is charged for. */
 void flow_wait(struct flow *flow, uint64_t cycles);
+/* The counter that all cores share read @value at the flow's time @clock. */
+void flow_timestamp(struct flow *flow, uint64_t clock, uint64_t value);
 /* Code ran untraced. The stack is kept if the trace resumes where expected. */
 void flow_gap(struct flow *flow);
 /* Records a gap for code at @address, which no image holds. */

@@ -16,6 +16,7 @@ struct insn {
 	uint32_t opcode;
 	uint8_t opcode_size;
 	uint8_t size; /* 0 if it is not known */
+	bool last; /* of its block, so it has the stalls */
 };
 
 struct table_writer {
@@ -80,9 +81,10 @@ static void split_block(struct table_writer *tables,
 				       .cycles = shared / left,
 				       .opcode = block->opcode,
 				       .opcode_size = block->opcode_size,
-				       .size = block->end - address };
+				       .size = block->end - address,
+				       .last = left == 1 };
 		shared -= insn->cycles;
-		if (left == 1)
+		if (insn->last)
 			insn->cycles += block->runs.cycles;
 		if (block->images) {
 			insn->size = read_opcode(block->images, block->isa,
@@ -104,18 +106,22 @@ static int compare_insns(const void *left, const void *right)
 			       b->block->runs.ran_in->address);
 }
 
-static void split_blocks(struct table_writer *tables)
+static void split_each(struct table_writer *tables, const struct map *blocks)
 {
-	const struct map *blocks = &tables->trace->blocks;
-
-	tables->insns = zalloc(tables->trace->flows.nr_insns,
-			       sizeof(struct insn));
-	for (size_t i = 0; i <= blocks->mask; i++) {
+	for (size_t i = 0; blocks->slots && i <= blocks->mask; i++) {
 		const struct code_block *block = blocks->slots[i].value;
 
 		if (block && block->runs.executions)
 			split_block(tables, block);
 	}
+}
+
+static void split_blocks(struct table_writer *tables)
+{
+	tables->insns = zalloc(tables->trace->flows.nr_insns,
+			       sizeof(struct insn));
+	split_each(tables, &tables->trace->blocks);
+	split_each(tables, &tables->trace->copies);
 	qsort(tables->insns, tables->nr_insns, sizeof(struct insn),
 	      compare_insns);
 }
@@ -187,12 +193,50 @@ static void store_sections(struct table_writer *tables)
 	}
 }
 
+/* Whether each execution's own cycles are known. */
+static bool is_exact(const struct itrace *trace, const struct insn *insn)
+{
+	return trace->format.has_cycles && !trace->format.untimed &&
+	       !insn->block->runs.flags;
+}
+
+static void add_stalls(struct trace_stalls *sum, const struct insn *insn)
+{
+	const struct block_runs *runs = &insn->block->runs;
+
+	sum->executions[0] += runs->executions;
+	sum->cycles[0] += insn->cycles;
+	for (int i = 1; insn->last && runs->stalls && i < TRACE_STALLS; i++) {
+		sum->executions[i] += runs->stalls->executions[i];
+		sum->executions[0] -= runs->stalls->executions[i];
+		sum->cycles[i] += runs->stalls->cycles[i];
+		sum->cycles[0] -= runs->stalls->cycles[i];
+	}
+}
+
+static void time_functions(struct table_writer *tables)
+{
+	for (size_t i = 0; i < tables->nr_insns; i++) {
+		const struct insn *insn = &tables->insns[i];
+		struct code_symbol *function = insn->block->runs.ran_in;
+
+		if (!function->timing)
+			function->timing =
+				import_keep(tables->trace->import,
+					    sizeof(*function->timing));
+		function->timing->unknown |= !is_exact(tables->trace, insn);
+		add_stalls(&function->timing->stalls, insn);
+	}
+}
+
+static bool is_timed(const struct code_symbol *function)
+{
+	return function->timing && !function->timing->unknown;
+}
+
 static void store_function(struct table_writer *tables,
 			   struct code_symbol *function)
 {
-	const struct itrace *trace = tables->trace;
-	bool timed = trace->format.has_cycles && !trace->format.untimed &&
-		     !function->timing.unknown;
 	struct rec_trace_function entry = { .section = TRACE_NO_INDEX,
 					    .address = function->address,
 					    .size = TRACE_ABSENT };
@@ -206,43 +250,63 @@ static void store_function(struct table_writer *tables,
 			     function->clone_bytes;
 	entry.unused = unused(tables, entry.size, function->totals.used);
 	for (int i = 0; i < TRACE_STALLS; i++)
-		entry.stalls[i] = timed ? function->timing.stalls[i] :
-					  TRACE_ABSENT;
+		entry.stalls[i] =
+			is_timed(function) ?
+				function->timing->stalls.executions[i] :
+				TRACE_ABSENT;
 	function->totals.index = tables->nr_functions++;
 	store(tables, REC_TRACE_FUNCTIONS, &entry, sizeof(entry), NULL, NULL);
 }
 
-static void store_functions(struct table_writer *tables)
+static void store_function_stalls(struct table_writer *tables,
+				  struct code_symbol *function)
+{
+	struct rec_trace_stalls entry = { .index = function->totals.index };
+
+	if (!is_timed(function))
+		return;
+	entry.stalls = function->timing->stalls;
+	store(tables, REC_TRACE_FUNCTION_STALLS, &entry, sizeof(entry), NULL,
+	      NULL);
+}
+
+static void each_function(struct table_writer *tables,
+			  void (*fn)(struct table_writer *tables,
+				     struct code_symbol *function))
 {
 	struct itrace *trace = tables->trace;
 	const struct layout *layout = trace->import->layout;
 
 	for (size_t i = 0; i < layout->nr_symbols; i++)
-		store_function(tables, &layout->symbols[i]);
+		fn(tables, &layout->symbols[i]);
 	for (size_t i = 0; trace->symbols.slots && i <= trace->symbols.mask;
 	     i++) {
 		if (trace->symbols.slots[i].value)
-			store_function(tables, trace->symbols.slots[i].value);
+			fn(tables, trace->symbols.slots[i].value);
 	}
-	store_function(tables, &trace->nowhere);
+	fn(tables, &trace->nowhere);
 }
 
-/* Adds up the instructions that equal @first, and returns the next one. */
-static const struct insn *store_instruction(struct table_writer *tables,
-					    const struct insn *first)
+/* One instruction of the recording's table: the equal ones of all blocks. */
+struct insn_group {
+	uint32_t index;
+	const struct insn *first, *end;
+};
+
+static void store_instruction(struct table_writer *tables,
+			      const struct insn_group *group)
 {
-	const struct insn *end = tables->insns + tables->nr_insns, *insn;
+	const struct insn *first = group->first;
 	struct rec_trace_instruction entry = {
 		.function = first->block->runs.ran_in->totals.index,
 		.address = first->address,
 		.opcode = first->opcode,
 		.size = first->opcode_size,
 		.isa = first->block->isa,
+		.flags = TRACE_HAS_DETAIL,
 	};
 
-	for (insn = first; insn < end && insn->address == first->address &&
-			   insn->opcode == first->opcode;
-	     insn++) {
+	for (const struct insn *insn = first; insn < group->end; insn++) {
 		entry.executions += insn->block->runs.executions;
 		entry.cycles += insn->cycles;
 		entry.flags |= insn->block->runs.flags;
@@ -253,7 +317,60 @@ static const struct insn *store_instruction(struct table_writer *tables,
 		entry.cycles = TRACE_ABSENT;
 	store(tables, REC_TRACE_INSTRUCTIONS, &entry, sizeof(entry),
 	      first->block->text, NULL);
-	return insn;
+}
+
+static void store_instruction_stalls(struct table_writer *tables,
+				     const struct insn_group *group)
+{
+	struct rec_trace_stalls entry = { .index = group->index };
+	bool stalled = false;
+
+	for (const struct insn *insn = group->first; insn < group->end;
+	     insn++) {
+		if (!is_exact(tables->trace, insn))
+			return;
+		add_stalls(&entry.stalls, insn);
+		stalled |= insn->last && insn->block->runs.stalls;
+	}
+	if (stalled)
+		store(tables, REC_TRACE_INSTRUCTION_STALLS, &entry,
+		      sizeof(entry), NULL, NULL);
+}
+
+static void store_shares(struct table_writer *tables,
+			 const struct insn_group *group)
+{
+	for (const struct insn *insn = group->first + 1; insn < group->end;
+	     insn++) {
+		const struct block_runs *runs = &insn->block->runs;
+		struct rec_trace_share entry = {
+			.instruction = group->index,
+			.function = runs->ran_in->totals.index,
+			.executions = runs->executions,
+			.cycles = insn->cycles,
+		};
+
+		if (runs->ran_in != group->first->block->runs.ran_in)
+			store(tables, REC_TRACE_SHARES, &entry, sizeof(entry),
+			      NULL, NULL);
+	}
+}
+
+static void each_instruction(struct table_writer *tables,
+			     void (*fn)(struct table_writer *tables,
+					const struct insn_group *group))
+{
+	const struct insn *end = tables->insns + tables->nr_insns;
+	struct insn_group group = { .end = tables->insns };
+
+	for (; group.end < end; group.index++) {
+		group.first = group.end;
+		while (group.end < end &&
+		       group.end->address == group.first->address &&
+		       group.end->opcode == group.first->opcode)
+			group.end++;
+		fn(tables, &group);
+	}
 }
 
 static void store_tables(struct itrace *trace)
@@ -264,11 +381,15 @@ static void store_tables(struct itrace *trace)
 	tables->trace = trace;
 	split_blocks(tables);
 	count_used_bytes(tables);
+	if (trace->format.has_cycles)
+		time_functions(tables);
 	store_sections(tables);
-	store_functions(tables);
-	for (const struct insn *insn = tables->insns;
-	     insn < tables->insns + tables->nr_insns;)
-		insn = store_instruction(tables, insn);
+	each_function(tables, store_function);
+	each_function(tables, store_function_stalls);
+	each_instruction(tables, store_instruction);
+	if (trace->format.has_cycles)
+		each_instruction(tables, store_instruction_stalls);
+	each_instruction(tables, store_shares);
 	flush(tables);
 	free(tables->insns);
 }
@@ -316,6 +437,11 @@ static void store_summary(const struct itrace *trace)
 			    "--hz does nothing, since the trace has no cycles");
 	}
 	import_total(im, "instructions", trace->flows.instructions);
+	if (trace->flows.timestamps)
+		import_total(im, "timestamps", trace->flows.timestamps);
+	else if (im->options.timestamp_hz)
+		import_warn(im,
+			    "--timestamp-hz does nothing, since the trace has no timestamps");
 	if (!trace->format.has_gaps)
 		return;
 	if (trace->format.has_cycles)

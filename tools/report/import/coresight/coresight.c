@@ -119,7 +119,7 @@ void import_coresight(struct input *in)
 	if (!ocsd || snapshot_read(in, &sources) ||
 	    (im->options.source >= 0 && pick_source(im, &sources)))
 		return;
-	itrace_init(&trace, im, "CoreSight snapshot");
+	itrace_init(&trace, im, TRACE_SOURCE_CORESIGHT);
 	trace.format.has_gaps = true;
 	trace.format.has_cycles = all_count_cycles(im, sources);
 	for (uint64_t tag = 0; sources && !im->failed; tag++)

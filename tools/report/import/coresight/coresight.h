@@ -17,7 +17,7 @@
 /* A step's type is one of OpenCSD's element types, or this. */
 #define STEP_DEBUG_EXIT 0xff
 
-/* The members of an element that the flow needs. */
+/* The members of an element that the flow needs. A timestamp is in @start. */
 struct step {
 	uint64_t start, end;
 	uint32_t count;
@@ -34,6 +34,8 @@ struct decoder {
 	struct flow *flow; /* NULL until the source's first element */
 	uint64_t pending; /* cycles that go to the next element */
 	uint64_t context;
+	bool marked; /* ETE has marked where its next timestamp belongs */
+	uint64_t marker; /* the clock there */
 	struct errata errata;
 
 	size_t nr_waiting;

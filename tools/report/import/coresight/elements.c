@@ -123,6 +123,18 @@ static void run_range(struct decoder *decoder, struct step step,
 	}
 }
 
+static void take_timestamp(struct decoder *decoder, uint64_t value)
+{
+	uint64_t clock = decoder->flow->calls.clock;
+
+	/* Pending cycles have passed already, though nothing has them yet. */
+	if (decoder->trace->format.has_cycles)
+		clock += decoder->pending;
+	flow_timestamp(decoder->flow, decoder->marked ? decoder->marker : clock,
+		       value);
+	decoder->marked = false;
+}
+
 static void run_step(struct decoder *decoder, const struct step *step,
 		     uint64_t cycles, enum timing timing)
 {
@@ -140,6 +152,13 @@ static void run_step(struct decoder *decoder, const struct step *step,
 	case OCSD_GEN_TRC_ELEM_I_RANGE_NOPATH:
 		flow_undecoded(decoder->flow, step->start);
 		break;
+	case OCSD_GEN_TRC_ELEM_TIMESTAMP:
+		take_timestamp(decoder, step->start);
+		break;
+	case OCSD_GEN_TRC_ELEM_SYNC_MARKER:
+		decoder->marked = true;
+		decoder->marker = decoder->flow->calls.clock;
+		break;
 	case STEP_DEBUG_EXIT:
 		flow_debug_exit(decoder->flow);
 		break;
@@ -148,6 +167,7 @@ static void run_step(struct decoder *decoder, const struct step *step,
 		flow_gap(decoder->flow);
 		break;
 	default:
+		decoder->marked = false;
 		flow_reset(decoder->flow);
 	}
 }
@@ -241,6 +261,11 @@ static bool make_step(struct decoder *decoder,
 		if (element->trace_on_reason == TRACE_ON_EX_DEBUG)
 			step->type = STEP_DEBUG_EXIT;
 		return true;
+	case OCSD_GEN_TRC_ELEM_TIMESTAMP:
+		step->start = element->timestamp;
+		return true;
+	case OCSD_GEN_TRC_ELEM_SYNC_MARKER:
+		return element->sync_marker.type == ELEM_MARKER_TS;
 	case OCSD_GEN_TRC_ELEM_PE_CONTEXT:
 		return context_changed(decoder, &element->context);
 	case OCSD_GEN_TRC_ELEM_NO_SYNC:

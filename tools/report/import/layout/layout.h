@@ -20,9 +20,9 @@ struct code_totals {
 	uint32_t index; /* in the recording's table */
 };
 
-/* How long a function's instructions took. flow.c writes it. */
+/* How long a function's instructions took. totals.c writes it. */
 struct code_timing {
-	uint64_t stalls[TRACE_STALLS];
+	struct trace_stalls stalls;
 	bool unknown; /* it ran an instruction whose own cycles are not known */
 };
 
@@ -60,7 +60,7 @@ struct code_symbol {
 	bool marker; /* only ends the function before it */
 
 	struct code_stored stored;
-	struct code_timing timing;
+	struct code_timing *timing; /* NULL if it has not run */
 	struct code_totals totals;
 };
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "report/import/logs/logs.h"
+#include "report/util/mnemonic.h"
 
 #define MAX_CELLS 32
 
@@ -167,6 +168,13 @@ static char *keep_detail(struct import *im, char *detail)
 					     skip_blanks(operands)));
 }
 
+/* Branches are found by their text, as DS-5 does not name the instruction set. */
+static const enum transfer transfers[] = {
+	[BRANCH_NONE] = FLOW_ON,	   [BRANCH_JUMP] = FLOW_JUMP,
+	[BRANCH_INDIRECT] = FLOW_INDIRECT, [BRANCH_CALL] = FLOW_CALL,
+	[BRANCH_RETURN] = FLOW_RETURN,
+};
+
 static void fill_block(struct ds5 *ds5, struct code_block *block, char **row,
 		       size_t opcode_digits)
 {
@@ -183,7 +191,8 @@ static void fill_block(struct ds5 *ds5, struct code_block *block, char **row,
 	if (*row[DETAIL]) {
 		block->text = keep_detail(im, row[DETAIL]);
 		if (block->opcode_size)
-			block->transfer = mnemonic_transfer(block->text);
+			block->transfer =
+				transfers[mnemonic_branch(block->text)];
 	}
 	block->symbol = layout_find(im->layout, block->address, &limit);
 	if (!block->symbol && name)

@@ -2,7 +2,7 @@
 /*
  * The importers of traces that are one file. elemlog.c gets calls from
  * elemlog-dump.c. ds5.c and pctrace.c get a line for each instruction, and leave
- * it to a flow to find the calls; mnemonic.c tells ds5.c which are branches.
+ * it to a flow to find the calls.
  */
 #ifndef IMPORT_LOGS_H
 #define IMPORT_LOGS_H
@@ -18,8 +18,5 @@ bool is_pctrace(char *head);
 void import_elemlog(struct input *in);
 void import_ds5(struct input *in);
 void import_pctrace(struct input *in);
-
-/* @text is an A32, T32 or A64 instruction, whose condition is taken as true. */
-enum transfer mnemonic_transfer(const char *text);
 
 #endif /* IMPORT_LOGS_H */

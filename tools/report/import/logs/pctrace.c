@@ -163,7 +163,7 @@ void import_pctrace(struct input *in)
 	struct import *im = in->import;
 	char *line;
 
-	itrace_init(&pc.trace, im, "Hexagon pctrace");
+	itrace_init(&pc.trace, im, TRACE_SOURCE_PCTRACE);
 	pc.trace.format.has_cycles = true;
 	while ((line = input_line(in)))
 		read_line(&pc, line);
