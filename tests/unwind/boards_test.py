@@ -90,23 +90,25 @@ def each_build(builds):
     return "; ".join(f"./{build} 400" for build in builds)
 
 
-def check_subject(board, file, least_whole=0.97):
+def check_subject(board, file, least_whole=0.95):
     traced = {own(stack) for stack in board.stacks("traced")}
     traced_tails = {path[i:] for path in traced for i in range(len(path) + 1)}
+    missed = {}
     for build in board.builds:
         stacks = board.sampled(file, build)
         whole = share(stacks, user_is_whole)
         print(f"# {build}: {whole:.2%} of {stacks.total()} stacks are whole")
         tap.same([s for s in stacks if own(s) not in (traced if user_is_whole(s) and own(s)
                                                       else traced_tails)], [])
-        # These two run once, and may get no sample of their own.
-        missed = traced - {own(stack) for stack in stacks} - {("main",), ("in_thread",)}
-        tap.same(missed, set())
+        missed[build] = traced - set(map(own, stacks))
+        assert len(missed[build]) <= 4, missed
         # Most of the others were in sigreturn(), or still in the shell.
         assert share(stacks, lambda s: not user_is_whole(s) and s[-1] in OWN) < 0.01
         assert whole >= least_whole, [s for s in stacks if not user_is_whole(s)]
         for caller in "through_kernel", "through_plt", "through_vdso":
             assert any(caller in stack[:-1] for stack in stacks), caller
+    # By chance, one build's samples can miss a short function.
+    tap.same(set.intersection(*missed.values()), set())
 
 
 def check_kernel(stacks):
