@@ -106,6 +106,12 @@ static bool is_framed(const struct site *site)
 	return framed;
 }
 
+static struct site site_of(const struct walk *walk)
+{
+	return (struct site){ walk->image, walk->path.address, walk->path.isa,
+			      true };
+}
+
 bool find_epilogue(const struct site *site, struct epilogue *epilogue)
 {
 	struct site after_jump = *site;
@@ -125,12 +131,14 @@ bool find_epilogue(const struct site *site, struct epilogue *epilogue)
 		epilogue->before_prologue |= value_equal(path->pushed_lr,
 							 value_of(LR));
 		epilogue->after_prologue |= needs_frame(&walk, event);
-		if (event == WALK_JUMP &&
-		    value_equal(path->reg[SP], value_of(SP)) &&
-		    value_equal(path->reg[LR], value_of(LR))) {
+		if (!value_equal(path->reg[SP], value_of(SP)) ||
+		    !value_equal(path->reg[LR], value_of(LR)))
+			continue;
+		if (event == WALK_JUMP) {
 			epilogue->jumps = true;
-			after_jump.address = path->address;
-			after_jump.isa = path->isa;
+			after_jump = site_of(&walk);
+		} else if (pushes_lr(walk.instruction)) {
+			epilogue->push = site_of(&walk);
 		}
 	}
 	walk_free(&walk);

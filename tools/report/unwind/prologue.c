@@ -69,6 +69,11 @@ static struct site function_start(const struct site *push)
 	return *push;
 }
 
+bool begins_prologue(const struct site *push)
+{
+	return function_start(push).address == push->address;
+}
+
 /* Where the value that @reg had at the start is now. @cfa is the start's SP. */
 static struct value saved_value(const struct path *path, struct value cfa,
 				unsigned int reg)

@@ -44,7 +44,10 @@ static struct rule from_both_ends(const struct site *site,
 	struct prologue prologue;
 
 	if (epilogue->before_prologue)
-		return (struct rule){};
+		return epilogue->push.image &&
+				       begins_prologue(&epilogue->push) ?
+			       leaf_rule() :
+			       (struct rule){};
 	find_prologue(site, &prologue);
 	if (epilogue->jumps && !framed)
 		return at_bare_jump(site, &prologue);

@@ -102,7 +102,7 @@ static inline struct rule leaf_rule(void)
 
 /* Code whose rule is wanted. */
 struct site {
-	struct image *image;
+	const struct image *image;
 	uint64_t address; /* as in the ELF file, without the Thumb bit */
 	enum isa isa;
 	bool interrupted; /* else it is a return address, and LR is lost */

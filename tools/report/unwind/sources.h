@@ -14,6 +14,7 @@ struct epilogue {
 	struct rule rule; /* from the nearest return, if there is one */
 	bool certain; /* it does not depend on whether a call returns */
 	bool before_prologue; /* LR is still to be saved */
+	struct site push; /* that does it, if SP does not move before */
 	bool after_prologue; /* the code needs registers to have been saved */
 	bool jumps; /* to a register: a tail call, a switch or a computed goto */
 	bool jumps_later; /* the same, but perhaps after calls */
@@ -32,6 +33,8 @@ struct prologue {
 		cases; /* at the targets of the function's switch, if it has one */
 };
 
+/* Whether nothing moves SP before @push, which saves LR. */
+bool begins_prologue(const struct site *push);
 void find_prologue(const struct site *site, struct prologue *prologue);
 
 /* In landmarks.c: code that is known by its instructions. */
