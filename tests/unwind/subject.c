@@ -70,13 +70,14 @@ function void with_alloca(int size)
 	work(3);
 }
 
+/* Every page gets written, since the copy of a stack ends at one that is missing. */
 function void large_frame(int n)
 {
 	volatile char bytes[9000];
 
-	bytes[n] = leaf(3);
+	bytes[n * 90] = leaf(3);
 	work(3);
-	sink = bytes[n];
+	sink = bytes[n * 90];
 }
 
 function double with_floats(double x)
