@@ -3,7 +3,6 @@
  * pprof's profile.proto, in gzip. The fields of a message may come in any order, so
  * each string, function and location is written when it is first used.
  */
-#include <inttypes.h>
 #include <zlib.h>
 
 #include "report/format/formats.h"
@@ -37,6 +36,7 @@ enum field {
 
 	LABEL_KEY = 1,
 	LABEL_TEXT = 2,
+	LABEL_NUMBER = 3,
 
 	ENTRY_ID = 1, /* of a mapping, a location or a function */
 
@@ -73,6 +73,11 @@ struct stack {
 	const struct stack *next; /* of those with values */
 };
 
+/* It has a text or a number. @key and @text are indexes of strings. */
+struct label {
+	uint64_t key, text, number;
+};
+
 struct pprof {
 	struct report *report;
 	struct sites *sites;
@@ -86,7 +91,7 @@ struct pprof {
 	struct numbering strings, modules, locations;
 	struct map functions; /* an ID, by the numbers of its name and its file */
 	const struct thread *labelled; /* the thread that @labels are of */
-	uint64_t labels[NR_LABELS][2];
+	struct label labels[NR_LABELS];
 
 	FILE *out;
 	z_stream gzip;
@@ -221,24 +226,21 @@ static uint64_t location_id(struct pprof *self, const struct site *site)
 	return id;
 }
 
-/* IDs are texts too, since pprof would scale a number as it does an amount. */
 static void find_labels(struct pprof *self, const struct thread *thread)
 {
-	char pid[NUMBER_LEN], tid[NUMBER_LEN];
-	const char *labels[NR_LABELS][2] = { { "process", thread->process },
-					     { "pid", pid },
-					     { "thread", thread->name },
-					     { "tid", tid } };
+	struct label *label = self->labels;
 
 	if (thread == self->labelled)
 		return;
 	self->labelled = thread;
-	sprintf(pid, "%" PRIu32, thread->pid);
-	sprintf(tid, "%" PRIu32, thread->tid);
-	for (size_t i = 0; i < NR_LABELS; i++)
-		for (size_t j = 0; j < 2; j++)
-			self->labels[i][j] = string_index(self,
-							  labels[i][j] ?: "");
+	label->key = string_index(self, "process");
+	label++->text = string_index(self, thread->process ?: "");
+	label->key = string_index(self, "thread");
+	label++->text = string_index(self, thread->name);
+	label->key = string_index(self, "pid");
+	label++->number = thread->pid;
+	label->key = string_index(self, "tid");
+	label->number = thread->tid;
 }
 
 static const struct site *site_of(struct pprof *self,
@@ -279,8 +281,10 @@ static void send_sample(struct pprof *self, const struct stack *stack,
 	find_labels(self, stack->thread);
 	for (size_t i = 0; i < NR_LABELS; i++) {
 		end = at;
-		at = pb_uint(at, LABEL_TEXT, self->labels[i][1]);
-		at = pb_uint(at, LABEL_KEY, self->labels[i][0]);
+		at = self->labels[i].text ?
+			     pb_uint(at, LABEL_TEXT, self->labels[i].text) :
+			     pb_uint(at, LABEL_NUMBER, self->labels[i].number);
+		at = pb_uint(at, LABEL_KEY, self->labels[i].key);
 		at = pb_wrap(at, SAMPLE_LABEL, end);
 	}
 	end = at;
@@ -391,24 +395,32 @@ static uint64_t send_type(struct pprof *self, enum field field,
 	return name;
 }
 
+static bool is_unknown(const struct weight *weight)
+{
+	const struct node *root = weight->profile->root;
+
+	if (weight->measure == WEIGHT_CALLS ||
+	    !(root->total_absent & BIT(weight->measure)))
+		return false;
+	for (const struct node *node = root; node; node = node_next(node))
+		if (weight_of(weight, node))
+			return false;
+	return true;
+}
+
 /*
  * The default comes last, since speedscope shows that one alone. An event that
  * was never counted is left out, or it would read as zeros.
  */
 static void send_types(struct pprof *self, const struct weight *chosen)
 {
-	const struct node *root = chosen->profile->root;
 	struct weight all[MAX_WEIGHTS];
 	unsigned int nr = weights_list(chosen->profile, all);
 	uint64_t name = 0;
 
 	self->weights[self->nr_weights++] = *chosen;
 	while (nr--) {
-		int measure = all[nr].measure;
-
-		if (measure == chosen->measure ||
-		    (measure != WEIGHT_CALLS && !root->total[measure] &&
-		     root->total_absent & BIT(measure)))
+		if (all[nr].measure == chosen->measure || is_unknown(&all[nr]))
 			continue;
 		self->weights[self->nr_weights++] = all[nr];
 		weight_check(self->report, &all[nr]);

@@ -203,11 +203,11 @@ static Elf *file_of(const struct places *places, const struct site *site)
 static const char *why_no_code(const struct places *places,
 			       const struct site *site)
 {
-	if (!site->code.binary)
-		return site_why_no_line(places->sites, site);
-	if (!file_of(places, site))
+	if (file_of(places, site))
+		return NULL;
+	if (site->code.binary && site->function->kind == FUNCTION_NAMED)
 		return "a debug file holds no code; give --sysroot a folder with the binary too";
-	return NULL;
+	return site_why_no_line(places->sites, site);
 }
 
 static enum trace_isa isa_of(uint32_t flags)
