@@ -35,7 +35,7 @@ def pprof(*args):
     done = subprocess.run([CACHE + "/go/bin/go", "tool", "pprof", *args, "out.pprof"],
                           env={"GOROOT": CACHE + "/go", "HOME": os.getcwd()},
                           capture_output=True, text=True, check=False)
-    same((done.returncode, done.stderr), (0, ""))
+    same((done.returncode, re.sub(r"tagfocus:Interpreted .*\n", "", done.stderr)), (0, ""))
     return done.stdout
 
 

@@ -31,7 +31,9 @@ perf report -i /tmp/perf.data --stdio -F sample,dso,sym -t ';' >/out/perf.txt
 
 
 def key(module, function):
-    """The tools differ in how they spell the kernel, and code that has no name."""
+    """The tools differ in how they spell the kernel, PLT stubs, and code with no name."""
+    if function.endswith("@plt"):
+        function = "[plt]"
     if re.search(r"0x[0-9a-f]+$|^[0-9a-f]{8,}$|^\[unknown\]$", function):
         function = "[no name]"
     return module.replace(".kallsyms", ""), function.split(".")[0]
