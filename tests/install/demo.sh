@@ -4,13 +4,19 @@
 
 shows_counts_and_ends_in_a_report()
 {
-	rm -f "$TOP"/build/demo/bzip2.*
+	rm -f "$TOP"/build/demo/bzip2.* "$TOP"/build/demo/lua.*
 	run make -s -C "$TOP" demo
 	assert_status 0
 	assert_match "$out" '^PMU.CCNT= [1-9]'
 	assert_match "$out" '^EMIF.readcount= [1-9]'
 	assert_match "$out" 'mainSort'
 	grep -q mainSort "${out##* }"
+	assert_match "$out" '^lua5.4 +luaV_execute '
+	assert_match "$out" '^\[kernel\] +[a-z_]'
+	assert_match "$out" '^ltable.c +[1-9]'
+	for function in lua_pcallk luaV_execute vfs_read; do
+		grep -q "$function" "$TOP/build/demo/lua.svg"
+	done
 }
 
 check_each shows_counts_and_ends_in_a_report
