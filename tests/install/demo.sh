@@ -14,7 +14,7 @@ shows_counts_and_ends_in_a_report()
 	assert_match "$out" '^lua5.4 +luaV_execute '
 	assert_match "$out" '^\[kernel\] +[a-z_]'
 	assert_match "$out" '^ltable.c +[1-9]'
-	for function in lua_pcallk luaV_execute vfs_read; do
+	for function in lua_pcallk luaV_execute vfs_write; do
 		grep -q "$function" "$TOP/build/demo/lua.svg"
 	done
 }

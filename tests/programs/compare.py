@@ -18,9 +18,11 @@ QUICK = [("a53", "sqlite3"), ("a8", "lua")]
 # of 0.5 points. The limit is four times that.
 LEAST_SAMPLES = 19000
 LIMIT = 2
+# SQLite reads /dev/urandom. On the a8, the first such read spins for half a second.
 # The debug files come last, so both tools record stripped programs.
 SCRIPT = """
 set -e
+head -c 1 /dev/urandom >/dev/null
 perf record -q -e cpu-clock -c 57000 -o /tmp/perf.data -- {command} >/dev/null
 insmod peemuperf.ko
 peemu record -I 57us -o /out/run.rec -- {command} >/dev/null
