@@ -20,28 +20,35 @@ TRUTH = dict(half=50, three_tenths=30, fifth=20)
 SCRIPT = """
 set -e
 insmod ./peemuperf.ko
-record() { name=$1; shift; peemu record -o /out/$name.rec "$@" >/dev/null; }
+record() {{ name=$1; shift; peemu record -o /out/$name.rec "$@" >/dev/null; }}
 record 1ms -I 1ms -- ./subject rounds 1000 4000
 record 500us -I 500us -- ./subject rounds 1000 2000
 record 200us -I 200us -- ./subject rounds 1000 800
 record even -I 1ms --no-jitter -- ./subject rounds 1000 200
 record slices -I 1ms -- ./subject slices 1000 10000
-record modes -I 200us -e instructions:u,instructions:k -- ./subject modes 40000 10
+record modes -I 200us -e {events} -- ./subject modes 40000 10
 ./subject modes 10000 1000 &
 record busy -I 250us -- ./subject rounds 1000 2000
 kill $!
 """
 
 
+def has_modes(board):
+    """A Cortex-A8 cannot count user mode and the kernel apart."""
+    return board != "a8"
+
+
 @functools.cache
 def recordings(board):
     folder = Path(KEPT.name, board)
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
+    script = SCRIPT.format(events="instructions:u,instructions:k" if has_modes(board) else
+                           "instructions")
     cross = subprocess.check_output([VM, board, "--cross"], text=True).strip()
     subprocess.run([cross + "gcc", "-O2", "-static", "-o", folder / "subject", HERE / "subject.c"],
                    check=True)
     done = subprocess.run([VM, board, "--icount", "--cpus", "1", "--add", folder / "subject",
-                           "--out", folder, "--", SCRIPT], capture_output=True, text=True)
+                           "--out", folder, "--", script], capture_output=True, text=True)
     assert not done.returncode, done.stdout + done.stderr
     return folder
 
@@ -78,11 +85,8 @@ def beside_a_busy_process(board):
     same(sum(row["self_ns"] for row in own), s["command_totals"]["run_ns"])
     same(sum(row["self_ns"] for row in rows(path, "functions", "-a")),
          sum(row["run_ns"] for row in rows(path, "threads")))
-    if board == "nopmu":
-        same({row["self_cycles"] for row in own}, {None})
-    else:
-        same(sum(row["self_cycles"] for row in own), s["command_totals"]["cycles"])
-        same(sum(row["cycles"] for row in rows(path, "threads")), s["totals"]["cycles"])
+    same(sum(row["self_cycles"] for row in own), s["command_totals"]["cycles"])
+    same(sum(row["cycles"] for row in rows(path, "threads")), s["totals"]["cycles"])
 
 
 def weights_by_event(board):
@@ -91,10 +95,10 @@ def weights_by_event(board):
         return next(row["self_pct"] for row in table if row["module"] == "[kernel]")
 
     assert 48 < kernel("time") < 56
-    if board == "nopmu":
-        same(kernel("instructions:k"), None)
-    else:
+    if has_modes(board):
         assert kernel("instructions:u") < 12 and kernel("instructions:k") > 88
+    else:
+        assert 48 < kernel("instructions") < 56
 
 
 CHECKS = (true_shares_at_any_period, even_samples_are_misled_and_say_so,

@@ -317,8 +317,7 @@ static int check_weight(const struct report_request *r, struct report *report)
 	if (ret)
 		return ret == VIEW_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 	if (weight.measure == WEIGHT_CALLS)
-		return msg_usage(
-			"--weight calls does not apply to the %s format; use --sort calls",
+		return msg_usage("--weight calls does not apply to the %s format; use --sort calls",
 				 r->format->name);
 	return 0;
 }
