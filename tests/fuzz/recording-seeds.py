@@ -58,6 +58,33 @@ def profile():
     return board.run([steps, steps[::-1]], 9, lose={5}, batch=4)
 
 
+def names():
+    """Each way in which a sample's address gets a name."""
+    kernel = 2**64 - 2**32
+    r = rec.Recording(packed=True, version=2)
+    r.sampler(["cycles"], start=0, period=10)
+    r.process(1, 0, "")
+    r.process(2, 10, "app")
+    r.space(3, parent=2, pid=11, thumb=2)
+    r.part(rec.PROCESS, struct.pack("<2IQ", 3, 0, 25))
+    r.object("[kernel]", 0, 0, build_id=b"\1\2")
+    r.named_code(1, kernel, 16, "[kernel]", "walk.part.0")
+    r.named_code(1, kernel, 32, "[module]", "driver", time=50)
+    r.named_code(2, 0x9000, 16, "[jit]", "hot")
+    paths = "_library.so", "[sigpage]", "[anon]", "[vdso]"
+    for n, path in enumerate(paths, 1):
+        r.part(rec.OBJECT, struct.pack("<2I4Q2I64s", 2, 2, n << 16, n + 1 << 16, n << 16, 0, 0, 0,
+                                       b"") + rec.raw(path) + b"\0")
+    r.part(rec.IMAGE, struct.pack("<16s2HI3QI6H", b"\x7fELF\2\1\1", 3, 183, 1, 0, 64, 0, 0, 64, 56,
+                                  1, 64, 0, 0) + struct.pack("<2I6Q", 1, 5, 0, 0, 0, 120, 0x2000, 8))
+    addresses = kernel, 0x9000, 0xffff0fe0, *(n << 16 | 0x1100 for n in range(1, 5))
+    for period, pc in enumerate(2 * addresses):
+        r.sample(0, period, [1], pid=10, comm="app",
+                 location=(pc, 10 + period // 7,
+                           rec.USER * (pc < kernel)))
+    return r
+
+
 def calls():
     r = rec.Recording()
     r.meta("machine", "x86_64")
@@ -121,7 +148,8 @@ def request(view, form, options):
 
 
 recordings = [closed(samples()), closed(threads()), closed(calls()), closed(trace()),
-              closed(long_names()), closed(profile()), closed(sampled.stall(rec.SOFTIRQ, 3)),
+              closed(long_names()), closed(profile()), closed(names()),
+              closed(sampled.stall(rec.SOFTIRQ, 3)),
               closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes()]
 for n, data in enumerate(recordings):
     requests = [(view, view % 3, SYSROOT) for view in range(VIEWS)]

@@ -7,7 +7,7 @@ It shares no code with the product, so it also checks that page.
 import struct
 
 END, META, SAMPLER, CPU, SAMPLES, TOTAL, OUTCOME, DATE_STEP = range(1, 9)
-THREADS, CPU_SWITCHES, STACKS = 9, 10, 11
+THREADS, CPU_SWITCHES, STACKS, IMAGE = 9, 10, 11, 26
 PROCESS, NAMED_CODE = 24, 25
 USER, AARCH32, THUMB, SOFTIRQ, HANDLER, STACK, NO_SWITCH, JITTER = (1 << i for i in range(8))
 TARGET, IDLE_TASK, EXITING, UNKNOWN, SAMPLED = (1 << i for i in range(5))

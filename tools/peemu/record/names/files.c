@@ -59,6 +59,10 @@ struct mapped_file *files_get(struct files *files, const struct area *area)
 	struct mapped_file *file = files->bucket[area->inode % FILE_BUCKETS];
 	const char *path = path_of(area);
 
+	/* These lie at fixed addresses, and the host knows the kuser helpers. */
+	if (!strcmp(area->path, "[vectors]") ||
+	    !strcmp(area->path, "[vsyscall]"))
+		return NULL;
 	for (; file; file = file->next)
 		if (file->inode == area->inode &&
 		    file->device == area->device && !strcmp(file->path, path))

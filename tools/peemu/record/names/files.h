@@ -46,7 +46,7 @@ struct file_owner {
 	uint64_t start, end; /* of the mapping */
 };
 
-/* Returns NULL if memory is short. A file with no users may be freed. */
+/* Returns NULL if none is needed, or memory is short. A file with no users may be freed. */
 struct mapped_file *files_get(struct files *files, const struct area *area);
 /* The same for a mapping that is new at @time_ns: the file may be a new build. */
 struct mapped_file *files_get_new(struct files *files, const struct area *area,

@@ -6,7 +6,7 @@
  * one, and none from before the process started or its program was installed.
  */
 #include <dirent.h>
-#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,8 +22,7 @@
 
 /* This bounds our memory. Further processes of one batch get no names. */
 #define MAX_SNAPSHOTS 2048
-/* A 32-bit kernel lists the page of the kuser helpers, which the host knows. */
-#define VECTORS "[vectors]"
+/* The kuser helpers lie here, and are kept as no mapping. */
 #define VECTORS_PAGE 0xffff0
 
 struct snapshot {
@@ -84,22 +83,24 @@ uint64_t proc_start_ns(uint32_t pid)
 /* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". */
 static bool parse_line(char *line, struct area *area)
 {
-	const char *mode = strchr(line, ' ');
-	unsigned int major, minor;
-	int path = 0;
+	unsigned int major;
+	char *at;
 
-	if (!mode || strnlen(mode, 4) < 4 || mode[3] != 'x')
+	area->start = strtoull(line, &at, 16);
+	if (*at != '-')
 		return false;
-	*strchrnul(line, '\n') = '\0';
-	if (sscanf(line,
-		   "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %x:%x %" SCNu64
-		   " %n",
-		   &area->start, &area->end, &area->offset, &major, &minor,
-		   &area->inode, &path) != 6)
+	area->end = strtoull(at + 1, &at, 16);
+	if (strnlen(at, sizeof(" rwxp")) < sizeof(" rwxp") || at[3] != 'x')
 		return false;
-	area->device = makedev(major, minor);
-	area->path = line + path;
-	return strcmp(area->path, VECTORS) && strcmp(area->path, "[vsyscall]");
+	area->offset = strtoull(at + strlen(" rwxp"), &at, 16);
+	major = strtoul(at, &at, 16);
+	if (*at != ':')
+		return false;
+	area->device = makedev(major, strtoul(at + 1, &at, 16));
+	area->inode = strtoull(at, &at, 10);
+	*strchrnul(at, '\n') = '\0';
+	area->path = at + strspn(at, " ");
+	return true;
 }
 
 static void read_maps(struct processes *table, struct process *process,

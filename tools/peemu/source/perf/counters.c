@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "peemu/source/cores.h"
-#include "peemu/source/perf/perf.h"
+#include "peemu/source/perf/code.h"
 
 /* What read() gives for a clock event, which may lead a group. */
 struct reading {
@@ -89,6 +89,8 @@ static void close_set(const struct perf_set *set)
 	for (unsigned int i = 0; i < PEEMU_MAX_VALUES; i++)
 		if (set->fd[i] >= 0)
 			close(set->fd[i]);
+	if (set->code >= 0)
+		close(set->code);
 	close(set->clock);
 }
 
@@ -106,6 +108,16 @@ static int open_set(struct perf_set *set, struct perf_plan *plan, pid_t tid,
 	set->clock = open_clock(plan, tid, cpu);
 	if (set->clock < 0)
 		return set->clock;
+	set->code = -1;
+	if (plan->profile) {
+		struct perf_event_attr attr = perf_code_attr(plan);
+
+		set->code = open_event(plan, &attr, tid, cpu, -1);
+		if (set->code < 0) {
+			close_set(set);
+			return set->code;
+		}
+	}
 	for (unsigned int i = 0; i < plan->info.nr_values; i++) {
 		struct perf_event_attr attr = perf_plan_attr(plan, cpu, i);
 		int fd;
@@ -195,6 +207,20 @@ static int share_ring(struct perf_counters *counters, size_t size)
 	return err;
 }
 
+static int share_code_ring(struct perf_counters *counters, size_t size)
+{
+	int owner = counters->set[0].code;
+	int err = perf_ring_map(&counters->code_ring, owner, size);
+
+	if (!err && counters->code_ring.size < size)
+		err = -ENOMEM;
+	for (unsigned int i = 1; !err && i < counters->nr_sets; i++)
+		if (ioctl(counters->set[i].code, PERF_EVENT_IOC_SET_OUTPUT,
+			  owner))
+			err = -errno;
+	return err;
+}
+
 void perf_counters_enable(const struct perf_counters *counters,
 			  unsigned int value, bool on)
 {
@@ -218,8 +244,13 @@ int perf_counters_open(struct perf_counters *counters, struct perf_plan *plan,
 		return -ENOMEM;
 	err = tasks ? open_tasks(counters, plan, cpu, tids, nr_tids) :
 		      open_group(counters, plan, cpu);
+	if (!err && plan->profile)
+		err = share_code_ring(counters, perf_code_ring_size(plan));
+	/* A user may lock 512 KiB for each CPU, and the tracer needs half. */
 	if (!err && plan->threads)
-		err = share_ring(counters, ring_size);
+		err = share_ring(counters, tasks && plan->profile ?
+						   ring_size / 2 :
+						   ring_size);
 	if (err) {
 		perf_counters_close(counters);
 		return err;
@@ -230,14 +261,18 @@ int perf_counters_open(struct perf_counters *counters, struct perf_plan *plan,
 	for (unsigned int i = 0; tasks && i < plan->info.nr_values; i++)
 		if (!(plan->rotor.resting & BIT(i)))
 			perf_counters_enable(counters, i, true);
-	for (unsigned int i = 0; i < counters->nr_sets; i++)
+	for (unsigned int i = 0; i < counters->nr_sets; i++) {
 		ioctl(counters->set[i].clock, PERF_EVENT_IOC_ENABLE, 0);
+		if (plan->profile)
+			ioctl(counters->set[i].code, PERF_EVENT_IOC_ENABLE, 0);
+	}
 	return 0;
 }
 
 void perf_counters_close(struct perf_counters *counters)
 {
 	perf_ring_unmap(&counters->ring);
+	perf_ring_unmap(&counters->code_ring);
 	for (unsigned int i = 0; i < counters->nr_sets; i++)
 		close_set(&counters->set[i]);
 	free(counters->set);

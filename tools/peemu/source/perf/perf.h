@@ -14,6 +14,7 @@
  *	rotate.c	gives each group of events its turn
  *	ring.c		the kernel's ring of switches, forks and names
  *	threads.c	which thread each count belongs to
+ *	code.c		the program counter and the stack of a sample; see code.h
  *	kallsyms.c	the names of the kernel's functions
  *	queue.c		the records that wait for the main thread
  *
@@ -50,6 +51,8 @@ struct perf_plan {
 	enum perf_scope scope;
 	bool user_only; /* we may not count the kernel's work */
 	bool threads, switches; /* which records to give */
+	bool profile, stacks, jitter; /* as PEEMU_CONFIG_* */
+	bool arm64; /* the kernel is */
 	struct targets targets;
 	uint8_t mode[PEEMU_MAX_VALUES]; /* enum peemu_event_mode */
 	struct peemu_info info;
@@ -85,6 +88,7 @@ bool perf_ring_next(struct perf_ring *ring, struct perf_entry *entry);
 /* The events of one thread, or of the board or a cgroup, on one CPU. */
 struct perf_set {
 	int clock; /* a software event: it counts switches, and knows the time run */
+	int code; /* the event that samples the code, or -1 */
 	int fd[PEEMU_MAX_VALUES]; /* -1 for a value that is not counted */
 };
 
@@ -101,7 +105,7 @@ struct perf_counters {
 	unsigned int nr_sets; /* 0 while the CPU is offline */
 	struct perf_set *set;
 	uint32_t opened; /* the values that have an event */
-	struct perf_ring ring;
+	struct perf_ring ring, code_ring;
 };
 
 /* @tids is for SCOPE_TASKS. Returns 0 or -errno; ENODEV means offline. */
@@ -168,6 +172,12 @@ void perf_threads_share(struct perf_threads *threads, unsigned int cpu,
 /* Queues the records of @cpu, and names the running thread in @sample. */
 void perf_threads_flush(struct perf_threads *threads, unsigned int cpu,
 			struct peemu_sample *sample);
+/*
+ * Names the thread @tid in @sample. Returns false if it is not known, or has called
+ * exec since @time_ns.
+ */
+bool perf_threads_identify(const struct perf_threads *threads, uint32_t tid,
+			   uint64_t time_ns, struct peemu_sample *sample);
 /* Frees the threads that exited some time before @now_ns. */
 void perf_threads_prune(struct perf_threads *threads, uint64_t now_ns);
 /* Whether the kernel has dropped records. @threads may be NULL. */

@@ -10,7 +10,7 @@
 
 #include "common/util/message.h"
 #include "peemu/source/cores.h"
-#include "peemu/source/perf/perf.h"
+#include "peemu/source/perf/code.h"
 
 /* The same as the module's. */
 #define DEFAULT_PERIOD_NS (500 * NSEC_PER_MSEC)
@@ -407,6 +407,9 @@ int perf_plan_make(struct perf_plan *plan, const struct device_request *request)
 		.targets = request->targets,
 		.threads = config->flags & PEEMU_CONFIG_ANY_THREADS,
 		.switches = config->flags & PEEMU_CONFIG_SWITCHES,
+		.profile = config->flags & PEEMU_CONFIG_PROFILE,
+		.stacks = config->flags & PEEMU_CONFIG_STACKS,
+		.jitter = config->flags & PEEMU_CONFIG_JITTER,
 		.info.period_ns = config->period_ns ?: DEFAULT_PERIOD_NS,
 		.info.resolution_ns = peemu_clock_step_ns(),
 	};
@@ -415,8 +418,14 @@ int perf_plan_make(struct perf_plan *plan, const struct device_request *request)
 			"a period under 1 ms needs the module; as root, run 'insmod peemuperf.ko'");
 		return -1;
 	}
+	if (plan->stacks && !IS_ARM) {
+		msg_error(
+			"stacks can be saved only on an ARM board; leave out -g");
+		return -1;
+	}
 	if (choose_scope(plan, request))
 		return -1;
+	plan->arm64 = plan->profile && perf_kernel_is_arm64();
 	pmus = choose_cpus(plan, config->cpus);
 	err = pmus ? choose_values(plan, pmus, config) : -1;
 	if (request->events)

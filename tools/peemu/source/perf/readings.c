@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "peemu/source/cores.h"
+#include "peemu/source/perf/code.h"
 #include "peemu/source/perf/sampler.h"
 
 /* No ARMv7 core's 32-bit counter wraps within this time. */
@@ -20,6 +21,7 @@
 
 struct cpu_readings {
 	struct perf_counters counters;
+	struct perf_code *code; /* with a profile */
 	struct perf_totals now; /* the latest reading */
 	struct perf_totals seen; /* what has been added to @total */
 	uint64_t total[PEEMU_MAX_VALUES];
@@ -236,7 +238,8 @@ static void enqueue_sample(struct perf_readings *readings, unsigned int cpu,
 	struct cpu_readings *on = &readings->cpu[cpu];
 	union {
 		struct peemu_sample sample;
-		char room[sizeof(struct peemu_sample) + sizeof(on->total)];
+		char room[sizeof(struct peemu_sample) + sizeof(on->total) +
+			  sizeof(struct peemu_location)];
 	} record = {};
 	struct peemu_sample *sample = &record.sample;
 
@@ -253,6 +256,13 @@ static void enqueue_sample(struct perf_readings *readings, unsigned int cpu,
 	memcpy(sample->value, on->total, bytes);
 	if (readings->threads)
 		perf_threads_flush(readings->threads, cpu, sample);
+	if (on->code) {
+		sample->header.size += sizeof(struct peemu_location);
+		perf_code_locate(on->code, readings->plan,
+				 &on->counters.code_ring, readings->threads,
+				 sample,
+				 (void *)(sample->value + info->nr_values));
+	}
 	perf_queue_add(readings->queue, &sample->header);
 	on->flags = 0;
 	on->absent = 0;
@@ -273,6 +283,10 @@ static int open_cpu(struct perf_readings *readings, unsigned int cpu,
 
 	if (!(readings->plan->cpus[cpu].flags & PEEMU_CPU_SAMPLED))
 		return -ENODEV;
+	if (readings->plan->profile && !on->code)
+		on->code = perf_code_new(readings->queue);
+	if (readings->plan->profile && !on->code)
+		return -ENOMEM;
 	err = perf_counters_open(&on->counters, readings->plan, cpu, tids,
 				 nr_tids, readings->ring_size);
 	if (err)
@@ -434,8 +448,10 @@ int perf_readings_open(struct perf_readings *readings, struct perf_plan *plan,
 void perf_readings_close(struct perf_readings *readings)
 {
 	for (unsigned int cpu = 0;
-	     readings->cpu && cpu < readings->plan->info.nr_cpus; cpu++)
+	     readings->cpu && cpu < readings->plan->info.nr_cpus; cpu++) {
 		perf_counters_close(&readings->cpu[cpu].counters);
+		free(readings->cpu[cpu].code);
+	}
 	perf_threads_free(readings->threads);
 	free(readings->cpu);
 }

@@ -16,6 +16,7 @@
 struct thread {
 	struct thread *next;
 	uint64_t start_ns, process_start_ns;
+	uint64_t exec_ns; /* its last, or 0 */
 	uint64_t exit_ns; /* or 0 */
 	uint32_t pid, tid;
 	uint16_t flags; /* PEEMU_THREAD_* */
@@ -334,6 +335,7 @@ static void follow_name(struct perf_threads *threads, unsigned int cpu,
 	/* After an exec, any thread goes on under the first thread's ID. */
 	thread->flags &= ~PEEMU_THREAD_EXITED;
 	thread->exit_ns = 0;
+	thread->exec_ns = entry->time_ns;
 	threads->cpu[cpu].current = thread;
 	if (is_target(threads->plan, PEEMU_TARGET_EXEC, thread->pid))
 		thread->flags |= PEEMU_THREAD_TARGET;
@@ -536,6 +538,21 @@ void perf_threads_flush(struct perf_threads *threads, unsigned int cpu,
 		sample->pid = on->current->tid;
 		memcpy(sample->comm, on->current->comm, sizeof(sample->comm));
 	}
+}
+
+bool perf_threads_identify(const struct perf_threads *threads, uint32_t tid,
+			   uint64_t time_ns, struct peemu_sample *sample)
+{
+	/* A thread outside our PID namespace has the idle task's ID. */
+	const struct thread *thread = tid ? find_thread(threads, tid) :
+				      threads->sees_all ? threads->idle :
+							  NULL;
+
+	if (!thread || thread->exec_ns > time_ns)
+		return false;
+	sample->pid = tid;
+	memcpy(sample->comm, thread->comm, sizeof(sample->comm));
+	return true;
 }
 
 static void free_threads(struct perf_threads *threads, uint64_t before_ns,
