@@ -190,7 +190,7 @@ def test_a_wrong_column_is_refused():
 def test_only_a_close_name_is_suggested():
     path = calls(names=["decode"])
     for near, meant, far, *args in (
-            ("reprot", "report", "frobnicate", "{}"),
+            ("repotr", "report", "frobnicate", "{}"),
             ("--sotr", "--sort", "--bogus", "report", "{}"),
             ("func", "functions", "graph", "report", path, "--view={}"),
             ("perfeto", "perfetto", "pdf", "report", path, "--format={}"),
@@ -200,7 +200,7 @@ def test_only_a_close_name_is_suggested():
             ("cals", "calls", "speed", "report", path, "--sort={}"),
             ("cycels", "cycles", "speed", "report", path, "--format=folded", "--weight={}"),
             ("decdoe", "decode", "render", "diff", path, path, "--fail={}.time:1%"),
-            ("memroy", "memory", "disk", "bench", "{}"),
+            ("memoyr", "memory", "disk", "bench", "{}"),
             ("elemlgo", "elemlog", "perf", "import", "--type={}"),
             ("cylces", "cycles", "dram_busy", "bench", "memory", "-e", "{}")):
         said = [peemu(*(arg.format(word) for arg in args), status=None)[1] for word in (near, far)]

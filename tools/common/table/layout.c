@@ -272,6 +272,9 @@ static void hide_fields(struct table_layout *layout)
 			field->shown = true;
 			field->shown = used_width(layout) <= layout->width;
 			full |= !field->shown;
+			/* One end of an interval would mislead. */
+			if (!field->shown && i && strstr(field->name, "_high_"))
+				field[-1].shown = field[-1].pinned;
 		}
 	}
 }
