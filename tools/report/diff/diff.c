@@ -218,7 +218,7 @@ static void add_measures(struct gathering *g, const char *prefix,
 		figure = add_figure(g, prefix, profile->measure[i], sum);
 		figure->never_moved |= !(g->moving & BIT(i));
 		figure->detail = profile->sampled && i != profile->rank;
-		if (profile->sampled)
+		if (node && profile->sampled)
 			figure->sampling[g->side] +=
 				pow(sampling_error(profile, node,
 						   values == node->total, i) +
