@@ -68,7 +68,7 @@ suspend()
 
 tool()
 {
-	pick 0 17,17,17 8,0 none
+	pick 0 17,17,17 8,0 none 8,8,8,8,17,17,17,17 ddr_writes,8 ddr
 	events=$picked
 	pick -a --switches -g --call-graph=dwarf
 	peemu record -I 5ms -e "$events" "$picked" -o "$tmp/full/data" 2>/dev/null &
