@@ -297,30 +297,33 @@ static void send_sample(struct pprof *self, const struct stack *stack,
 	send_message(self, pb_wrap(at, SAMPLE_LOCATIONS, end), PROFILE_SAMPLE);
 }
 
+/* With no @caller and no @site, it is the thread's root. */
+static struct stack *find_stack(struct pprof *self, const struct stack *caller,
+				const struct site *site,
+				const struct thread *thread)
+{
+	uintptr_t key = caller ? (uintptr_t)site : (uintptr_t)thread;
+	struct stack *stack = map_get(&self->stacks, (uintptr_t)caller, key);
+
+	if (!stack) {
+		stack = pool_zalloc(&self->pool, sizeof(*stack));
+		*stack = (struct stack){ caller, site, .thread = thread };
+		map_put(&self->stacks, (uintptr_t)caller, key, stack);
+	}
+	return stack;
+}
+
 static int add_sample(void *context, const struct code_sample *sample)
 {
 	struct pprof *self = context;
 	unsigned int nr = self->report->sampled.nr_measures;
-	struct stack *stack = NULL;
+	struct stack *stack = find_stack(self, NULL, NULL, sample->thread);
 
-	for (unsigned int i = sample->nr_frames + 1; i--;) {
-		const struct stack *caller = stack;
-		const struct site *site = !caller ?
-						  NULL :
-						  sites_find(self->sites,
-							     &sample->frames[i],
-							     sample->time);
-		uintptr_t key = caller ? (uintptr_t)site :
-					 (uintptr_t)sample->thread;
-
-		stack = map_get(&self->stacks, (uintptr_t)caller, key);
-		if (stack)
-			continue;
-		stack = pool_zalloc(&self->pool, sizeof(*stack));
-		*stack = (struct stack){ caller, site,
-					 .thread = sample->thread };
-		map_put(&self->stacks, (uintptr_t)caller, key, stack);
-	}
+	for (unsigned int i = sample->nr_frames; i--;)
+		stack = find_stack(self, stack,
+				   sites_find(self->sites, &sample->frames[i],
+					      sample->time),
+				   sample->thread);
 	if (!stack->values) {
 		stack->values = pool_zalloc(&self->pool, nr * sizeof(uint64_t));
 		*self->last = stack;

@@ -84,14 +84,17 @@ const char *site_why_no_line(struct sites *sites, const struct site *site)
 	    function->kind != FUNCTION_UNNAMED)
 		return NULL;
 	if (lines_known(sites->lines, site->code.binary))
-		return "its debug information gives no sure line there; compile all its files with -g, and link without --gc-sections";
+		return "its debug information gives no sure line there; "
+		       "compile all its files with -g, and link without --gc-sections";
 	if (site->code.binary &&
 	    (function->kind == FUNCTION_NAMED ||
 	     binary_elf(sites->symbols, site->code.binary)))
-		return "no debug information was found; compile it with -g, or give --sysroot a folder with its debug file";
+		return "no debug information was found; compile it with -g, "
+		       "or give --sysroot a folder with its debug file";
 	if (function->kind == FUNCTION_UNNAMED)
 		return function->why_unnamed;
 	if (!strcmp(function->module, "[jit]"))
 		return "code from a JIT has names only";
-	return "give --sysroot a folder with this build's vmlinux or .ko file, made with CONFIG_DEBUG_INFO";
+	return "give --sysroot a folder with this build's vmlinux or .ko file, "
+	       "made with CONFIG_DEBUG_INFO";
 }

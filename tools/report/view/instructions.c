@@ -317,7 +317,8 @@ const struct view view_instructions = {
 	.name = "instructions",
 	.help = "each address that was sampled or traced, with its disassembly",
 	.needs =
-		"counts by address; they are of a whole CoreSight, DS-5 or pctrace import, or of a " NEEDS_CODE_SAMPLES,
+		"counts by address; they are of a whole CoreSight, DS-5 or pctrace import, "
+		"or of a " NEEDS_CODE_SAMPLES,
 	.applies = applies,
 	.run = run,
 	.takes = VIEW_LISTING | VIEW_THREADS | VIEW_FUNCTION | VIEW_CODE,
