@@ -84,7 +84,7 @@ def test_debians_debug_files_with_dwz():
 def test_a_caller_has_the_total_and_a_recursion_counts_once():
     binary = build("-fno-omit-frame-pointer")
     leaf, again, first = recursion(binary)
-    path = binary.record([[leaf, again, again, first]] * 3 + [[leaf, first]] * 7)
+    path = binary.record([[leaf, *[again] * 5, first]] * 3 + [[leaf, first]] * 7)
     lines = [found[0][2] for found in binary.lines([leaf, first, again])]
     table = [row for row in rows(path, "lines") if row["line"]]
     same(pick(table, "line", "self_samples", "total_samples", "total_ns"),
