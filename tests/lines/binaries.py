@@ -57,7 +57,8 @@ class Binary:
             pc, *callers = (pid * BASE + address for address in stack)
             flags = self.flags | rec.USER | rec.JITTER | rec.STACK * bool(callers)
             if callers:
-                r.stack(0, period, user=[address + 4 for address in callers])
+                # The made-up records lie 16 bytes apart, and a frame of walk() has 32.
+                r.stack(0, period, user=[address + 4 for address in callers for _ in range(2)])
             r.thread(pid, f"thread {pid}", r.start + (period - 1) * MS, r.start + period * MS,
                      [MS, misses(stack)], process="subject")
             r.sample(0, period, [MS, misses(stack)], comm=f"thread {pid}", pid=pid,
