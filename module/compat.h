@@ -51,6 +51,20 @@ static inline unsigned long peemu_cma_pages(void)
 #define PEEMU_CLONE_FLAGS u64
 #endif
 
+/* On arm64: reads a user's word with no check of its address, or jumps to @label. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+#define peemu_get_user(word, from, label)        \
+	do {                                     \
+		int err = 0;                     \
+                                                 \
+		__raw_get_user(word, from, err); \
+		if (err)                         \
+			goto label;              \
+	} while (0)
+#else
+#define peemu_get_user __raw_get_user
+#endif
+
 /* The number of the hardware counter that the PMU's driver means by hw.idx. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define peemu_counter_of_index(index) (((index)-1) & 31)

@@ -208,25 +208,38 @@ static unsigned long stack_top(unsigned long sp)
 	return sp + min(min3(start, id, data), TASK_SIZE - sp);
 }
 
+static bool read_chunk(struct peemu_stack_writer *writer, unsigned long at,
+		       size_t size)
+{
+	/* copy_from_user_nofault() takes a lock here on some kernels. */
+	return peemu_user_page_is_ram(at) &&
+	       !raw_copy_from_user(writer->scratch.chunk, (void __user *)at,
+				   size);
+}
+
 static void save_memory(struct peemu_stack_writer *writer, unsigned long top)
 {
 	unsigned long sp = writer->head.sp,
 		      at = round_down(sp, PEEMU_BLOCK_SIZE);
+	unsigned long length = round_up(top, PEEMU_BLOCK_SIZE) - at;
 	size_t size;
 
-	top = at + min_t(unsigned long, round_up(top, PEEMU_BLOCK_SIZE) - at,
-			 PEEMU_STACK_MEMORY);
+	top = at + min_t(unsigned long, length, PEEMU_STACK_MEMORY);
 	for (; at < top && !writer->full; at += size) {
 		size = min(top - at, CHUNK - at % CHUNK);
-		/* copy_from_user_nofault() takes a lock here on some kernels. */
-		if (!peemu_user_page_is_ram(at) ||
-		    raw_copy_from_user(writer->scratch.chunk, (void __user *)at,
-				       size))
+		/*
+		 * A large array may have pages that were never used. But if the top is
+		 * not in reach, a missing page may be the end of this stack.
+		 */
+		if (read_chunk(writer, at, size))
+			writer->head.size = at + size - sp;
+		else if (length <= PEEMU_STACK_MEMORY)
+			memset(writer->scratch.chunk, 0, size);
+		else
 			break;
 		send_changes(writer,
 			     writer->sent.memory + at % PEEMU_STACK_MEMORY,
 			     writer->scratch.chunk, size);
-		writer->head.size = at + size - sp;
 	}
 }
 

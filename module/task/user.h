@@ -77,16 +77,15 @@ static inline bool peemu_user_read_frame(struct peemu_frame *frame,
 					 unsigned long *address)
 {
 	const u64 __user *word = (const u64 __user *)*address;
-	int err = 0;
 	u64 fp, lr;
 
-	__raw_get_user(fp, word, err);
-	__raw_get_user(lr, word + 1, err);
-	if (err)
-		return false;
+	peemu_get_user(fp, word, fault);
+	peemu_get_user(lr, word + 1, fault);
 	*frame = (struct peemu_frame){ fp, peemu_user_address(lr) };
 	*address = fp;
 	return true;
+fault:
+	return false;
 }
 
 #else /* CONFIG_ARM */

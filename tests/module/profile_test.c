@@ -348,6 +348,26 @@ TEST_F(profile, a_copy_ends_at_the_top_of_its_stack)
 	EXPECT_LE(290, COUNT(IN_SPIN(s) && s->has_callers));
 }
 
+static void work_under_a_hole(void)
+{
+	char array[5 * 4096];
+
+	madvise((void *)(((uintptr_t)array + 8192) & ~4095UL), 8192,
+		MADV_DONTNEED);
+	work(100);
+	asm volatile("" : : "r"(array) : "memory");
+}
+
+TEST_F(profile, a_copy_goes_on_past_an_unused_page)
+{
+	ASSERT_EQ(0, start(self));
+	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS));
+	descend(DEPTH - 1, work_under_a_hole);
+	ASSERT_TRUE(finish(self));
+	EXPECT_LE(95, COUNT(IN_SPIN(s) && s->has_callers &&
+			    s->head.size > 5 * 4096));
+}
+
 static void read_zeros(void)
 {
 	int fd = open("/dev/zero", O_RDONLY);

@@ -70,10 +70,10 @@ function void with_alloca(int size)
 	work(3);
 }
 
-/* Every page gets written, since the copy of a stack ends at one that is missing. */
+/* Some of its pages are never used, and so are not in memory. */
 function void large_frame(int n)
 {
-	volatile char bytes[9000];
+	volatile char bytes[18000];
 
 	bytes[n * 90] = leaf(3);
 	work(3);
