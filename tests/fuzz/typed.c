@@ -100,18 +100,31 @@ static void check_copy(const char *text, size_t size)
 	free(cut);
 }
 
+/* No line is wider than @width, and none holds what a terminal would obey. */
+static void check_lines(char *written, unsigned int width)
+{
+	char *line;
+
+	harmless_lines(written);
+	while ((line = strsep(&written, "\n")))
+		assert(escape_terminal(NULL, line) <= width);
+}
+
 static void check_table(const struct table_ops *ops, const char *text,
 			unsigned int screen_columns)
 {
 	const struct column columns[] = { { .name = text },
 					  { .name = "b", .left = true },
+					  { .name = "function", .left = true },
+					  { .name = "note", .left = true },
 					  { .name = "c" } };
 	const struct cell cells[] = { cell_u64(UINT64_MAX), cell_text(text),
+				      cell_text(text), cell_text(text),
 				      cell_fixed(INT64_MIN, 9) };
 	struct table table = { .ops = ops,
 			       .columns = columns,
 			       .nr_columns = ARRAY_SIZE(columns),
-			       .live = screen_columns,
+			       .live = screen_columns % 2,
 			       .screen_columns = screen_columns };
 	char *written;
 	size_t size;
@@ -120,8 +133,11 @@ static void check_table(const struct table_ops *ops, const char *text,
 	table_begin(&table);
 	table_row(&table, cells);
 	assert(!table_end(&table) && !fclose(table.out));
-	assert(harmless_lines(written) == 1U + (ops != &table_json_lines) ||
-	       screen_columns);
+	if (screen_columns)
+		check_lines(written, screen_columns);
+	else
+		assert(harmless_lines(written) ==
+		       1U + (ops != &table_json_lines));
 	free(written);
 }
 
@@ -150,7 +166,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_options(text);
 	check_copy(text, size + 1);
 	check_table(&table_text, text, 0);
-	check_table(&table_text, text, size % 100);
+	check_table(&table_text, text, 39 + size % 100);
 	check_table(&table_csv, text, 0);
 	check_table(&table_json_lines, text, 0);
 	/* A listing takes a hundred times as long as all of the above. */

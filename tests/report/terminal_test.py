@@ -55,6 +55,16 @@ def samples(periods=20, rise=lambda period: 1234567):
     return r.save("samples.rec")
 
 
+def imported():
+    texts = "ADD r0,r1,#1", "LDR r0,[r1]", "STR r0,[r1]", "DMB", "MUL r0,r1,r2", "B " + "x" * 200
+    Path("trace.txt").write_text("Record Type\tAddress\tOpcode\tCycles\tDetail\n" + "".join(
+        f"Instruction\tS:{0x1000 + 4 * i:#x}\t0xE1A00000\t{9**i}\t{text}\n"
+        for i, text in enumerate(texts)))
+    Path("names.map").write_text(f"00001000 T {'f' * 900}\n00001008 T g\n00001100 T end\n")
+    peemu("import", "trace.txt", "--symbols", "names.map", "-o", "trace.rec")
+    return "trace.rec"
+
+
 def views_of(path):
     return re.search(r"^views +(.*)", peemu("report", path)[0], re.M)[1].split()
 
@@ -68,7 +78,7 @@ def hidden(lines):
 
 def test_every_view_fits():
     paths = [calls(), calls("deep.rec", [f"{n}{CPP}" for n in range(40)], nested=True),
-             samples(), *DATA.glob("*.rec")]
+             samples(), imported(), *DATA.glob("*.rec")]
     for path in paths:
         for name in views_of(path):
             for columns in 40, 80, 132:
