@@ -5,7 +5,7 @@
 # _peemu_section HEADING COMMAND...: the first column under a heading of its help.
 _peemu_section()
 {
-	"${@:2}" --help 2>/dev/null | sed -n "/^$1/,/^\$/s/^  \([a-z]\+\) .*/\1/p"
+	"${@:2}" --help 2>/dev/null | sed -n "/^$1/,/^\$/s/^  \([a-z-]\+\) .*/\1/p"
 }
 
 _peemu()

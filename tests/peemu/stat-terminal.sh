@@ -45,6 +45,8 @@ every_table_fits()
 	echo "#!/bin/sh" >"$long"
 	chmod +x "$long"
 	fits 0 stat -I 10 -n 2 -A --tasks --rates
+	fits 0 stat -I 50 -n 2 -e cache,branch,ddr
+	fits 0 stat -I 10 -n 2 -e topdown
 	fits 0 stat -I 10 -n 2 --per-thread
 	fits 0 stat --per-process -- true
 	fits 0 stat -r 2 -- "$long"

@@ -42,7 +42,8 @@ static const struct column_rule ranks[] = {
 	{ RANK_KEY, "line section disassembly bar from_* below_* ", NULL },
 	{ RANK_KEY, "event alias set operation call size_bytes ", NULL },
 	{ RANK_KEY, "pid tid instance class kind ", NULL },
-	{ RANK_HEADLINE, "self_pct total_pct *share_pct* busy_pct ", NULL },
+	{ RANK_HEADLINE, "self_pct total_pct busy_pct ", NULL },
+	{ RANK_HEADLINE, "stall_*_pct* wbuf_full_pct* ", NULL },
 	{ RANK_HEADLINE, "old new change_pct total unit mean value ", NULL },
 	{ RANK_HEADLINE, "count executions run_ns mb_s mark task ", NULL },
 	{ RANK_HEADLINE, "instructions instructions_pct ", "class" },
@@ -57,7 +58,7 @@ static const struct column_rule ranks[] = {
 	{ RANK_HIGH, "p50* p99* peak start_s duration_s ", NULL },
 	{ RANK_HIGH, "mean_* max_* ", "region" },
 	{ RANK_HIGH, "mean_us ipc ipc:? cpi late_us temp_c power_w ", NULL },
-	{ RANK_USEFUL, "*cycles *cycles:? *_ipc *_pct *_pct:? *mhz ", NULL },
+	{ RANK_USEFUL, "*cycles *cycles:? *_ipc *_pct *_pct[:@]* *mhz ", NULL },
 	{ RANK_USEFUL, "cpu_mem_mb_s *_mb_s@* peak_time_s energy_j ", NULL },
 };
 
