@@ -16,6 +16,9 @@ ALIGN = bytes(5) + b"\x80"
 for protocol in (ETM4, ETE):
     seed(protocol, made.etm4(), made.code(), made.system_map())
     seed(protocol | CYCLES | FRAMES, made.frames(made.etm4(cycles=100)), made.code())
+    # Timestamps, the second with ETE's marker before it.
+    marker = b"\x88" * (protocol == ETE)
+    seed(protocol | CYCLES, made.etm4() + b"\x02\x05" + marker + b"\x02\x09\x0e\x10", made.code())
 # "bl ." 4800 times fills the stack, and the queue of steps that lack cycles.
 seed(ETM4 | CYCLES, made.etm4(made.RUN[:1]) + b"\xd4" * 200, b"\0\0\0\x94")
 # This one crashes OpenCSD 1.3.3.

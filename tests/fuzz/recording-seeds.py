@@ -120,6 +120,27 @@ def trace():
     return r
 
 
+def snapshot():
+    """Two cores with timestamps, and the tables that format 1 lacks."""
+    r = rec.Recording()
+    r.meta("source", "CoreSight snapshot")
+    randomized.program(r)
+    for core in 1, 2:
+        s = r.stream(tid=core, clock=rec.CYCLES, counters=["instructions"])
+        for n in range(6):
+            s.jump(150 * n, 16 * n, 30 * n)
+        s.op("pause", 0, 800, 160)
+        s.op("resume", 0, 900, 160)
+        r.part(rec.TIMESTAMPS, struct.pack("<2I7Q", core, 0, 0, 5, 70 * core, 5, 200, 800, 300))
+    r.table(rec.FUNCTIONS, "I7Q", *(([], 2**32 - 1, 16 * n, 16, 2, 1, 2, 0, 0) for n in range(2)))
+    r.table(rec.FUNCTION_STALLS, "I8Q", ([], 1, 1, 2, 0, 0, 3, 20, 0, 0))
+    r.table(rec.ADDRESSES, "I3QI2BH", (["POP {r4,pc}"], 0, 0, 3, 23, 0xBD10, 2, 0, 4),
+            ([], 1, 16, 3, 23, 0xE5900000, 4, 1, 4))
+    r.table(rec.ADDRESS_STALLS, "I8Q", ([], 1, 1, 2, 0, 0, 3, 20, 0, 0))
+    r.table(rec.SHARES, "3I2Q", ([], 1, 0, 0, 1, 3))
+    return r
+
+
 def long_names():
     r = rec.Recording()
     r.space()
@@ -148,7 +169,7 @@ def request(view, form, options):
 
 
 recordings = [closed(samples()), closed(threads()), closed(calls()), closed(trace()),
-              closed(long_names()), closed(profile()), closed(names()),
+              closed(snapshot()), closed(long_names()), closed(profile()), closed(names()),
               closed(sampled.stall(rec.SOFTIRQ, 3)),
               closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes()]
 for n, data in enumerate(recordings):

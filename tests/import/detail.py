@@ -203,6 +203,23 @@ def test_code_before_the_first_timestamp_lies_before_it():
     same((min(start for start, _, _ in first), max(end for _, end, _ in first)), (0, 79000))
 
 
+def test_a_timestamp_waits_for_the_cycle_count():
+    header, run = len(made.etm4([("main", 2, 1)], cycles=1)) - 2, made.etm4(cycles=100)
+    trace = run[:header] + stamp(100) + run[header:-2] + stamp(150) + run[-2:]
+    convert(made.snapshot(trace, cycles=True), "--elf", made.elf(), "--timestamp-hz=1M")
+    same(mains(traces()[0]), [(0, 50000)])
+
+
+def test_ete_marks_where_a_timestamp_belongs():
+    header, run = len(made.etm4([("main", 2, 1)])), made.etm4(made.RUN[:3])
+    made.snapshot(run[:header] + stamp(100) + run[header:] + b"\x88" + run[header:] + stamp(130))
+    source = read("snap/etm.ini").decode().replace("ETM4", "ETE").replace("0x28000", "0x28800")
+    write("snap/etm.ini", source + "TRCDEVARCH=0x47715A13\n")
+    convert("snap", "--elf", made.elf(), "--timestamp-hz=1M")
+    calls = traces()[0].slices["cpu_0 (0x10)"]
+    assert (10000, 30000, ("main", "leaf")) in calls, calls
+
+
 def test_no_order_is_made_up():
     for useless in made.etm4(), stamped(700), stamped(700, 700), stamped(0, 0), stamped(700, 600):
         convert(*cores(stamped(100, 120), useless))

@@ -51,7 +51,8 @@ struct trace_stalls {
 
 /*
  * Of a function or an instruction, in order of @index. Only those whose cycles
- * are exact have one. An instruction has none if it never left the first bucket.
+ * are exact have one. An instruction has none if all its executions are in one
+ * bucket, since its mean tells which.
  */
 struct rec_trace_stalls {
 	uint32_t text_size;

@@ -152,15 +152,21 @@ bool trace_stalls_of(const struct trace_tables *tables, uint32_t index,
 		     struct trace_stalls *stalls)
 {
 	const struct rec_trace_stalls *stored = NULL;
+	unsigned int bucket;
 
 	if (!trace_is_exact(entry) || !(entry->flags & TRACE_HAS_DETAIL))
 		return false;
 	if (tables->nr_stalls)
 		stored = bsearch(&index, tables->stalls, tables->nr_stalls,
 				 sizeof(*stored), by_index);
-	*stalls = stored ? stored->stalls :
-			   (struct trace_stalls){ { entry->executions },
-						  { entry->cycles } };
+	if (stored) {
+		*stalls = stored->stalls;
+		return true;
+	}
+	bucket = trace_stall_bucket(entry->cycles / (entry->executions ?: 1));
+	*stalls = (struct trace_stalls){};
+	stalls->executions[bucket] = entry->executions;
+	stalls->cycles[bucket] = entry->cycles;
 	return true;
 }
 

@@ -248,16 +248,22 @@ static void arrive(struct flow *flow, const struct code_block *block)
 	move_to(flow, block);
 }
 
+/* @runs already counts this run, which took @cycles. */
 static void count_stall(struct itrace *trace, struct block_runs *runs,
 			uint64_t cycles)
 {
 	unsigned int bucket = trace_stall_bucket(cycles);
 
-	if (!bucket)
-		return;
-	if (!runs->stalls)
+	if (!runs->stalls) {
+		if (runs->executions == 1)
+			runs->bucket = bucket;
+		if (bucket == runs->bucket)
+			return;
 		runs->stalls = import_keep(trace->import,
 					   sizeof(*runs->stalls));
+		runs->stalls->executions[runs->bucket] = runs->executions - 1;
+		runs->stalls->cycles[runs->bucket] = runs->cycles - cycles;
+	}
 	runs->stalls->executions[bucket]++;
 	runs->stalls->cycles[bucket] += cycles;
 }

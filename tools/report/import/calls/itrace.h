@@ -35,12 +35,12 @@ enum transfer {
 /* What a block has cost so far, in one function. flow.c writes it. */
 struct block_runs {
 	struct code_symbol *ran_in;
-	/* NULL until it stalls. The first bucket is left at 0: it is the rest. */
-	struct trace_stalls *stalls;
+	struct trace_stalls *stalls; /* NULL while all runs are in @bucket */
 	uint64_t executions;
 	uint64_t cycles; /* of the last instruction */
 	uint64_t shared_cycles; /* spread over all its instructions */
 	uint16_t flags; /* TRACE_CYCLES_* */
+	uint8_t bucket;
 };
 
 /*

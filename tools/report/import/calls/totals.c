@@ -203,14 +203,16 @@ static bool is_exact(const struct itrace *trace, const struct insn *insn)
 static void add_stalls(struct trace_stalls *sum, const struct insn *insn)
 {
 	const struct block_runs *runs = &insn->block->runs;
+	unsigned int bucket = insn->last ? runs->bucket : 0;
 
-	sum->executions[0] += runs->executions;
-	sum->cycles[0] += insn->cycles;
-	for (int i = 1; insn->last && runs->stalls && i < TRACE_STALLS; i++) {
+	if (!insn->last || !runs->stalls) {
+		sum->executions[bucket] += runs->executions;
+		sum->cycles[bucket] += insn->cycles;
+		return;
+	}
+	for (int i = 0; i < TRACE_STALLS; i++) {
 		sum->executions[i] += runs->stalls->executions[i];
-		sum->executions[0] -= runs->stalls->executions[i];
 		sum->cycles[i] += runs->stalls->cycles[i];
-		sum->cycles[0] -= runs->stalls->cycles[i];
 	}
 }
 
@@ -323,16 +325,17 @@ static void store_instruction_stalls(struct table_writer *tables,
 				     const struct insn_group *group)
 {
 	struct rec_trace_stalls entry = { .index = group->index };
-	bool stalled = false;
+	unsigned int buckets = 0;
 
 	for (const struct insn *insn = group->first; insn < group->end;
 	     insn++) {
 		if (!is_exact(tables->trace, insn))
 			return;
 		add_stalls(&entry.stalls, insn);
-		stalled |= insn->last && insn->block->runs.stalls;
 	}
-	if (stalled)
+	for (int i = 0; i < TRACE_STALLS; i++)
+		buckets += !!entry.stalls.executions[i];
+	if (buckets > 1)
 		store(tables, REC_TRACE_INSTRUCTION_STALLS, &entry,
 		      sizeof(entry), NULL, NULL);
 }
