@@ -212,7 +212,8 @@ def test_a_timestamp_waits_for_the_cycle_count():
 
 def test_ete_marks_where_a_timestamp_belongs():
     header, run = len(made.etm4([("main", 2, 1)])), made.etm4(made.RUN[:3])
-    made.snapshot(run[:header] + stamp(100) + run[header:] + b"\x88" + run[header:] + stamp(130))
+    marker, call = b"\x88", run[header:]
+    made.snapshot(run[:header] + marker + stamp(100) + call + marker + call + stamp(130))
     source = read("snap/etm.ini").decode().replace("ETM4", "ETE").replace("0x28000", "0x28800")
     write("snap/etm.ini", source + "TRCDEVARCH=0x47715A13\n")
     convert("snap", "--elf", made.elf(), "--timestamp-hz=1M")

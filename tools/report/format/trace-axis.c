@@ -11,15 +11,19 @@
 static const char *shared_note(struct trace_writer *trace)
 {
 	const struct timestamps *all = &trace->axis.timestamps;
-	const char *unit = "", *note;
+	const char *unit =
+		trace->for_viewer ?
+			"each of their ticks is shown as one microsecond" :
+			"the axis counts their ticks";
+	const char *note = "the sources are placed by their timestamps";
 
 	if (!all->hz)
-		unit = trace->for_viewer ?
-			       ", and each of their ticks is shown as one microsecond, since 'peemu import --timestamp-hz' did not give their rate" :
-			       ", whose ticks the axis counts, since 'peemu import --timestamp-hz' did not give their rate";
+		note = pool_printf(&trace->pool,
+				   "%s, and %s, since 'peemu import --timestamp-hz' did not give their rate",
+				   note, unit);
 	note = pool_printf(&trace->pool,
-			   "the sources are placed by their timestamps%s; times between two timestamps are estimates",
-			   unit);
+			   "%s; times between two timestamps are estimates",
+			   note);
 	if (all->nr_usable == all->nr_sources)
 		return note;
 	return pool_printf(&trace->pool,
