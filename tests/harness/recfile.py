@@ -14,6 +14,8 @@ TARGET, IDLE_TASK, EXITING, UNKNOWN, SAMPLED = (1 << i for i in range(5))
 EXITED, KILLED, NOT_STARTED, RUNNING = range(1, 5)
 TIME_LIMIT, INTERRUPTED = 1, 2
 SPACE, OBJECT, SYMBOLS, REGION, STREAM, CLOCK, SWITCHES, CALLS = range(16, 24)
+SENSORS, READINGS = 40, 41
+CLOCK_KHZ, LIMIT_KHZ, COOLING, TEMP_MC, POWER_UW = range(1, 6)
 SECTIONS, FUNCTIONS, ADDRESSES = range(64, 67)
 FUNCTION_STALLS, ADDRESS_STALLS, SHARES, TIMESTAMPS = range(67, 71)
 NS, TICKS, CYCLES, INSTRUCTIONS = range(4)
@@ -194,6 +196,19 @@ class Recording:
         """Each is (time, cpu, tid), or (time, cpu, how many, "lost")."""
         self.part(CPU_SWITCHES, b"".join(struct.pack("<QI2H", time, tid, cpu, len(lost))
                                          for time, cpu, tid, *lost in switches))
+
+    def sensors(self, *sensors, period=10**8):
+        """Each is (kind, name, its highest value, its CPUs as a mask)."""
+        self.part(SENSORS, b"".join(
+            struct.pack("<IiQ64s", kind, top, period, raw(name)) + cpus.to_bytes(128, "little")
+            for kind, name, top, cpus in sensors))
+
+    def readings(self, time, *values, delay_us=0):
+        """One round. None is no reading, and the last one comes after the delay."""
+        delays = [0] * (len(values) - 1) + [delay_us]
+        self.part(READINGS, struct.pack("<Q", time) + b"".join(
+            struct.pack("<iI", -2**31 if value is None else value, delay)
+            for value, delay in zip(values, delays)))
 
     def sync(self, period):
         self.record(4, 0, struct.pack("<Q", period))

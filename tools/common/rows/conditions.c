@@ -6,7 +6,7 @@
 #include "common/util/util.h"
 
 /* Energy needs this share of the readings that were due. */
-#define LEAST_COVER 0.8
+#define LEAST_COVER 0.5
 
 const struct gauge_info gauges[NR_GAUGES] = {
 	[GAUGE_BUSY] = { "busy_pct", "%", 1, 0 },
@@ -38,9 +38,9 @@ static unsigned int shared_cpus(const struct sensor *sensor, int cpu)
 	return nr;
 }
 
-bool round_gauge(const struct readings *readings,
-		 const struct reading_round *round, enum gauge gauge, int cpu,
-		 uint64_t *time, double *value)
+static bool round_gauge(const struct readings *readings,
+			const struct reading_round *round, enum gauge gauge,
+			int cpu, uint64_t *time, double *value)
 {
 	unsigned int weights = 0;
 	double sum = 0;
@@ -59,6 +59,22 @@ bool round_gauge(const struct readings *readings,
 	}
 	*value = weights ? sum / weights : 0;
 	return weights;
+}
+
+bool gauge_next(struct gauge_walk *walk)
+{
+	const struct readings *readings = walk->readings;
+
+	if (!walk->rounds)
+		walk->rounds = readings_find(readings, walk->from);
+	while (readings_began_before(readings, walk->rounds, walk->to))
+		if (round_gauge(readings,
+				readings_round(readings, walk->rounds++),
+				walk->gauge, walk->cpu, &walk->time,
+				&walk->value) &&
+		    walk->time >= walk->from && walk->time < walk->to)
+			return true;
+	return false;
 }
 
 static double share_of_max(const struct sensor *sensor, int32_t value)
@@ -195,7 +211,7 @@ static struct cell as_estimate(struct cell cell)
 }
 
 struct cell energy_cell(const struct readings *readings,
-			const struct gauge_sum *power, uint64_t ns)
+			const struct gauge_sum *power, double ns)
 {
 	const struct sensor *rail = readings_sensor(readings, SENSOR_POWER);
 

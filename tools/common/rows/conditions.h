@@ -62,13 +62,22 @@ struct conditions {
 
 /* Bit N: there is a sensor for gauge N. */
 uint32_t readings_gauges(const struct readings *readings);
-/*
- * The value of @gauge in @round, for @cpu or ROW_ALL_CPUS, and when it was read. The
- * clock of several CPUs is their mean. Returns false if it was not read.
- */
-bool round_gauge(const struct readings *readings,
-		 const struct reading_round *round, enum gauge gauge, int cpu,
-		 uint64_t *time, double *value);
+
+/* Steps through a gauge's readings. The clock of several CPUs is their mean. */
+struct gauge_walk {
+	const struct readings *readings;
+	enum gauge gauge;
+	int cpu; /* or ROW_ALL_CPUS */
+	uint64_t from, to;
+
+	/* gauge_next() sets these. They are 0 to begin with. */
+	size_t rounds; /* the reading's round, plus one */
+	uint64_t time;
+	double value;
+};
+
+/* Moves to the next reading from @from until @to. Returns false at the end. */
+bool gauge_next(struct gauge_walk *walk);
 
 /* Adds what was read from @from until @to, for @cpu or ROW_ALL_CPUS. */
 void conditions_add(struct conditions *sum, const struct readings *readings,
@@ -89,7 +98,7 @@ static inline bool conditions_throttled(const struct conditions *sum)
 struct cell gauge_cell(const struct conditions *sum, enum gauge gauge);
 /* The estimate of @ns at the mean of @power. Absent if too little was read. */
 struct cell energy_cell(const struct readings *readings,
-			const struct gauge_sum *power, uint64_t ns);
+			const struct gauge_sum *power, double ns);
 
 /*
  * Says whether a run or a phase was throttled, and fills in when and why. If it is

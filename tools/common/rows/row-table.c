@@ -11,6 +11,13 @@ static void add_column(struct row_table *table, const char *name, bool left,
 		(struct column){ .name = name, .left = left, .width = width };
 }
 
+static void add_gauge_columns(struct row_table *table)
+{
+	for (enum gauge gauge = 0; gauge < NR_GAUGES; gauge++)
+		if (table->gauges & BIT(gauge))
+			add_column(table, gauges[gauge].name, false, 6);
+}
+
 void row_table_init(struct row_table *table)
 {
 	unsigned int i;
@@ -34,12 +41,16 @@ void row_table_init(struct row_table *table)
 		add_column(table, "run_ns", false, 10);
 	if (table->switches)
 		add_column(table, "switches", false, 0);
+	if (table->brief)
+		add_gauge_columns(table);
 	add_column(table, "flags", true, 12);
 	if (table->tasks) {
 		add_column(table, "late_us", false, 0);
 		add_column(table, "pid", false, 0);
 		add_column(table, "task", true, 0);
 	}
+	if (!table->brief)
+		add_gauge_columns(table);
 }
 
 static char *put_flag_count(char *p, const char *name, uint64_t count)
@@ -47,8 +58,8 @@ static char *put_flag_count(char *p, const char *name, uint64_t count)
 	return count ? put_u64(stpcpy(p, name), count) : p;
 }
 
-static const char *flags_text(char *text, const struct row *row, bool estimate,
-			      bool ddr)
+static const char *flags_text(struct row_table *table, const struct row *row,
+			      bool estimate, bool ddr)
 {
 	static const struct {
 		uint32_t flag;
@@ -63,6 +74,7 @@ static const char *flags_text(char *text, const struct row *row, bool estimate,
 		{ ROW_FLOOD, " flood" },
 		{ PEEMU_SAMPLE_LAST, " last" },
 	};
+	char *text = table->flags;
 	char *p = put_flag_count(text, " missed=", row->missed);
 	size_t i;
 
@@ -80,6 +92,10 @@ static const char *flags_text(char *text, const struct row *row, bool estimate,
 		p = stpcpy(p, " ddr_estimate");
 	if (ddr && row->counts.of_threads)
 		p = stpcpy(p, " ddr_board");
+	if (table->conditions.busy_estimate)
+		p = stpcpy(p, " busy_estimate");
+	if (conditions_throttled(&table->conditions))
+		p = stpcpy(p, " throttled");
 	*p = '\0';
 	return text + (p > text);
 }
@@ -121,6 +137,13 @@ struct cell switches_cell(const struct counts *counts)
 	return counts->sampled ? cell_absent() : cell;
 }
 
+static struct cell *put_gauges(const struct row_table *table, struct cell *cell)
+{
+	for (uint32_t left = table->gauges; left; left &= left - 1)
+		*cell++ = gauge_cell(&table->conditions, __builtin_ctz(left));
+	return cell;
+}
+
 const struct cell *row_table_cells(struct row_table *table,
 				   const struct row *row)
 {
@@ -148,14 +171,19 @@ const struct cell *row_table_cells(struct row_table *table,
 		*cell++ = run_ns_cell(&row->counts);
 	if (table->switches)
 		*cell++ = switches_cell(&row->counts);
-	*cell++ = cell_text(flags_text(table->flags, row, estimate,
-				       table->info->ddr.nr_values));
+	if (table->brief)
+		cell = put_gauges(table, cell);
+	*cell++ = cell_text(
+		flags_text(table, row, estimate, table->info->ddr.nr_values));
 	if (table->tasks && row->comm[0]) {
 		*cell++ = cell_fixed(row->late_ns, 3);
 		*cell++ = cell_u64(row->pid);
 		*cell++ = cell_text(row->comm);
+	} else if (table->tasks) {
+		for (i = 0; i < 3; i++)
+			*cell++ = cell_absent();
 	}
-	while (cell < table->cells + table->nr_columns)
-		*cell++ = cell_absent();
+	if (!table->brief)
+		put_gauges(table, cell);
 	return table->cells;
 }

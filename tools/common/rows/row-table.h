@@ -3,11 +3,12 @@
 #ifndef COMMON_ROW_TABLE_H
 #define COMMON_ROW_TABLE_H
 
+#include "common/rows/conditions.h"
 #include "common/rows/metrics.h"
 #include "common/rows/rows.h"
 
-#define ROW_FLAGS_LEN 192
-#define MAX_ROW_COLUMNS (3 + MAX_COUNTS + MAX_METRICS + 6)
+#define ROW_FLAGS_LEN 224
+#define MAX_ROW_COLUMNS (3 + MAX_COUNTS + MAX_METRICS + NR_GAUGES + 6)
 
 struct row_table {
 	const struct peemu_info *info;
@@ -16,6 +17,9 @@ struct row_table {
 	bool tasks; /* late_us, pid and task, after flags */
 	bool brief; /* for people: times to the microsecond */
 	bool run_ns, switches; /* these columns, before flags */
+	/* Bit N: gauge N has a column. They come last, but if @brief before flags. */
+	uint32_t gauges;
+	struct conditions conditions; /* the caller sets this for each row */
 
 	struct metrics metrics;
 	unsigned int nr_columns;

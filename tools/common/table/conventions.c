@@ -20,7 +20,7 @@ static const struct column_rule number_kinds[] = {
 };
 
 static const struct column_rule text_kinds[] = {
-	{ KIND_NOTE, "flags note evidence ", NULL },
+	{ KIND_NOTE, "flags note *_note evidence ", NULL },
 	{ KIND_DESCRIPTION, "description text ", NULL },
 	{ KIND_BAR, "bar ", NULL },
 	{ KIND_NAME, "name ", "metric" },

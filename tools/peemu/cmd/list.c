@@ -11,6 +11,7 @@
 #include "common/util/options.h"
 #include "common/table/table.h"
 #include "peemu/cmd/commands.h"
+#include "peemu/sensors/sensors.h"
 #include "peemu/source/cores.h"
 #include "peemu/source/ddr-events.h"
 
@@ -23,6 +24,7 @@ enum {
 	OPT_CORE = 0x100,
 	OPT_FORMAT,
 	OPT_COLUMNS,
+	OPT_SENSORS,
 };
 
 struct event_listing {
@@ -31,6 +33,7 @@ struct event_listing {
 	const char *pattern;
 	const struct peemu_core *core; /* --core */
 	struct cpu_list wanted;
+	bool sensors;
 	unsigned int matches;
 
 	/* What is being listed. */
@@ -49,6 +52,7 @@ static const char usage[] =
 	"With TEXT, only those whose name or description contains it.\n\n"
 	"  -C, --cpu LIST         only these CPUs\n"
 	"      --core NAME        a core by name, such as a8, on any machine\n"
+	"      --sensors          the clock, temperature and power sensors instead\n"
 	"      --format FORMAT    table, csv or json\n" COLUMNS_USAGE
 	"\nExamples:\n"
 	"  peemu list cache\n"
@@ -59,6 +63,7 @@ static const struct option long_options[] = {
 	{ "core", required_argument, NULL, OPT_CORE },
 	{ "format", required_argument, NULL, OPT_FORMAT },
 	{ "columns", required_argument, NULL, OPT_COLUMNS },
+	{ "sensors", no_argument, NULL, OPT_SENSORS },
 	{ "help", no_argument, NULL, 'h' },
 	{},
 };
@@ -392,6 +397,10 @@ static int take_option(void *context, int option, const char *arg)
 		return choose_core(list, arg);
 	if (option == OPT_FORMAT)
 		return table_format_option(arg, &list->table.ops);
+	if (option == OPT_SENSORS) {
+		list->sensors = true;
+		return 0;
+	}
 	if (option == OPT_COLUMNS) {
 		list->table.wanted = arg;
 		return table_check_columns(&list->table) ? EXIT_USAGE : 0;
@@ -446,6 +455,11 @@ int cmd_list(int argc, char **argv)
 	peemu_parse_cpus("all", &list.wanted);
 	if (options_parse(&options, &list, argc, argv))
 		return EXIT_USAGE;
+	if (list.sensors && (optind < argc || list.core || list.table.wanted))
+		return msg_usage(
+			"--sensors takes no TEXT, --core or --columns");
+	if (list.sensors)
+		return sensors_list(list.table.ops);
 	if (argc - optind > 1)
 		return msg_usage(
 			"one TEXT at most; put quotes around one with spaces");

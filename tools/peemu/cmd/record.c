@@ -224,6 +224,13 @@ static int on_records(struct run_loop *loop, const void *records, size_t size)
 	return save_records(&run->save, records, size);
 }
 
+static int on_readings(struct run_loop *loop, size_t nr)
+{
+	struct record_run *run = loop->context;
+
+	return save_readings(&run->save, nr);
+}
+
 static int on_tracer(struct run_loop *loop)
 {
 	struct record_run *run = loop->context;
@@ -273,6 +280,7 @@ static int on_idle(struct run_loop *loop)
 
 static const struct loop_ops record_ops = {
 	.records = on_records,
+	.readings = on_readings,
 	.extra = on_tracer,
 	.names = on_names,
 	.idle = on_idle,
@@ -358,7 +366,7 @@ static int fill_recording(struct record_run *run)
 		rec_meta(run->save.writer, REC_META_TARGET, run->target);
 	if (!loop->no_sampler)
 		open_names(run);
-	if (loop_start(loop))
+	if (loop_start(loop) || save_sensors(&run->save, loop->sensors))
 		return EXIT_FAILURE;
 	if (!loop->no_sampler) {
 		if (save_device(&run->save, &loop->device) ||
@@ -491,6 +499,7 @@ int cmd_record(int argc, char **argv)
 			.ops = &record_ops,
 			.context = &run,
 			.options.config.flags = PEEMU_CONFIG_PROFILE | PEEMU_CONFIG_JITTER,
+			.with_sensors = true,
 			.batch_ns = FLUSH_NS,
 			.stored = true,
 			.extra_fd = -1,

@@ -26,6 +26,8 @@ struct stat_run {
 	uint64_t printed; /* periods */
 	struct run_loop loop;
 	struct rows *rows;
+	struct proc_load *load; /* or NULL */
+	uint64_t row_end_ns[MAX_CPUS + 1]; /* of the sum, then of each CPU */
 	struct thread_table threads;
 	struct row_table cells;
 	struct thread_cells thread_cells;
@@ -60,11 +62,31 @@ static int print_threads(struct stat_run *run, struct cell time, uint32_t flags)
 	return err;
 }
 
+static void find_conditions(struct stat_run *run, const struct row *row)
+{
+	struct conditions *sum = &run->cells.conditions;
+	uint64_t *last = &run->row_end_ns[row->cpu + 1];
+
+	*sum = (struct conditions){};
+	conditions_add(sum, sensors_readings(run->loop.sensors), row->cpu,
+		       *last ?: run->loop.start_ns, row->time_ns);
+	*last = row->time_ns;
+	if (!(run->cells.gauges & BIT(GAUGE_BUSY)))
+		return;
+	if (run->load)
+		proc_load_row(run->load, row, sum);
+	else
+		conditions_count_busy(sum, &row->counts, row->interval_ns,
+				      row->flags);
+}
+
 static int print_row(void *context, const struct row *row)
 {
 	struct stat_run *run = context;
 
 	run->flags |= row->flags;
+	if (run->cells.gauges && run->options.output == STAT_PERIODS)
+		find_conditions(run, row);
 	if (run->options.output == STAT_PERIODS)
 		run->error = table_row(&run->table,
 				       row_table_cells(&run->cells, row));
@@ -116,7 +138,11 @@ static void begin_table(struct stat_run *run)
 		.brief = options->format == &table_text,
 		.run_ns = options->totals.task_clock,
 		.switches = options->totals.switches,
+		.gauges = readings_gauges(sensors_readings(run->loop.sensors)),
 	};
+	if (options->totals.busy ||
+	    (run->load && run->loop.period_ns >= LOAD_LEAST_PERIOD_NS))
+		run->cells.gauges |= BIT(GAUGE_BUSY);
 	row_table_init(&run->cells);
 	table->ops = options->format;
 	table->separator = options->separator;
@@ -198,6 +224,21 @@ static int add_to_summary(struct stat_run *run)
 	return 0;
 }
 
+/* The load is the board's. Reading /proc/stat has a cost, so it counts as a sensor. */
+static void choose_conditions(struct stat_run *run, bool with_threads)
+{
+	struct totals_options *totals = &run->options.totals;
+	const struct run_loop *loop = &run->loop;
+
+	totals->sensors = loop->sensors;
+	totals->busy = with_threads && !totals->targets;
+	run->load = NULL;
+	if (!with_threads && (loop->sensors || loop->options.sensors.load))
+		run->load = proc_load_open(&loop->device.info,
+					   loop->device.cpus);
+	totals->load = run->load;
+}
+
 static int count(struct stat_run *run)
 {
 	const struct stat_options *options = &run->options;
@@ -219,11 +260,14 @@ static int count(struct stat_run *run)
 	run->rows = device_rows(&loop->device, config);
 	if (!run->rows)
 		return EXIT_FAILURE;
+	choose_conditions(run, config.with_threads);
 	if (options->output != STAT_TOTALS)
 		begin_table(run);
 	if (!run->error)
 		status = outfile_publish(&run->out) ?: loop_run(loop);
 	rows_finish(run->rows);
+	if (run->load)
+		proc_load_stop(run->load);
 	if (options->output != STAT_TOTALS)
 		end_table(run);
 	if (options->repeat)
@@ -232,6 +276,7 @@ static int count(struct stat_run *run)
 		print_totals(run);
 	if (!run->error)
 		totals_warn(run->rows, false);
+	proc_load_close(run->load);
 	rows_free(run->rows);
 	return status;
 }
@@ -288,6 +333,7 @@ static int open_loop(struct stat_run *run)
 			.stdout_taken = outfile_is_stdout(output_path(options)),
 			.timed = options->repeat,
 		},
+		.with_sensors = true,
 		.batch_ns = BATCH_NS,
 		.quiet = run->summary.runs,
 	};

@@ -134,13 +134,16 @@ static double natural_full(const struct top_model *model, unsigned int item)
 	unsigned int i;
 
 	if (strstr(it->name, "_pct"))
-		return it->ddr ? 100 : 0;
+		return it->ddr || it->gauge ? 100 : 0;
 	for (i = 0; i < model->nr_cpus; i++)
 		if (model->device->cpus[model->cpu[i]].khz * 1e3 > hz)
 			hz = model->device->cpus[model->cpu[i]].khz * 1e3;
 	if (!it->metric)
 		return it->count ? 0 : hz;
-	return it->metric->kind == METRIC_CPU_RATE ? hz / 1e6 : 0;
+	return it->metric->kind == METRIC_CPU_RATE ||
+			       it->gauge == &gauges[GAUGE_FREQ] ?
+		       hz / 1e6 :
+		       0;
 }
 
 static void draw_scale(struct top_frame *f, const char *title,
@@ -162,7 +165,8 @@ static void draw_scale(struct top_frame *f, const char *title,
 static void draw_cpu_bars(struct top_frame *f, unsigned int room)
 {
 	const struct top_model *model = f->model;
-	unsigned int item = model->item[model->chosen].ddr ? 0 : model->chosen;
+	unsigned int item = model->item[model->chosen].board ? 0 :
+							       model->chosen;
 	unsigned int shown = model->nr_cpus, i;
 	double full = natural_full(model, item);
 	char name[NUMBER_LEN];
@@ -240,7 +244,7 @@ static void draw_item(const struct top_frame *f, unsigned int item,
 	draw_value(f, f->row, at, it, value_at(f, all, 0));
 	draw_value(f, f->row, at + VALUE_WIDTH, it,
 		   peak_of(f, all, TOP_HISTORY, -INFINITY));
-	for (i = 0; i < cpus && !it->ddr; i++)
+	for (i = 0; i < cpus && !it->board; i++)
 		draw_value(f, f->row, at + (i + 2) * VALUE_WIDTH, it,
 			   value_at(f, top_series(model, i, item), 0));
 }
@@ -314,6 +318,28 @@ static void draw_title(struct top_frame *f)
 		     totals->missed, totals->lost);
 }
 
+/* The line below the title. It is empty on a board with no sensors. */
+static void draw_conditions(struct top_frame *f)
+{
+	const struct top_model *model = f->model;
+	uint32_t have = readings_gauges(model->readings);
+	char line[NR_GAUGES * 2 * NUMBER_LEN], *end = line;
+
+	for (enum gauge gauge = 0; gauge < NR_GAUGES; gauge++) {
+		struct cell cell = gauge_cell(&model->now, gauge);
+
+		if (!(have & BIT(gauge)))
+			continue;
+		end = cell.type == CELL_ABSENT ? stpcpy(end, "n/a") :
+						 put_cell(end, &cell);
+		end += sprintf(end, " %s   ", gauges[gauge].unit);
+	}
+	stpcpy(end, !conditions_throttled(&model->now) ? "" :
+		    model->now.throttling.cooling      ? "THROTTLED by heat" :
+							 "THROTTLED by a limit");
+	screen_text(f->screen, f->row++, 0, line);
+}
+
 /* The screen hides the notes printed at the start, so repeat the main one. */
 static const char *hint(const struct top_model *model)
 {
@@ -322,6 +348,8 @@ static const char *hint(const struct top_model *model)
 	const struct device *device = model->device;
 	const char *reason;
 
+	if (item->gauge && item->board)
+		return readings_sensor(model->readings, item->gauge->kind)->name;
 	reason = device_reason(device, ROW_ALL_CPUS,
 			       metric ? metric->a : item->count);
 	if (!reason && metric)
@@ -394,7 +422,7 @@ void top_draw(struct screen *screen, const struct top_model *model)
 			f.name_width = strlen(model->item[item].name) + 2;
 	screen_begin(screen);
 	draw_title(&f);
-	f.row++;
+	draw_conditions(&f);
 	if (model->show_help) {
 		draw_help(&f);
 		return;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "common/util/message.h"
@@ -23,6 +24,7 @@ struct top_run {
 	struct screen screen;
 	struct rows *rows;
 	uint64_t count;
+	uint64_t row_end_ns;
 	const char *sort;
 	bool per_thread;
 	bool stale; /* the screen is behind the model */
@@ -86,6 +88,7 @@ static void add_items(struct top_model *model, bool ddr)
 		*item = (struct top_item){
 			.metric = metric,
 			.ddr = ddr,
+			.board = ddr,
 			.estimate = metric_is_estimate(metric, coarse) ||
 				    metric_rotates(metric, info),
 		};
@@ -94,6 +97,7 @@ static void add_items(struct top_model *model, bool ddr)
 	for (i = ddr ? info->nr_values : 0; i < end; i++) {
 		*item = (struct top_item){ .count = i,
 					   .ddr = ddr,
+.board = ddr,
 					   .estimate = coarse ||
 						       count_rotates(info, i) };
 		stpcpy(stpcpy(item++->name, count_name(info, i)), "/s");
@@ -101,13 +105,36 @@ static void add_items(struct top_model *model, bool ddr)
 	model->nr_items = item - model->item;
 }
 
-static int init_model(struct top_model *model, const struct device *device)
+static void add_gauges(struct top_model *model)
 {
+	uint32_t have = readings_gauges(model->readings) | BIT(GAUGE_BUSY);
+
+	for (enum gauge gauge = 0; gauge < NR_GAUGES; gauge++) {
+		struct top_item *item = &model->item[model->nr_items];
+
+		if (!(have & BIT(gauge)))
+			continue;
+		model->gauge_formats[gauge].decimals = gauges[gauge].decimals;
+		*item = (struct top_item){
+			.metric = &model->gauge_formats[gauge],
+			.gauge = &gauges[gauge],
+			.board = gauge >= GAUGE_TEMP,
+		};
+		stpcpy(item->name, gauges[gauge].name);
+		model->nr_items++;
+	}
+}
+
+static int init_model(struct top_model *model, const struct run_loop *loop)
+{
+	const struct device *device = &loop->device;
 	unsigned int cpu;
 
 	model->device = device;
 	metrics_find(&model->metrics, &device->info);
 	add_items(model, false);
+	model->readings = sensors_readings(loop->sensors);
+	add_gauges(model);
 	add_items(model, true);
 	for (cpu = 0; cpu < device->info.nr_cpus && cpu < MAX_CPUS; cpu++)
 		if (device->cpus[cpu].flags & PEEMU_CPU_SAMPLED)
@@ -118,24 +145,57 @@ static int init_model(struct top_model *model, const struct device *device)
 }
 
 static float item_value(const struct top_item *item,
-			const struct counts *counts)
+			const struct counts *counts,
+			const struct conditions *conditions)
 {
 	double value;
 
+	if (item->gauge) {
+		const struct gauge_sum *sum =
+			&conditions->gauge[item->gauge - gauges];
+
+		return sum->nr ? sum->sum / sum->nr : NAN;
+	}
 	if (item->metric)
 		return metric_value(item->metric, counts, &value) ? value : NAN;
 	return counts->absent & BIT(item->count) ? NAN :
 						   counts->rate[item->count];
 }
 
-static void store(struct top_model *model, unsigned int source,
-		  const struct counts *counts)
+static void store(struct top_run *run, const struct row *row,
+		  unsigned int source)
 {
+	struct top_model *model = &run->model;
+	int cpu = source < model->nr_cpus ? model->cpu[source] : ROW_ALL_CPUS;
+	const struct counts *counts = cpu < 0 ? &row->counts : &row->each[cpu];
 	unsigned int i, slot = model->nr_rows % TOP_HISTORY;
+	struct conditions conditions = {};
 
-	for (i = 0; i < model->nr_items; i++)
+	conditions_count_busy(&conditions, counts, row->interval_ns,
+			      row->flags);
+	conditions_add(&conditions, model->readings, cpu,
+		       run->row_end_ns ?: run->loop.start_ns, row->time_ns);
+	for (i = 0; i < model->nr_items; i++) {
+		struct top_item *item = &model->item[i];
+
 		top_series(model, source, i)->value[slot] =
-			item_value(&model->item[i], counts);
+			item_value(item, counts, &conditions);
+		if (item->gauge == &gauges[GAUGE_BUSY])
+			item->estimate = conditions.busy_estimate;
+	}
+}
+
+/* A frame may follow a row that is too short to have a reading. */
+static void find_conditions(struct top_run *run)
+{
+	struct top_model *model = &run->model;
+	uint64_t ns = MAX(run->loop.period_ns, BATCH_NS);
+
+	model->now = (struct conditions){};
+	if (run->row_end_ns > ns)
+		conditions_add(&model->now, model->readings, ROW_ALL_CPUS,
+			       MAX(run->row_end_ns - ns, run->loop.start_ns),
+			       run->row_end_ns);
 }
 
 static int on_row(void *context, const struct row *row)
@@ -144,9 +204,9 @@ static int on_row(void *context, const struct row *row)
 	struct top_model *model = &run->model;
 	unsigned int i;
 
-	store(model, model->nr_cpus, &row->counts);
-	for (i = 0; i < model->nr_cpus; i++)
-		store(model, i, &row->each[model->cpu[i]]);
+	for (i = 0; i <= model->nr_cpus; i++)
+		store(run, row, i);
+	run->row_end_ns = row->time_ns;
 	run->stale = true;
 	top_list_add(&model->list, row);
 	if (++model->nr_rows == run->count)
@@ -259,6 +319,7 @@ static int on_idle(struct run_loop *loop)
 	if (device_describe(&loop->device))
 		return -1;
 	rows_totals(run->rows, ROW_ALL_CPUS, &run->model.totals);
+	find_conditions(run);
 	top_draw(&run->screen, &run->model);
 	return screen_show(&run->screen) ? LOOP_DONE : 0;
 }
@@ -284,7 +345,7 @@ static int watch(struct top_run *run)
 	int status;
 
 	if (loop_open(loop) || loop_start(loop) ||
-	    init_model(&run->model, &loop->device))
+	    init_model(&run->model, loop))
 		return EXIT_FAILURE;
 	if (top_list_init(list, &loop->device.info, run->per_thread, run->sort))
 		return EXIT_USAGE;
@@ -316,6 +377,7 @@ int cmd_top(int argc, char **argv)
 
 	loop->ops = &top_ops;
 	loop->context = &run;
+	loop->with_sensors = true;
 	loop->batch_ns = BATCH_NS;
 	loop->options.config.period_ns = DEFAULT_PERIOD_NS;
 	loop->options.config.flags = PEEMU_CONFIG_THREADS;

@@ -8,6 +8,7 @@
 
 #include <peemu/parse.h>
 
+#include "common/rows/conditions.h"
 #include "common/rows/metrics.h"
 #include "peemu/source/device.h"
 #include "peemu/cmd/screen.h"
@@ -15,12 +16,15 @@
 
 #define TOP_HISTORY SCREEN_MAX_COLUMNS
 
-/* Something to watch: a derived metric, or an event's rate. */
+/* Something to watch: a derived metric, an event's rate, or a gauge. */
 struct top_item {
 	char name[PEEMU_NAME_LEN + 2];
 	const struct metric *metric; /* NULL for an event */
 	unsigned int count; /* the event's index */
+	const struct gauge_info
+		*gauge; /* or NULL; @metric has only its decimals */
 	bool ddr;
+	bool board; /* a CPU has no value of its own */
 	bool estimate;
 };
 
@@ -33,7 +37,10 @@ struct top_model {
 	const struct device *device;
 	struct metrics metrics;
 	unsigned int nr_items, chosen;
-	struct top_item item[MAX_COUNTS + MAX_METRICS];
+	struct top_item item[MAX_COUNTS + MAX_METRICS + NR_GAUGES];
+	struct metric gauge_formats[NR_GAUGES];
+	const struct readings *readings;
+	struct conditions now; /* of the latest rows */
 	/* The CPUs that are sampled. A source is one of them, or the sum. */
 	unsigned int nr_cpus;
 	uint16_t cpu[MAX_CPUS];

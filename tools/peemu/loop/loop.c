@@ -26,6 +26,11 @@
 #define MEMORY_SHARE 8
 /* How often we look whether the targets of -p and -t have exited. */
 #define CHECK_NS (100 * NSEC_PER_MSEC)
+/* The sensors are read once a period, but within these limits. */
+#define LEAST_SENSOR_NS (100 * NSEC_PER_MSEC)
+#define MOST_SENSOR_NS NSEC_PER_SEC
+/* A row that is printed later than this has no readings. */
+#define KEEP_READINGS_NS (60 * NSEC_PER_SEC)
 
 /* Short turns follow bursts well. But a recording stores each, and must stay cheap. */
 static const struct turn_limits live_turns = { NSEC_PER_MSEC,
@@ -121,10 +126,43 @@ static int plan_turns(struct run_loop *loop)
 	return 0;
 }
 
+/* A command may be short, and its energy needs all the readings it can get. */
+static uint64_t sensor_period(const struct run_loop *loop)
+{
+	if (loop->child.argv || loop->period_ns <= LEAST_SENSOR_NS)
+		return LEAST_SENSOR_NS;
+	return loop->period_ns / howmany(loop->period_ns, MOST_SENSOR_NS);
+}
+
+/* Call this while the trial's device is open, if there is one. */
+static int open_sensors(struct run_loop *loop)
+{
+	struct sensor_options *options = &loop->options.sensors;
+	const struct device *device = &loop->device;
+	struct cpu_list cpus = {};
+
+	if (!loop->with_sensors)
+		return 0;
+	if (sensor_options_parse(options, NULL))
+		return EXIT_USAGE;
+	if (loop->no_sampler)
+		peemu_parse_cpus("all", &cpus);
+	for (unsigned int cpu = 0;
+	     !loop->no_sampler && cpu < MIN(device->info.nr_cpus, MAX_CPUS);
+	     cpu++)
+		if (device->cpus[cpu].flags & PEEMU_CPU_SAMPLED)
+			cpus.bits[cpu / 32] |= BIT(cpu % 32);
+	if (sensors_open(&loop->sensors, options, &cpus, sensor_period(loop),
+			 loop->quiet))
+		return EXIT_FAILURE;
+	return 0;
+}
+
 static int try_config(struct run_loop *loop)
 {
 	struct peemu_config *config = &loop->options.config;
 	struct device *device = &loop->device;
+	int status;
 
 	if (loop->options.ddr[0] &&
 	    ddr_events_choose(loop->options.ddr, loop->events.ddr))
@@ -150,19 +188,23 @@ static int try_config(struct run_loop *loop)
 			PEEMU_CPU_RINGS((uint64_t)loop->stall_buffer,
 					config->flags) +
 		(device->info.ddr.nr_values ? loop->stall_buffer : 0);
+	status = open_sensors(loop);
 	device_close(device);
-	return 0;
+	return status;
 }
 
 int loop_open(struct run_loop *loop)
 {
+	int status;
+
 	/* An earlier run, as with -r, has left its signals caught. */
 	signals_reset();
 	loop->device.fd = -1;
 	if (loop->options.targets.nr)
 		loop->options.config.flags |= PEEMU_CONFIG_THREADS;
-	if (!loop->no_sampler && try_config(loop))
-		return EXIT_FAILURE;
+	status = loop->no_sampler ? open_sensors(loop) : try_config(loop);
+	if (status)
+		return status;
 	child_protect_files(&loop->child);
 	return loop->child.argv ? child_fork(&loop->child) : 0;
 }
@@ -205,8 +247,10 @@ int loop_start(struct run_loop *loop)
 	loop->signal_fd = signals_open();
 	if (loop->signal_fd < 0)
 		return msg_error("cannot catch signals: %s", strerror(errno));
+	sensors_read_first(loop->sensors);
 	loop->start_ns = monotonic_ns();
-	if (!loop->no_sampler && start_sampler(loop))
+	if ((!loop->no_sampler && start_sampler(loop)) ||
+	    sensors_start(loop->sensors, loop->start_ns))
 		return EXIT_FAILURE;
 	if (loop->options.duration_ns)
 		loop->end_ns = loop->start_ns + loop->options.duration_ns;
@@ -266,6 +310,20 @@ static size_t drop_overtime(struct run_loop *loop, char *records, size_t size)
 		kept += len;
 	}
 	return kept;
+}
+
+static int collect_readings(struct run_loop *loop)
+{
+	uint64_t age = loop->period_ns + KEEP_READINGS_NS, now;
+	int nr;
+
+	if (!loop->sensors)
+		return 0;
+	now = monotonic_ns();
+	nr = sensors_collect(loop->sensors, now > age ? now - age : 0);
+	if (nr <= 0 || !loop->ops->readings)
+		return MIN(nr, 0);
+	return loop->ops->readings(loop, nr);
 }
 
 static int deliver(struct run_loop *loop, ssize_t size)
@@ -359,7 +417,8 @@ static int poll_once(struct run_loop *loop)
 	uint64_t wake = earlier(loop->wake_ns, loop->check_ns);
 	int result;
 
-	result = poll_until(fds, NR_POLLS, earlier(end, wake));
+	result = poll_until(fds, NR_POLLS, earlier(end, wake)) ?:
+			 collect_readings(loop);
 	if (!result && fds[POLL_SIGNALS].revents)
 		result = handle_signals(loop);
 	if (end && monotonic_ns() >= end)
@@ -416,7 +475,7 @@ int loop_run(struct run_loop *loop)
 			result = poll_once(loop);
 	}
 	if (!result)
-		result = drain(loop);
+		result = collect_readings(loop) ?: drain(loop);
 	return result < 0 ? EXIT_FAILURE : 0;
 }
 
@@ -438,6 +497,8 @@ int loop_close(struct run_loop *loop, int status)
 	struct child *child = &loop->child;
 
 	device_close(&loop->device);
+	sensors_close(loop->sensors);
+	loop->sensors = NULL;
 	child_cancel(child);
 	/* If we have failed, as on a full disk, let the command finish. */
 	if (!child_ended(child) && !status && !loop->grace_ns) {

@@ -32,6 +32,8 @@ struct loop_ops {
 	int (*extra)(struct run_loop *loop);
 	/* And this one when @names_fd is. */
 	int (*names)(struct run_loop *loop);
+	/* The last @nr rounds of the sensors' readings are new. */
+	int (*readings)(struct run_loop *loop, size_t nr);
 	/* Handles a signal that the caller asked for with signals_catch(). */
 	int (*signal)(struct run_loop *loop, int number);
 	/* Runs each time before the loop sleeps. */
@@ -44,6 +46,7 @@ struct run_loop {
 	struct sampler_options options;
 	struct child child;
 	bool no_sampler; /* the command runs without the module */
+	bool with_sensors;
 	bool quiet; /* an earlier run has explained the sampler already */
 	uint64_t batch_ns; /* how long samples may wait to be read */
 	bool stored; /* each sample goes to a recording */
@@ -52,6 +55,7 @@ struct run_loop {
 	uint64_t wake_ns; /* if not 0, the loop sleeps no later than this */
 
 	struct device device;
+	struct sensors *sensors; /* NULL if none is read */
 	/* From loop_open() on. The sampler's period is shorter if events rotate. */
 	uint64_t period_ns, asked_ns;
 	struct peemu_events events;

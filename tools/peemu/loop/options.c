@@ -110,6 +110,8 @@ int sampler_option(struct sampler_options *options, int option, const char *arg)
 				     set_duration(&options->duration_ns, arg));
 	case OPT_BUFFER:
 		return option_refuse("--buffer", arg, set_buffer(config, arg));
+	case OPT_SENSORS:
+		return sensor_options_parse(&options->sensors, arg);
 	default:
 		return EXIT_USAGE;
 	}

@@ -7,11 +7,13 @@
 #include <uapi/peemuperf.h>
 
 #include "common/util/options.h"
+#include "peemu/sensors/sensors.h"
 #include "peemu/source/targets.h"
 
 enum {
 	OPT_DURATION = 0x100,
 	OPT_BUFFER,
+	OPT_SENSORS,
 	OPT_OWN, /* the first that a command may use */
 };
 
@@ -29,6 +31,7 @@ enum {
 	{ "all-cpus", no_argument, NULL, 'a' },				\
 	{ "duration", required_argument, NULL, OPT_DURATION },		\
 	{ "buffer", required_argument, NULL, OPT_BUFFER },		\
+	{ "sensors", required_argument, NULL, OPT_SENSORS },		\
 	{ "help", no_argument, NULL, 'h' }
 
 #define SAMPLER_USAGE							       \
@@ -37,7 +40,8 @@ enum {
 	"  -C, --cpu LIST         CPUs, such as 0,2-3 (the module's evcpus)\n" \
 	"  -a, --all-cpus         every CPU\n"				       \
 	"      --duration TIME    stop after this long; a bare number is seconds\n" \
-	"      --buffer SIZE      the kernel's buffer per CPU (enough for a 5 s stall)\n"
+	"      --buffer SIZE      the kernel's buffer per CPU (enough for a 5 s stall)\n" \
+	"      --sensors LIST     temp=NAME, power=NAME, every=TIME, load, or off\n"
 
 #define TARGET_OPTIONS							\
 	{ "pid", required_argument, NULL, 'p' },			\
@@ -55,6 +59,7 @@ struct sampler_options {
 	struct peemu_config config;
 	char ddr[PEEMU_TEXT_LEN]; /* the words of -e that are the DDR's */
 	uint64_t duration_ns;
+	struct sensor_options sensors;
 	/* If there are none and config.flags asks for threads: the command. */
 	struct targets targets;
 	bool whole_board; /* -a or -C: counts of the targets alone will not do */

@@ -173,6 +173,49 @@ static void add_metric(struct total_lines *lines, const struct peemu_info *info,
 		add_note(line, INEXACT_NOTE);
 }
 
+static void add_busy(struct total_lines *lines,
+		     const struct totals_options *options, int cpu)
+{
+	const struct totals *totals = &lines->totals;
+	struct conditions sum = {};
+	struct total_line *line;
+
+	if (options->load)
+		proc_load_total(options->load, cpu, &sum);
+	else
+		conditions_count_busy(&sum, &totals->counts,
+				      totals->last_ns - totals->first_ns,
+				      totals->flags);
+	line = add_line(lines, gauges[GAUGE_BUSY].name,
+			gauge_cell(&sum, GAUGE_BUSY), false);
+	line->metric = true;
+	if (options->load)
+		add_note(line, line->total.type == CELL_ABSENT ?
+				       "too short for /proc/stat to tell" :
+				       "estimate from /proc/stat");
+}
+
+static void add_sensors(struct total_lines *lines,
+			const struct sensors *sensors)
+{
+	const struct totals *totals = &lines->totals;
+	struct condition_line found[MAX_CONDITION_LINES];
+	struct conditions sum = {};
+	unsigned int nr;
+
+	sensors_total(sensors, totals->last_ns, &sum);
+	nr = condition_lines(found, sensors_readings(sensors), &sum,
+			     ROW_ALL_CPUS, totals->last_ns - totals->first_ns);
+	for (unsigned int i = 0; i < nr; i++) {
+		struct total_line *line = add_line(lines, found[i].name,
+						   found[i].value, false);
+
+		line->metric = true;
+		line->board = totals->counts.of_threads;
+		add_note(line, found[i].note);
+	}
+}
+
 void totals_find(struct total_lines *lines, const struct device *device,
 		 const struct rows *rows, const struct totals_options *options,
 		 int cpu)
@@ -202,6 +245,10 @@ void totals_find(struct total_lines *lines, const struct device *device,
 		if (all || !metrics.metric[i].ddr)
 			add_metric(lines, info, &metrics.metric[i]);
 	}
+	if (options->busy || options->load)
+		add_busy(lines, options, cpu);
+	if (all)
+		add_sensors(lines, options->sensors);
 }
 
 static bool has_all_cpus(const struct device *device)
@@ -298,13 +345,6 @@ void totals_print_with(FILE *out, const struct device *device,
 	totals_find(&lines, device, rows, options, ROW_ALL_CPUS);
 	print_lines(&table, &lines, ROW_ALL_CPUS);
 	table_end(&table);
-}
-
-void totals_print(FILE *out, const struct device *device,
-		  const struct rows *rows, bool per_cpu)
-{
-	totals_print_with(out, device, rows,
-			  &(struct totals_options){ .per_cpu = per_cpu });
 }
 
 void totals_warn(const struct rows *rows, bool history)

@@ -6,10 +6,12 @@
 #include <stdio.h>
 
 #include "common/rows/metrics.h"
+#include "peemu/sensors/load.h"
+#include "peemu/sensors/sensors.h"
 #include "peemu/source/device.h"
 
-#define TOTAL_NOTE_LEN 160
-#define MAX_TOTAL_LINES (2 + MAX_COUNTS + MAX_METRICS)
+#define TOTAL_NOTE_LEN CONDITION_NOTE_LEN
+#define MAX_TOTAL_LINES (2 + MAX_COUNTS + MAX_METRICS + MAX_CONDITION_LINES)
 
 struct totals_options {
 	/* Whose counts they are, if the rows are those of targets; else NULL. */
@@ -17,6 +19,9 @@ struct totals_options {
 	bool per_cpu;
 	bool task_clock,
 		switches; /* these two lines come from thread records */
+	bool busy; /* and so does busy_pct, with this */
+	const struct proc_load *load; /* or else from this, if it is set */
+	const struct sensors *sensors; /* or NULL */
 };
 
 /* A count or a metric. */
@@ -47,9 +52,6 @@ void totals_print_scope(FILE *out, const struct device *device,
 void totals_print_with(FILE *out, const struct device *device,
 		       const struct rows *rows,
 		       const struct totals_options *options);
-/* The same for plain samples, with no thread records. */
-void totals_print(FILE *out, const struct device *device,
-		  const struct rows *rows, bool per_cpu);
 /* Warns of missed and lost samples, with the remedy; a @history has no -I. */
 void totals_warn(const struct rows *rows, bool history);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "common/util/message.h"
@@ -159,6 +160,36 @@ int save_records(struct save *save, const void *records, size_t size)
 	return device_feed(save->rows, records, size) ?: save_check_room(save);
 }
 
+int save_sensors(struct save *save, const struct sensors *sensors)
+{
+	const struct readings *readings = sensors_readings(sensors);
+
+	save->sensors = sensors;
+	if (!sensors)
+		return 0;
+	return save_result(save, rec_write(save->writer, REC_SENSORS,
+					   readings->sensor,
+					   readings->nr_sensors *
+						   sizeof(struct sensor),
+					   NULL, 0));
+}
+
+int save_readings(struct save *save, size_t nr)
+{
+	const struct readings *readings = sensors_readings(save->sensors);
+	size_t size = round_size(readings), part;
+	int err = 0;
+
+	for (; nr && !err; nr -= part) {
+		part = MIN(nr, REC_MAX_PART / size);
+		err = rec_write(save->writer, REC_READINGS, NULL, 0,
+				readings_round(readings,
+					       readings->nr_rounds - nr),
+				part * size);
+	}
+	return save_result(save, err);
+}
+
 void save_changes(struct save *save, const struct device *device)
 {
 	unsigned int cpu;
@@ -177,7 +208,8 @@ void save_totals(struct save *save, const struct device *device)
 	if (save_result(save, rec_sync(save->writer)) || !save->rows)
 		return;
 	rows_totals(save->rows, ROW_ALL_CPUS, &save->totals);
-	totals_print(stderr, device, save->rows, false);
+	totals_print_with(stderr, device, save->rows,
+			  &(struct totals_options){ .sensors = save->sensors });
 	totals_warn(save->rows, save->history);
 	if (save->totals.lost_marks)
 		msg_warn("%" PRIu64

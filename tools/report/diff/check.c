@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the runs that failed or measured nothing, and runs that do not match. */
+#include <math.h>
 #include <string.h>
 
 #include "common/util/message.h"
 #include "report/diff/diff.h"
 #include "report/view/columns.h"
 #include "report/view/summary.h"
+
+/* Two throttled runs are alike if their mean limits differ by less. */
+#define SAME_SPEED 0.02
 
 /* A warning is kept, so that a file for a CI server has it too. */
 static void warn(struct diff *diff, const char *text)
@@ -91,6 +95,47 @@ static void check_traits(struct diff *diff, struct report *report)
 				    "not stopped by --duration");
 }
 
+static const char *speed_text(struct diff *diff, const struct run_speed *speed)
+{
+	if (!speed->throttled)
+		return "was not throttled";
+	return pool_printf(&diff->pool,
+			   "was throttled, to %.0f%% of the top clock on average (%s)",
+			   100 * speed->allowed, speed->throttled);
+}
+
+static void check_speed(struct diff *diff, const struct report *report)
+{
+	const struct sensor *rail = readings_sensor(&report->readings,
+						    SENSOR_POWER);
+	struct run_speed speed = { .path = diff_text(diff, report->path) };
+	struct checks *checks = &diff->checks;
+	struct run_speed *first = &checks->first_speed;
+	char text[CONDITION_NOTE_LEN];
+	struct throttling evidence;
+
+	check_trait(diff, report, &checks->rail, "power rail",
+		    rail ? rail->name : NULL);
+	if (report_throttled(report, report->start, report->end, &evidence))
+		speed.throttled = diff_text(diff,
+					    throttling_text(text, &evidence));
+	if (!evidence.nr_rounds) {
+		checks->no_speed = checks->no_speed ?: speed.path;
+		return;
+	}
+	speed.allowed = evidence.allowed / evidence.nr_rounds;
+	if (!first->path)
+		*first = speed;
+	if (!first->throttled == !speed.throttled &&
+	    fabs(first->allowed - speed.allowed) <= SAME_SPEED)
+		return;
+	refuse_runs(diff,
+		    pool_printf(&diff->pool,
+				"%s %s, but %s %s; record again when the board is cool, or with the same scaling_max_freq",
+				first->path, speed_text(diff, first),
+				speed.path, speed_text(diff, &speed)));
+}
+
 /* A capture may hold only each CPU's first reading, which is not a sample. */
 static bool is_empty(const struct report *report, const struct summary *summary)
 {
@@ -173,6 +218,7 @@ void check_run(struct diff *diff, struct report *report,
 	}
 	diff->checks.times_unsure |= !!report->profile.lost_switches;
 	check_traits(diff, report);
+	check_speed(diff, report);
 }
 
 /*
@@ -187,6 +233,13 @@ void check_all_runs(struct diff *diff)
 	const char *new = checks->may_have_crashed[NEW];
 	const char *path = new ?: checks->may_have_crashed[OLD];
 
+	if (checks->no_speed && checks->first_speed.throttled)
+		warn(diff,
+		     pool_printf(&diff->pool,
+				 "%s %s, and %s does not say whether it was; record that again to be sure",
+				 checks->first_speed.path,
+				 speed_text(diff, &checks->first_speed),
+				 checks->no_speed));
 	if (!path || !(checks->endings_differ || (new && checks->calls_differ)))
 		return;
 	refuse_runs(diff,

@@ -248,6 +248,10 @@ static void add_regions(struct gathering *g)
 			   count_cell(g->report, region->count));
 		add_measures(g, "", profile->of_regions, region->total,
 			     region->absent, NULL);
+		if (readings_sensor(&g->report->readings, SENSOR_POWER))
+			add_figure(g, "", "energy_j",
+				   region_energy_cell(&region->energy,
+						      &g->report->readings));
 	}
 }
 

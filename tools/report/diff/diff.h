@@ -69,6 +69,13 @@ struct trait {
 	const char *value, *path;
 };
 
+/* Whether a run was throttled, and how far. */
+struct run_speed {
+	const char *path;
+	const char *throttled; /* the evidence, or NULL */
+	double allowed; /* the mean of its clock's limit, as a share of the top */
+};
+
 /* A run whose command failed or was interrupted. */
 struct failed_run {
 	const char *path;
@@ -80,7 +87,9 @@ struct failed_run {
 
 /* Whether the runs can be compared at all. See check.c. */
 struct checks {
-	struct trait core, machine, clock, mode, limit;
+	struct trait core, machine, clock, mode, limit, rail;
+	struct run_speed first_speed;
+	const char *no_speed; /* the first run that does not have one */
 	struct failed_run *failed_runs;
 	const struct failed_run *new_failed; /* one of them, or NULL */
 	const char **warnings;

@@ -35,7 +35,7 @@ static const char *const kind_names[] = {
 	[TRACK_CPU] = "cpu",	 [TRACK_ALL_CPUS] = "all",
 	[TRACK_DDR] = "ddr",	 [TRACK_MARKS] = "marks",
 	[TRACK_GAPS] = "gaps",	 [TRACK_REGIONS] = "regions",
-	[TRACK_CALLS] = "calls",
+	[TRACK_CALLS] = "calls", [TRACK_SENSOR] = "sensor",
 };
 
 /* Every track gets the same number of points, so that the plots line up. */
@@ -47,8 +47,9 @@ static size_t points_per_track(const struct trace_writer *trace)
 	for (unsigned int i = 0; i < report->info.nr_cpus; i++)
 		sampled += !!(report->cpus[i].flags & PEEMU_CPU_SAMPLED);
 	/* The CPUs' sum is one more track, and the times are one more series. */
-	points = MAX_VALUES / ((sampled + 1) * (trace->cpu_series.nr + 1) +
-			       trace->ddr_series.nr + 1);
+	points = MAX_VALUES /
+		 ((sampled + 1) * (trace->cpu_series.nr + 1) +
+		  trace->ddr_series.nr + 1 + 2 * report->readings.nr_sensors);
 	return MAX(points, MIN_POINTS);
 }
 
@@ -179,8 +180,9 @@ static void write_track(FILE *out, const struct track *track)
 	const struct thin *thin = track->state;
 	uint64_t most = 0;
 
-	fprintf(out, "{\"name\":\"%s\",\"kind\":\"%s\",\n\"start\":[",
-		track->name, kind_names[track->kind]);
+	fputs("{\"name\":", out);
+	text_json(out, track->name);
+	fprintf(out, ",\"kind\":\"%s\",\n\"start\":[", kind_names[track->kind]);
 	for (size_t i = 0; i < thin->nr_points; i++)
 		fprintf(out, "%s%" PRIu64, comma(i),
 			thin_point(thin, i)->start);

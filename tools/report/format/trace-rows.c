@@ -69,6 +69,14 @@ static void list_series(struct trace_writer *trace)
 			.count = i,
 		};
 	}
+	list = &trace->cpu_series;
+	if (report_has_load(trace->report))
+		list->series[list->nr++] = (struct track_series){
+			.name = gauges[GAUGE_BUSY].name,
+			.unit = gauges[GAUGE_BUSY].unit,
+			.estimate = trace->report->threads_sampled,
+			.busy = true,
+		};
 }
 
 static struct track_value read_series(const struct track_series *series,
@@ -78,6 +86,8 @@ static struct track_value read_series(const struct track_series *series,
 	const struct metric *metric = series->metric;
 	struct track_value result = { NAN, time };
 
+	if (series->busy)
+		return result;
 	if (!metric) {
 		if (!(counts->absent & BIT(series->count)))
 			result.value = counts->rate[series->count];
@@ -206,6 +216,9 @@ static void send_piece(struct trace_writer *trace, struct counter_track *source,
 		if (track->kind == TRACK_ALL_CPUS && !series->metric &&
 		    !isnan(result->value))
 			result->value = piece_cpu_rate(piece, series->count);
+		if (series->busy && piece->load.total_ns)
+			result->value = 100.0 * piece->load.busy_ns /
+					piece->load.total_ns;
 	}
 	send_values(trace, source, end);
 }

@@ -255,6 +255,8 @@ int trace_walk(struct trace_writer *trace)
 	walk_marks(trace);
 	if (report->has_samples)
 		err = walk_rows(trace);
+	if (!err)
+		err = walk_sensors(trace);
 	if (!err && trace->for_viewer)
 		err = report_schedule(report, take_time_slice, trace);
 	if (!err)

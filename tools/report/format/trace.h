@@ -4,6 +4,7 @@
  * trace.c sends the marks, switches, regions, calls and sampled stacks, and
  * trace-rows.c the counts. For imported instruction traces, trace-cpi.c sends the
  * cycles per instruction, and trace-axis.c puts their sources on one time axis.
+ * trace-sensors.c sends the sensors' readings.
  * Times count from the recording's start.
  */
 #ifndef FORMAT_TRACE_H
@@ -13,7 +14,7 @@
 #include "report/reader/report.h"
 #include "report/reader/timestamps.h"
 
-#define MAX_SERIES (MAX_COUNTS + MAX_METRICS)
+#define MAX_SERIES (MAX_COUNTS + MAX_METRICS + 1)
 
 /* Made-up process and thread IDs start here, above any that Linux gives out. */
 #define TRACE_MADE_UP_ID 4194304U
@@ -22,6 +23,7 @@ enum track_kind {
 	TRACK_CPU,
 	TRACK_ALL_CPUS,
 	TRACK_DDR,
+	TRACK_SENSOR,
 	TRACK_MARKS,
 	TRACK_GAPS,
 	TRACK_REGIONS,
@@ -38,6 +40,7 @@ struct track_series {
 	bool estimate;
 	const struct metric *metric;
 	unsigned int count; /* the index in struct counts, if @metric is NULL */
+	bool busy; /* it is the load, and neither of those */
 };
 
 struct series_list {
@@ -174,7 +177,7 @@ int trace_walk(struct trace_writer *trace);
 void trace_free(struct trace_writer *trace);
 
 /* Room for "cpu4095 ddr_read_mb_s@0x20 (estimate)". */
-#define SERIES_TITLE_LEN (PEEMU_NAME_LEN + 32)
+#define SERIES_TITLE_LEN (PEEMU_NAME_LEN + SENSOR_NAME_LEN + 32)
 
 /* Names a series for a viewer that does not show its track. Returns @to. */
 char *series_title(char to[SERIES_TITLE_LEN], const struct track *track,
@@ -195,6 +198,8 @@ uint64_t walk_time(const struct trace_writer *trace, uint64_t time);
 int walk_error(const struct trace_writer *trace);
 /* Sends the tracks of the CPUs and the DDR, and their gaps. */
 int walk_rows(struct trace_writer *trace);
+/* Sends a track for each sensor. */
+int walk_sensors(struct trace_writer *trace);
 /* Sends each source's cycles per instruction, and its gaps. */
 int walk_cpi(struct trace_writer *trace);
 /* For a track of TRACK_CPI. */

@@ -195,6 +195,11 @@ void fold_region(struct replay *r, const struct call_task *task,
 	region->count += open->inside;
 	if (whole)
 		lengths_add(&region->lengths, length);
+	if (report->readings.nr_sensors && !open->nested &&
+	    stream->measure[0] == 0)
+		region_energy_add(&region->energy, &report->readings,
+				  MAX(open->time, report->from),
+				  MIN(r->meter.now, report->to));
 	for (unsigned int i = 0; !open->nested && i <= r->nr; i++) {
 		unsigned int measure = stream->measure[i];
 

@@ -8,6 +8,7 @@
 
 #include "report/util/alloc.h"
 #include "report/util/map.h"
+#include "report/reader/energy.h"
 #include "report/reader/lengths.h"
 #include "report/symbols/symbols.h"
 
@@ -50,6 +51,7 @@ struct region {
 	struct lengths lengths;
 	uint32_t absent;
 	uint64_t total[MAX_MEASURES]; /* a recursive one counts once */
+	struct region_energy energy;
 };
 
 /*

@@ -43,6 +43,8 @@ struct accumulator {
 	struct turns *turns;
 	struct counts scaled;
 	struct accuracy accuracy[MAX_COUNTS];
+	struct series busy;
+	bool busy_estimate;
 	struct series series[]; /* the counts, then the metrics */
 };
 
@@ -71,6 +73,9 @@ static void empty(struct accumulator *acc)
 		quantiles_free(&acc->series[i].quantiles);
 		acc->series[i] = (struct series){};
 	}
+	quantiles_free(&acc->busy.quantiles);
+	acc->busy = (struct series){};
+	acc->busy_estimate = false;
 	acc->sums = (struct sums){};
 	if (acc->turns)
 		memset(acc->turns, 0,
@@ -184,6 +189,20 @@ static void add_turns(struct accumulator *acc, const struct piece *piece)
 			turns_merge(&acc->turns[i], &row->turns[i], weight);
 }
 
+static void add_busy(struct accumulator *acc, const struct piece *piece)
+{
+	const struct cpu_load *load = &piece->load;
+
+	if (!load->total_ns) {
+		acc->busy.absent_rows++;
+		return;
+	}
+	acc->busy.split_rows += piece->split;
+	acc->busy_estimate |= load->estimate;
+	add_rate(&acc->busy, piece, 100.0 * load->busy_ns / load->total_ns,
+		 true);
+}
+
 void accumulator_add(struct accumulator *acc, const struct piece *piece)
 {
 	struct series *series = acc->series + acc->nr_counts;
@@ -199,6 +218,7 @@ void accumulator_add(struct accumulator *acc, const struct piece *piece)
 		add_count(acc, i, piece);
 	for (unsigned int i = 0; i < acc->metrics->nr; i++)
 		add_metric(series++, &acc->metrics->metric[i], piece);
+	add_busy(acc, piece);
 }
 
 void accumulator_add_unsampled(struct accumulator *acc, uint64_t time)
@@ -212,6 +232,7 @@ void accumulator_add_unsampled(struct accumulator *acc, uint64_t time)
 	}
 	acc->sums.rows++;
 	acc->sums.time += time;
+	acc->busy.absent_rows++;
 	for (unsigned int i = 0; i < acc->nr_series; i++)
 		acc->series[i].absent_rows++;
 }
@@ -514,6 +535,20 @@ static void put_metric(struct accumulator *acc, struct block *block,
 	note_gaps(acc, line, series);
 }
 
+static void put_busy(struct accumulator *acc, struct block *block)
+{
+	struct line *line = &block->lines[block->nr_lines++];
+
+	line->cells[LINE_METRIC] = cell_text(gauges[GAUGE_BUSY].name);
+	line->cells[LINE_UNIT] = cell_text("");
+	put_statistics(acc, line, &acc->busy, gauges[GAUGE_BUSY].decimals,
+		       acc->busy_estimate);
+	if (acc->busy.absent_rows)
+		add_note(line, acc->busy.quantiles.count ?
+				       "of the time that it is known" :
+				       "the threads' times are missing");
+}
+
 /* The DDR belongs to no CPU, so one CPU's block leaves it out. */
 void accumulator_finish(struct accumulator *acc, struct block *block)
 {
@@ -527,6 +562,8 @@ void accumulator_finish(struct accumulator *acc, struct block *block)
 	for (unsigned int i = 0; i < acc->metrics->nr; i++)
 		if (ddr || !acc->metrics->metric[i].ddr)
 			put_metric(acc, block, i);
+	if (report_has_load(acc->report))
+		put_busy(acc, block);
 	for (unsigned int i = 0; i < block->nr_lines; i++)
 		block->lines[i].cells[LINE_NOTE] =
 			cell_text(block->lines[i].note);

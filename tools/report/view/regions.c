@@ -7,6 +7,11 @@ static bool has_regions(const struct report *report)
 	return report->profile.nr_regions;
 }
 
+static bool has_power(const struct report *report)
+{
+	return readings_sensor(&report->readings, SENSOR_POWER);
+}
+
 static void put_region(struct call_table *t, const struct region *region)
 {
 	const struct profile *profile = &t->report->profile;
@@ -21,7 +26,12 @@ static void put_region(struct call_table *t, const struct region *region)
 		if (t->measures & BIT(i))
 			*cell++ = measure_cell(profile, region->total,
 					       region->absent, i);
-	put_ratios(t, cell, region->total, region->absent);
+	cell = put_ratios(t, cell, region->total, region->absent);
+	if (!has_power(t->report))
+		return;
+	*cell++ = region_energy_cell(&region->energy, &t->report->readings);
+	*cell++ = cell_u64(region->energy.power.nr);
+	*cell = cell_text("the board's; an estimate");
 }
 
 static int run_regions(struct view_input *input, struct table *table)
@@ -42,6 +52,11 @@ static int run_regions(struct view_input *input, struct table *table)
 		if (t.measures & BIT(i))
 			add_measure_column(&t, "", i);
 	add_ratio_columns(&t, "");
+	if (has_power(report)) {
+		listing_column(&t.listing, "energy_j", false);
+		listing_column(&t.listing, "power_readings", false);
+		listing_column(&t.listing, "energy_note", true);
+	}
 	if (listing_begin(&t.listing, report->options, "total", table))
 		return VIEW_USAGE;
 	for (size_t i = 0; i < profile->nr_regions; i++)

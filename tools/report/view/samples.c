@@ -11,6 +11,7 @@ struct samples {
 	struct report *report;
 	struct table *table;
 	struct row_table rows;
+	unsigned int mark_column; /* before the gauges, if those are last */
 	size_t next_mark;
 	struct obstack labels;
 	struct column columns[MAX_ROW_COLUMNS + 1];
@@ -55,6 +56,28 @@ static void flag_past_cut(struct samples *s)
 	cell->text = s->flags + !*cell->text;
 }
 
+static void find_conditions(struct samples *s, const struct piece *piece)
+{
+	struct conditions *sum = &s->rows.conditions;
+	const struct cpu_load *load = &piece->load;
+
+	*sum = (struct conditions){};
+	conditions_set_busy(sum, load->busy_ns, load->total_ns, load->estimate);
+	conditions_add(sum, &s->report->readings, piece->row->cpu,
+		       piece->row_start, piece->row->time_ns);
+}
+
+/* Copies the columns or cells of @size, and leaves a place for the marks. */
+static void copy_around_mark(const struct samples *s, void *to,
+			     const void *from, size_t size)
+{
+	size_t before = s->mark_column * size;
+
+	memcpy(to, from, before);
+	memcpy((char *)to + before + size, (const char *)from + before,
+	       s->rows.nr_columns * size - before);
+}
+
 static int on_row(void *context, const struct piece *piece)
 {
 	struct samples *s = context;
@@ -64,12 +87,14 @@ static int on_row(void *context, const struct piece *piece)
 
 	if (!is_shown(s->report, piece))
 		return 0;
+	if (s->rows.gauges)
+		find_conditions(s, piece);
 	cells = row_table_cells(&s->rows, piece->row);
 	if (!s->report->nr_marks && !piece->split)
 		return table_row(s->table, cells);
 	labels = take_marks(s, piece->row->time_ns);
-	memcpy(s->cells, cells, s->rows.nr_columns * sizeof(*cells));
-	s->cells[s->rows.nr_columns] = cell_text(labels);
+	copy_around_mark(s, s->cells, cells, sizeof(*cells));
+	s->cells[s->mark_column] = cell_text(labels);
 	if (piece->split)
 		flag_past_cut(s);
 	ret = table_row(s->table, s->cells);
@@ -89,10 +114,15 @@ static int run_samples(struct view_input *input, struct table *table)
 	s.rows.brief = table->ops == &table_text;
 	s.rows.rates = options->rates;
 	s.rows.tasks = options->per_cpu || report->info.trigger[0];
+	s.rows.gauges = readings_gauges(&report->readings) |
+			(report_has_load(report) ? BIT(GAUGE_BUSY) : 0);
 	row_table_init(&s.rows);
-	memcpy(s.columns, s.rows.columns, sizeof(s.rows.columns));
-	s.columns[s.rows.nr_columns] = (struct column){ .name = "mark",
-							.left = true };
+	s.mark_column = s.rows.nr_columns;
+	if (report->nr_marks && !s.rows.brief)
+		s.mark_column -= __builtin_popcount(s.rows.gauges);
+	copy_around_mark(&s, s.columns, s.rows.columns, sizeof(*s.columns));
+	s.columns[s.mark_column] = (struct column){ .name = "mark",
+						    .left = true };
 	table->columns = s.columns;
 	table->nr_columns = s.rows.nr_columns + !!report->nr_marks;
 	pool_init(&s.labels);

@@ -149,6 +149,7 @@ static void put_cpus(struct summing *s, struct summary *summary)
 		block->end = report->end;
 		note_early_end(s, s->cpus[cpu]);
 		accumulator_finish(s->cpus[cpu], block);
+		summary_add_sensors(report, block);
 		accumulator_free(s->cpus[cpu]);
 		summary->nr_cpus++;
 	}
@@ -185,6 +186,7 @@ const struct summary *summary_make(struct report *report)
 	accumulator_finish(s.all, &summary->whole);
 	if (!report->has_samples)
 		put_profile(report, &summary->whole);
+	summary_add_sensors(report, &summary->whole);
 	if (s.cpus)
 		put_cpus(&s, summary);
 	accumulator_free(s.all);
@@ -217,6 +219,7 @@ static int end_phase(struct summing *s)
 	block.start = MAX(block.start, report->start);
 	block.end = MAX(block.end, block.start);
 	accumulator_finish(s->all, &block);
+	summary_add_sensors(report, &block);
 	return empty ? 0 : s->fn(s->context, &block);
 }
 

@@ -60,7 +60,7 @@ struct block {
 	bool no_rows; /* a phase that no row reaches into */
 	const struct phase_threads *threads; /* NULL for a CPU, or if unknown */
 	unsigned int nr_lines;
-	struct line lines[MAX_COUNTS + MAX_METRICS];
+	struct line lines[MAX_COUNTS + MAX_METRICS + MAX_CONDITION_LINES];
 };
 
 struct summary {
@@ -101,6 +101,9 @@ const struct phase_threads *summary_threads(struct report *report,
  */
 bool summary_command(struct report *report, const struct block *board,
 		     struct block *command);
+
+/* Adds the lines of the sensors to @block, whose CPU and times are set. */
+void summary_add_sensors(const struct report *report, struct block *block);
 
 /* The metrics that a thread can have: the ratios of the CPUs' counts. */
 void thread_metrics(struct metrics *metrics, const struct report *report);

@@ -18,7 +18,7 @@ function isCoarse(cause) {
 
 /**
  * The names of the series to plot by default, in order: the CPUs' first series,
- * the DDR's traffic, then the CPUs' next two.
+ * the DDR's traffic, the CPUs' next two, then the sensors beside the load.
  * @param {Track[]} tracks
  */
 function firstSeries(tracks) {
@@ -30,11 +30,13 @@ function firstSeries(tracks) {
 		.map(series => series.name))];
 	const cpu = counted("cpu").filter((name, _, all) =>
 		name !== "cycles" || !all.includes("mhz"));
+	const sensors = counted("sensor");
 	const ddr = counted("ddr");
 
 	return new Set([...cpu.slice(0, 1),
 		...ddr.includes("ddr_mb_s") ? ["ddr_mb_s"] : ddr.slice(0, 2),
-		...cpu.slice(1, 3)]);
+		...cpu.slice(1, 3),
+		...cpu.filter(name => sensors.length && name === "busy_pct"), ...sensors]);
 }
 
 class Timeline {
@@ -137,7 +139,7 @@ class Timeline {
 
 	makePlots() {
 		const lines = this.data.tracks
-			.filter(track => track.kind === this.kind || track.kind === "ddr")
+			.filter(track => [this.kind, "ddr", "sensor"].includes(track.kind))
 			.flatMap(track => track.series.map(series =>
 				/** @type {[Track, Series]} */ ([track, series])));
 

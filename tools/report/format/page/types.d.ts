@@ -28,7 +28,7 @@ interface Series {
 /** One CPU, the sum of all, or the DDR. */
 interface Track {
 	name: string;
-	kind: "cpu" | "all" | "ddr";
+	kind: "cpu" | "all" | "ddr" | "sensor";
 	samplesPerPoint: number;
 	/** --from or --to falls inside its first sample, or inside its last. */
 	splitFirst: Flag;

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+
+#include "common/util/message.h"
+#include "common/util/thread.h"
+#include "peemu/sensors/catalog.h"
+
+/* Old rounds are dropped this many at a time. */
+#define DROP_ROUNDS 256
+
+struct sensors {
+	struct readings readings;
+	struct conditions
+		dropped; /* what was read from @start_ns until @kept_ns */
+	uint64_t start_ns, kept_ns;
+	uint64_t period_ns;
+	pthread_t thread;
+	bool started;
+
+	/* The thread never holds the lock while it reads a sensor. */
+	pthread_mutex_t lock;
+	pthread_cond_t stopping;
+	bool stop;
+	struct readings pending;
+
+	struct {
+		struct open_sensor file;
+		uint64_t due_ns;
+	} open[];
+};
+
+static void read_round(struct sensors *sensors)
+{
+	union {
+		struct reading_round round;
+		uint64_t room[1 + MAX_SENSORS];
+	} new = {};
+	uint64_t start = monotonic_ns(), now = start;
+
+	new.round.time_ns = start;
+	for (unsigned int i = 0; i < sensors->readings.nr_sensors; i++) {
+		const struct sensor *sensor = &sensors->readings.sensor[i];
+		struct reading *reading = &new.round.reading[i];
+
+		reading->value = NO_READING;
+		if (now >= sensors->open[i].due_ns)
+			reading->value = sensor_read(&sensors->open[i].file);
+		/* Only these two go to the hardware, and so may take long. */
+		if (sensor->kind >= SENSOR_TEMP)
+			now = monotonic_ns();
+		reading->delay_us = MIN((now - start) / NSEC_PER_USEC,
+					UINT32_MAX);
+		/* Until its next update, the driver would repeat this value. */
+		if (reading->value != NO_READING &&
+		    sensor->period_ns > sensors->period_ns)
+			sensors->open[i].due_ns = start + sensor->period_ns -
+						  sensors->period_ns / 2;
+	}
+	pthread_mutex_lock(&sensors->lock);
+	/* Without memory the round is lost, and its time has no reading. */
+	readings_add(&sensors->pending, &new, round_size(&sensors->pending));
+	pthread_mutex_unlock(&sensors->lock);
+}
+
+/* Waits for the middle of a period. Returns false when it is time to stop. */
+static bool wait_for_round(struct sensors *sensors)
+{
+	uint64_t period = sensors->period_ns;
+	uint64_t past = monotonic_ns() - sensors->start_ns + period / 2;
+	uint64_t due = sensors->start_ns + past / period * period + period / 2;
+	const struct timespec time = { due / NSEC_PER_SEC, due % NSEC_PER_SEC };
+	bool stop;
+
+	pthread_mutex_lock(&sensors->lock);
+	while (!sensors->stop && !pthread_cond_timedwait(&sensors->stopping,
+							 &sensors->lock, &time))
+		;
+	stop = sensors->stop;
+	pthread_mutex_unlock(&sensors->lock);
+	return !stop;
+}
+
+static void *run_thread(void *sensors)
+{
+	prctl(PR_SET_NAME, "peemu-sensors");
+	while (wait_for_round(sensors))
+		read_round(sensors);
+	return NULL;
+}
+
+/* Copies the chosen ones, the quick kinds first. Returns how many. */
+static unsigned int open_chosen(struct sensors *sensors, struct sensor *chosen,
+				const struct sensor_catalog *catalog)
+{
+	uint64_t period = sensors->period_ns;
+	unsigned int nr = 0;
+
+	for (unsigned int kind = SENSOR_CLOCK; kind <= SENSOR_POWER; kind++) {
+		for (unsigned int i = 0; i < catalog->nr; i++) {
+			const struct sensor_file *file = &catalog->file[i];
+
+			if (!file->chosen || file->sensor.kind != kind)
+				continue;
+			chosen[nr] = file->sensor;
+			chosen[nr].period_ns =
+				roundup(MAX(file->sensor.period_ns, period),
+					period);
+			sensor_open(&sensors->open[nr++].file, file);
+		}
+	}
+	return nr;
+}
+
+static int create(struct sensors **result, const struct sensor_catalog *catalog,
+		  uint64_t period_ns)
+{
+	struct sensor chosen[MAX_SENSORS];
+	struct sensors *sensors;
+	pthread_condattr_t attr;
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < catalog->nr; i++)
+		nr += catalog->file[i].chosen;
+	if (!nr)
+		return 0;
+	sensors = calloc(1, sizeof(*sensors) + nr * sizeof(sensors->open[0]));
+	if (!sensors)
+		return -ENOMEM;
+	*result = sensors;
+	sensors->period_ns = period_ns;
+	pthread_mutex_init(&sensors->lock, NULL);
+	pthread_condattr_init(&attr);
+	pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
+	pthread_cond_init(&sensors->stopping, &attr);
+	pthread_condattr_destroy(&attr);
+	nr = open_chosen(sensors, chosen, catalog);
+	if (readings_init(&sensors->readings, chosen, nr * sizeof(*chosen)) ||
+	    readings_init(&sensors->pending, chosen, nr * sizeof(*chosen)))
+		return -ENOMEM;
+	return 0;
+}
+
+int sensors_open(struct sensors **sensors, const struct sensor_options *options,
+		 const struct cpu_list *cpus, uint64_t period_ns, bool quiet)
+{
+	struct sensor_catalog catalog;
+	int err;
+
+	*sensors = NULL;
+	if (options->off)
+		return 0;
+	err = catalog_find(&catalog, cpus) ?:
+		      catalog_choose(&catalog, options, quiet);
+	if (!err && create(sensors, &catalog, options->period_ns ?: period_ns))
+		err = msg_error("out of memory");
+	free(catalog.file);
+	return err ? -1 : 0;
+}
+
+void sensors_read_first(struct sensors *sensors)
+{
+	if (sensors)
+		read_round(sensors);
+}
+
+int sensors_start(struct sensors *sensors, uint64_t start_ns)
+{
+	int err;
+
+	if (!sensors)
+		return 0;
+	sensors->start_ns = start_ns;
+	sensors->kept_ns = start_ns;
+	err = thread_start(&sensors->thread, run_thread, sensors);
+	sensors->started = !err;
+	if (err)
+		msg_error("cannot start a thread for the sensors: %s; --sensors off needs none",
+			  strerror(-err));
+	return err ? -1 : 0;
+}
+
+static void drop_old(struct sensors *sensors, uint64_t keep_ns)
+{
+	struct readings *readings = &sensors->readings;
+
+	if (!readings_began_before(readings, DROP_ROUNDS, keep_ns))
+		return;
+	conditions_add(&sensors->dropped, readings, ROW_ALL_CPUS,
+		       sensors->kept_ns, keep_ns);
+	sensors->kept_ns = keep_ns;
+	readings_drop(readings, readings_find(readings, keep_ns));
+}
+
+int sensors_collect(struct sensors *sensors, uint64_t keep_ns)
+{
+	struct readings *pending;
+	int nr, err;
+
+	if (!sensors)
+		return 0;
+	drop_old(sensors, keep_ns);
+	pending = &sensors->pending;
+	pthread_mutex_lock(&sensors->lock);
+	nr = pending->nr_rounds;
+	err = readings_add(&sensors->readings, pending->rounds,
+			   nr * round_size(pending));
+	readings_drop(pending, nr);
+	pthread_mutex_unlock(&sensors->lock);
+	if (err)
+		msg_error("out of memory");
+	return err ? -1 : nr;
+}
+
+const struct readings *sensors_readings(const struct sensors *sensors)
+{
+	static const struct readings none;
+
+	return sensors ? &sensors->readings : &none;
+}
+
+void sensors_total(const struct sensors *sensors, uint64_t end_ns,
+		   struct conditions *sum)
+{
+	if (!sensors)
+		return;
+	*sum = sensors->dropped;
+	conditions_add(sum, &sensors->readings, ROW_ALL_CPUS, sensors->kept_ns,
+		       end_ns);
+}
+
+void sensors_close(struct sensors *sensors)
+{
+	if (!sensors)
+		return;
+	pthread_mutex_lock(&sensors->lock);
+	sensors->stop = true;
+	pthread_cond_signal(&sensors->stopping);
+	pthread_mutex_unlock(&sensors->lock);
+	if (sensors->started)
+		pthread_join(sensors->thread, NULL);
+	for (unsigned int i = 0; i < sensors->readings.nr_sensors; i++)
+		sensor_close(&sensors->open[i].file);
+	readings_free(&sensors->readings);
+	readings_free(&sensors->pending);
+	free(sensors);
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gives each sensor a track. A reading is drawn for one period around its time. */
+#include <math.h>
+
+#include "report/format/trace.h"
+
+struct sensor_track {
+	struct trace_writer *trace;
+	const struct sensor *sensor;
+	struct track *track, *holes;
+	struct track_value value; /* the last reading, which is not sent yet */
+	uint64_t start, time; /* where it begins, and when it was read */
+};
+
+static void add_track(struct sensor_track *t)
+{
+	static const struct track_series cooling = { .name = "cooling_state",
+						     .unit = "state" };
+	struct obstack *pool = &t->trace->pool;
+	struct track_series *series = pool_zalloc(pool, sizeof(*series));
+	bool limit = t->sensor->kind == SENSOR_LIMIT;
+	struct track like = {
+		.kind = TRACK_SENSOR,
+		.name = pool_printf(pool, "%s%s", t->sensor->name,
+				    limit ? " limit" : ""),
+		.nr_series = 1,
+		.series = series,
+	};
+
+	*series = cooling;
+	/* A limit is drawn in the plot of its clock. */
+	for (enum gauge gauge = GAUGE_FREQ; gauge < NR_GAUGES; gauge++)
+		if (gauges[gauge].kind ==
+		    (limit ? SENSOR_CLOCK : t->sensor->kind))
+			*series = (struct track_series){
+				.name = gauges[gauge].name,
+				.unit = gauges[gauge].unit,
+			};
+	t->track = walk_add_track(t->trace, &like);
+}
+
+static void send(struct sensor_track *t, uint64_t start, uint64_t end)
+{
+	struct trace_writer *trace = t->trace;
+
+	t->value.weight = end - start;
+	trace->ops->values(trace, t->track, walk_time(trace, start),
+			   walk_time(trace, end), &t->value);
+}
+
+/* A viewer draws a value up to the next, so it must be told that there is none. */
+static void send_hole(struct sensor_track *t, uint64_t start, uint64_t end)
+{
+	struct trace_writer *trace = t->trace;
+	struct track like = { .kind = TRACK_GAPS };
+
+	if (!trace->for_viewer)
+		return;
+	if (!t->holes) {
+		like.name = pool_printf(&trace->pool, "%s gaps",
+					t->track->name);
+		t->holes = walk_add_track(trace, &like);
+	}
+	trace->ops->slice(trace, t->holes, walk_time(trace, start), true,
+			  "no reading", NULL);
+	trace->ops->slice(trace, t->holes, walk_time(trace, end), false,
+			  "no reading", NULL);
+}
+
+/* Where a reading at @time begins, if none comes directly before it. */
+static uint64_t lone_start(const struct sensor_track *t, uint64_t time,
+			   uint64_t least)
+{
+	return time - MIN(time - least, t->sensor->period_ns / 2);
+}
+
+/* Sends the last reading, as the next is at @time. Returns where that one begins. */
+static uint64_t send_until(struct sensor_track *t, uint64_t time, bool last)
+{
+	uint64_t half = t->sensor->period_ns / 2, apart = time - t->time;
+	uint64_t end = last ? time : t->time + apart / 2;
+
+	if (apart / 3 <= half) {
+		send(t, t->start, end);
+		return end;
+	}
+	end = last ? time : time - half;
+	send(t, t->start, t->time + half);
+	send_hole(t, t->time + half, end);
+	return end;
+}
+
+static void walk_sensor(struct trace_writer *trace, unsigned int index)
+{
+	const struct report *report = trace->report;
+	const struct readings *readings = &report->readings;
+	struct sensor_track t = { .trace = trace,
+				  .sensor = &readings->sensor[index] };
+
+	for (size_t i = readings_find(readings, report->start);
+	     readings_began_before(readings, i, report->end); i++) {
+		const struct reading_round *round = readings_round(readings, i);
+		uint64_t time = reading_time(round, index);
+		int32_t value = round->reading[index].value;
+
+		if (value == NO_READING || time < MAX(report->start, t.time) ||
+		    time >= report->end)
+			continue;
+		if (t.track) {
+			t.start = send_until(&t, time, false);
+		} else {
+			add_track(&t);
+			t.start = lone_start(&t, time, report->start);
+		}
+		t.time = time;
+		t.value.value = sensor_value(t.sensor, value);
+	}
+	if (!t.track)
+		return;
+	send_until(&t, report->end, true);
+	if ((report->end - t.time) / 3 <= t.sensor->period_ns / 2)
+		send(&t, report->end, report->end);
+}
+
+int walk_sensors(struct trace_writer *trace)
+{
+	const struct readings *readings = &trace->report->readings;
+
+	for (unsigned int i = 0; i < readings->nr_sensors; i++)
+		if (readings->sensor[i].kind >= SENSOR_CLOCK &&
+		    readings->sensor[i].kind <= SENSOR_POWER)
+			walk_sensor(trace, i);
+	return walk_error(trace);
+}
