@@ -181,7 +181,7 @@ FIXTURE_TEARDOWN(top)
 	waitpid(self->pid, NULL, 0);
 }
 
-static pid_t start_work(void)
+static inline pid_t start_work(void)
 {
 	pid_t pid = fork();
 

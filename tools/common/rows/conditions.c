@@ -6,7 +6,7 @@
 #include "common/util/util.h"
 
 /* Energy needs this share of the readings that were due. */
-#define LEAST_COVER 0.5
+#define LEAST_COVER (2.0 / 3)
 
 const struct gauge_info gauges[NR_GAUGES] = {
 	[GAUGE_BUSY] = { "busy_pct", "%", 1, 0 },

@@ -141,7 +141,7 @@ static void begin_table(struct stat_run *run)
 		.gauges = readings_gauges(sensors_readings(run->loop.sensors)),
 	};
 	if (options->totals.busy ||
-	    (run->load && run->loop.period_ns >= LOAD_LEAST_PERIOD_NS))
+	    (run->load && run->loop.asked_ns >= LOAD_LEAST_PERIOD_NS))
 		run->cells.gauges |= BIT(GAUGE_BUSY);
 	row_table_init(&run->cells);
 	table->ops = options->format;

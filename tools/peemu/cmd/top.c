@@ -97,7 +97,7 @@ static void add_items(struct top_model *model, bool ddr)
 	for (i = ddr ? info->nr_values : 0; i < end; i++) {
 		*item = (struct top_item){ .count = i,
 					   .ddr = ddr,
-.board = ddr,
+					   .board = ddr,
 					   .estimate = coarse ||
 						       count_rotates(info, i) };
 		stpcpy(stpcpy(item++->name, count_name(info, i)), "/s");
@@ -189,7 +189,7 @@ static void store(struct top_run *run, const struct row *row,
 static void find_conditions(struct top_run *run)
 {
 	struct top_model *model = &run->model;
-	uint64_t ns = MAX(run->loop.period_ns, BATCH_NS);
+	uint64_t ns = MAX(run->loop.asked_ns, BATCH_NS);
 
 	model->now = (struct conditions){};
 	if (run->row_end_ns > ns)

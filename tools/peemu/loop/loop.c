@@ -26,8 +26,8 @@
 #define MEMORY_SHARE 8
 /* How often we look whether the targets of -p and -t have exited. */
 #define CHECK_NS (100 * NSEC_PER_MSEC)
-/* The sensors are read once a period, but within these limits. */
-#define LEAST_SENSOR_NS (100 * NSEC_PER_MSEC)
+/* The time between two rounds of the sensors. */
+#define USUAL_SENSOR_NS (100 * NSEC_PER_MSEC)
 #define MOST_SENSOR_NS NSEC_PER_SEC
 /* A row that is printed later than this has no readings. */
 #define KEEP_READINGS_NS (60 * NSEC_PER_SEC)
@@ -126,12 +126,17 @@ static int plan_turns(struct run_loop *loop)
 	return 0;
 }
 
-/* A command may be short, and its energy needs all the readings it can get. */
+/*
+ * A round may fall just outside its row, so a row gets two. A command may be short,
+ * and its energy needs many readings.
+ */
 static uint64_t sensor_period(const struct run_loop *loop)
 {
-	if (loop->child.argv || loop->period_ns <= LEAST_SENSOR_NS)
-		return LEAST_SENSOR_NS;
-	return loop->period_ns / howmany(loop->period_ns, MOST_SENSOR_NS);
+	uint64_t most = loop->child.argv ? USUAL_SENSOR_NS : MOST_SENSOR_NS;
+
+	if (loop->asked_ns < USUAL_SENSOR_NS)
+		return USUAL_SENSOR_NS;
+	return loop->asked_ns / MAX(howmany(loop->asked_ns, most), 2);
 }
 
 /* Call this while the trial's device is open, if there is one. */
@@ -314,7 +319,7 @@ static size_t drop_overtime(struct run_loop *loop, char *records, size_t size)
 
 static int collect_readings(struct run_loop *loop)
 {
-	uint64_t age = loop->period_ns + KEEP_READINGS_NS, now;
+	uint64_t age = loop->asked_ns + KEEP_READINGS_NS, now;
 	int nr;
 
 	if (!loop->sensors)

@@ -10,6 +10,8 @@
 
 /* Old rounds are dropped this many at a time. */
 #define DROP_ROUNDS 256
+/* 0.618 of 2^16 */
+#define GOLDEN_RATIO_16 40503
 
 struct sensors {
 	struct readings readings;
@@ -28,6 +30,7 @@ struct sensors {
 
 	struct {
 		struct open_sensor file;
+		uint64_t update_ns; /* how long its driver keeps a value */
 		uint64_t due_ns;
 	} open[];
 };
@@ -54,10 +57,9 @@ static void read_round(struct sensors *sensors)
 		reading->delay_us = MIN((now - start) / NSEC_PER_USEC,
 					UINT32_MAX);
 		/* Until its next update, the driver would repeat this value. */
-		if (reading->value != NO_READING &&
-		    sensor->period_ns > sensors->period_ns)
-			sensors->open[i].due_ns = start + sensor->period_ns -
-						  sensors->period_ns / 2;
+		if (reading->value != NO_READING)
+			sensors->open[i].due_ns = now +
+						  sensors->open[i].update_ns;
 	}
 	pthread_mutex_lock(&sensors->lock);
 	/* Without memory the round is lost, and its time has no reading. */
@@ -65,12 +67,33 @@ static void read_round(struct sensors *sensors)
 	pthread_mutex_unlock(&sensors->lock);
 }
 
-/* Waits for the middle of a period. Returns false when it is time to stop. */
+/*
+ * Evenly spaced rounds would keep step with work such as 30 frames a second, and
+ * always see the same part of a frame. So each comes at another point of its period.
+ * Steps of the golden ratio spread those points most evenly.
+ */
+static uint64_t round_time(const struct sensors *sensors, uint64_t number)
+{
+	uint16_t point = 0x8000 + number * GOLDEN_RATIO_16;
+
+	return sensors->start_ns + number * sensors->period_ns +
+	       (point * sensors->period_ns >> 16);
+}
+
+/* The rounds whose time has passed are left out. */
+static uint64_t next_round_time(const struct sensors *sensors)
+{
+	uint64_t now = monotonic_ns();
+	uint64_t number = (now - sensors->start_ns) / sensors->period_ns;
+	uint64_t time = round_time(sensors, number);
+
+	return time > now ? time : round_time(sensors, number + 1);
+}
+
+/* Returns false when it is time to stop. */
 static bool wait_for_round(struct sensors *sensors)
 {
-	uint64_t period = sensors->period_ns;
-	uint64_t past = monotonic_ns() - sensors->start_ns + period / 2;
-	uint64_t due = sensors->start_ns + past / period * period + period / 2;
+	uint64_t due = next_round_time(sensors);
 	const struct timespec time = { due / NSEC_PER_SEC, due % NSEC_PER_SEC };
 	bool stop;
 
@@ -105,9 +128,12 @@ static unsigned int open_chosen(struct sensors *sensors, struct sensor *chosen,
 			if (!file->chosen || file->sensor.kind != kind)
 				continue;
 			chosen[nr] = file->sensor;
-			chosen[nr].period_ns =
-				roundup(MAX(file->sensor.period_ns, period),
-					period);
+			chosen[nr].period_ns = period;
+			/* It is read in the first round after each update. */
+			if (file->sensor.period_ns > period / 2)
+				chosen[nr].period_ns = file->sensor.period_ns +
+						       period;
+			sensors->open[nr].update_ns = file->sensor.period_ns;
 			sensor_open(&sensors->open[nr++].file, file);
 		}
 	}

@@ -44,7 +44,7 @@ int sensors_open(struct sensors **sensors, const struct sensor_options *options,
 
 /* Call this before the run. It tells whether a very short one was throttled. */
 void sensors_read_first(struct sensors *sensors);
-/* Reads in the middle of each period from @start_ns on. */
+/* Reads once in each period from @start_ns on. */
 int sensors_start(struct sensors *sensors, uint64_t start_ns);
 /*
  * Adds what the thread has read to the readings, and returns how many rounds are new.

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Gives each sensor a track. A reading is drawn for one period around its time. */
+/*
+ * Gives each sensor a track. A reading is drawn from halfway after the one before to
+ * halfway before the next. Where readings are missing, it is drawn for one period.
+ */
 #include <math.h>
 
 #include "report/format/trace.h"
@@ -11,6 +14,12 @@ struct sensor_track {
 	struct track_value value; /* the last reading, which is not sent yet */
 	uint64_t start, time; /* where it begins, and when it was read */
 };
+
+/* The rounds are not evenly spaced, but are under two periods apart. */
+static bool is_hole(const struct sensor_track *t, uint64_t until)
+{
+	return (until - t->time) / 2 > t->sensor->period_ns;
+}
 
 static void add_track(struct sensor_track *t)
 {
@@ -80,7 +89,7 @@ static uint64_t send_until(struct sensor_track *t, uint64_t time, bool last)
 	uint64_t half = t->sensor->period_ns / 2, apart = time - t->time;
 	uint64_t end = last ? time : t->time + apart / 2;
 
-	if (apart / 3 <= half) {
+	if (!is_hole(t, time)) {
 		send(t, t->start, end);
 		return end;
 	}
@@ -118,7 +127,7 @@ static void walk_sensor(struct trace_writer *trace, unsigned int index)
 	if (!t.track)
 		return;
 	send_until(&t, report->end, true);
-	if ((report->end - t.time) / 3 <= t.sensor->period_ns / 2)
+	if (!is_hole(&t, report->end))
 		send(&t, report->end, report->end);
 }
 
