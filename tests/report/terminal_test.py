@@ -3,13 +3,16 @@
 """Tables on a terminal, --columns, and the suggestions for misspelt names."""
 
 import json
+import os
 import re
+import threading
+import time
 from pathlib import Path
 
 from command import csv_rows, peemu, refused, view
 from recfile import Recording
 from tap import main, same
-from terminal import screen
+from terminal import raw_screen, screen
 
 DATA = Path(__file__).resolve().parent / "data"
 ARGUMENTS = "std::pair<std::basic_string<char, std::char_traits<char> >, int>, " * 11
@@ -216,6 +219,24 @@ def test_only_a_close_name_is_suggested():
         said = [peemu(*(arg.format(word) for arg in args), status=None)[1] for word in (near, far)]
         assert f"did you mean {meant}?" in said[0], said
         assert far in said[1] and "did you mean" not in said[1], said
+
+
+def test_an_import_shows_one_line_of_progress():
+    def feed():
+        with open(name, "w") as pipe:
+            pipe.write("Record Type\tAddress\tOpcode\tCycles\tDetail\n")
+            for _ in range(8):
+                pipe.write("Instruction\tS:0x1000\t0xE1A00000\t1\tNOP\n" * 30000)
+                time.sleep(0.2)
+
+    name = "\033[2J" + "x" * 200
+    os.mkfifo(name)
+    threading.Thread(target=feed, daemon=True).start()
+    drawn = raw_screen(80, "import", name, "-o", "out.rec", messages=True).decode().split("\r")
+    progress = [i for i, line in enumerate(drawn) if re.match(r"\\x1b\[2Jx+\.\.\.x+: .*B$", line)]
+    assert progress, drawn
+    for i in progress:
+        assert len(drawn[i]) < 80 and drawn[i + 1] == " " * len(drawn[i]), drawn
 
 
 main(globals())
