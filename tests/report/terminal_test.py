@@ -137,7 +137,8 @@ def test_estimates_keep_their_mark():
     assert "[1] estimates: the bytes per count are deduced" in lines
     lines = screen(80, "report", DATA / "v1-board.rec", "--view", "processes")
     assert any(re.search(r"104 +~10 ms .* decode +sampled$", line) for line in lines), lines
-    assert "In every row: sampled" in screen(80, "report", DATA / "v2-profile.rec", "--view=tree")
+    lines = screen(80, "report", DATA / "v2-profile.rec", "--view=tree")
+    assert "Every row's flags: sampled" in lines, lines
 
 
 def test_later_rows_fit_however_they_grow():

@@ -343,6 +343,21 @@ static void print_hidden(struct fitted *f)
 		wrap_text(f->table->out, layout->width, 0, text);
 }
 
+static void print_common_notes(struct fitted *f, const struct cell *cells)
+{
+	const struct table *table = f->table;
+
+	for (unsigned int i = 0; i < f->layout.nr_notes; i++) {
+		unsigned int column = f->layout.notes[i];
+		const char *name = table->columns[column].name;
+		int indent = fprintf(table->out, "Every row's %s: ",
+				     *name ? name : "note");
+
+		wrap_text(table->out, f->layout.width, MAX(indent, 0),
+			  cells[column].text);
+	}
+}
+
 static void free_held(struct fitted *f)
 {
 	for (size_t i = 0; i < f->nr_held; i++)
@@ -368,12 +383,8 @@ static void release_rows(struct fitted *f, bool more)
 	print_heading(f);
 	for (size_t i = 0; i < f->nr_held; i += table->nr_columns)
 		print_row(f, f->held + i);
-	if (f->layout.common_note) {
-		int indent = fprintf(table->out, "In every row: ");
-
-		wrap_text(table->out, f->layout.width, MAX(indent, 0),
-			  join_notes(f, f->held) ?: "");
-	}
+	if (f->layout.common_note)
+		print_common_notes(f, f->held);
 	free_held(f);
 }
 
