@@ -350,8 +350,8 @@ static void print_common_notes(struct fitted *f, const struct cell *cells)
 	for (unsigned int i = 0; i < f->layout.nr_notes; i++) {
 		unsigned int column = f->layout.notes[i];
 		const char *name = table->columns[column].name;
-		int indent = fprintf(table->out, "Every row's %s: ",
-				     *name ? name : "note");
+		int indent = fprintf(table->out,
+				     "Every row's %s: ", *name ? name : "note");
 
 		wrap_text(table->out, f->layout.width, MAX(indent, 0),
 			  cells[column].text);
