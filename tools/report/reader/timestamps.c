@@ -89,7 +89,7 @@ static void find_start(struct timestamps *all)
 				    before * source->rate -
 					    (source->first.value - all->base));
 	}
-	all->lead = ceil(fmin(lead, INT64_MAX));
+	all->lead = ceil(fmin(lead, 9e18));
 }
 
 int timestamps_load(struct timestamps *all, struct report *report)
