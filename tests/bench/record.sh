@@ -20,6 +20,8 @@ echo record_samples=$(sed -n "s/^Totals.* \([0-9]*\) samples.*/\1/p" /tmp/beside
 echo record_bytes=$(wc -c </tmp/peemu.rec)
 beside record_100us 0.1 4000 peemu record -I 100us -o /dev/null
 beside record_10ms 10 40000 peemu record -o /dev/null
+beside four 10 40000 peemu record -e r8,r8,r8,r8 -o /dev/null
+beside ten 10 40000 peemu record -e r8,r8,r8,r8,r8,r8,r8,r8,r8,r8 -o /dev/null
 for format in csv json table; do
 	beside $format 1 4000 peemu stat -I 1ms --format $format
 done
@@ -52,6 +54,8 @@ for board in ${BOARDS:-a8 a53}; do
 	figure "peemu record -I 1ms" "$record"
 	figure "peemu record -I 100us" "$record_100us"
 	figure "peemu record, at its default of 10 ms" "$record_10ms"
+	figure "the same with four events" "$four"
+	figure "the same with ten, which take turns" "$ten"
 	figure "perf record at 1 ms" "$perf_record"
 	figure "peemu stat -I 1ms --format csv" "$csv"
 	figure "peemu stat -I 1ms --format json" "$json"
@@ -64,6 +68,7 @@ for board in ${BOARDS:-a8 a53}; do
 	figure "peemu record, after 100 s" "$late_kb" "KiB"
 	figure "perf record, after 10 s" "$perf_kb" "KiB"
 	target "above the floor, 1/2 of perf record" "$record - $floor" '<=' "($perf_record - $floor) / 2"
+	target "rotation adds at most 10%" "$ten" '<=' "$four * 1.1"
 	target "64 bytes a sample" "$record_bytes / $record_samples" '<=' 64
 	target "as CSV, 1/8 of perf stat" "$csv" '<=' "$perf_stat / 8"
 	target "memory does not grow" "$late_kb" '<=' "$early_kb"
