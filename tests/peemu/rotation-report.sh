@@ -88,7 +88,7 @@ diff_knows_the_error()
 
 every_format_is_written()
 {
-	for format in html perfetto chrome xlsx folded svg pprof; do
+	for format in html perfetto chrome xlsx folded flame pprof; do
 		peemu report "$tmp/phases" --format $format -o "$tmp/out.$format"
 		test -s "$tmp/out.$format"
 	done

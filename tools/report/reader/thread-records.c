@@ -72,7 +72,8 @@ static bool continues(const struct open_record *open,
 	return record->header.time_ns < open->limit &&
 	       record->begin_ns == sum->header.time_ns &&
 	       record->id == sum->id && record->start_ns == sum->start_ns &&
-	       record->flags == sum->flags && !record->switches &&
+	       record->flags == sum->flags && record->absent == sum->absent &&
+	       !record->switches &&
 	       !memcmp(record->comm, sum->comm, sizeof(sum->comm)) &&
 	       !memcmp(record->process, sum->process, sizeof(sum->process));
 }
@@ -91,7 +92,6 @@ static void extend(struct peemu_thread_counts *sum,
 {
 	sum->header.time_ns = record->header.time_ns;
 	sum->run_ns += record->run_ns;
-	sum->absent |= record->absent;
 	for (unsigned int i = 0; i < nr_values; i++)
 		sum->value[i] += record->value[i];
 }
