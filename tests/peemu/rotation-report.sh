@@ -47,7 +47,7 @@ a_phase_is_scaled_from_its_own_turns()
 threads_and_functions_are_scaled()
 {
 	assert_near "$(query phases threads '.[] | select(.thread == "t400").instructions_5')" 4e8 1
-	assert_eq "$(query phases threads '.[0].flags')" "command scaled"
+	assert_eq "$(query phases threads '.[] | select(.thread == "t800").flags')" "command scaled"
 	assert_near "$(query phases functions '.[0].self_instructions_5' --weight instructions_5)" 1.2e9 2
 	assert_near "$(query phases functions 'map(.self_ddr_writes) | add' -a)" \
 		"$(query phases summary .totals.ddr_writes)" 1
