@@ -30,11 +30,12 @@ def drift(period):
 
 
 class Board:
-    def __init__(self, cpus=1, ddr=False, stacks=False, jitter=True, threads=True, **how):
+    def __init__(self, cpus=1, ddr=False, stacks=False, jitter=True, threads=True, event="misses",
+                 **how):
         self.ddr, self.stacks, self.jitter, self.threads = ddr, stacks, jitter, threads
         self.r = r = rec.Recording(packed=True, version=2)
         r.meta("machine", "aarch64")
-        r.sampler(["cycles", "misses"], cpus, ddr=["ddr_reads"] * ddr, **how)
+        r.sampler(["cycles", event], cpus, ddr=["ddr_reads"] * ddr, **how)
         r.process(1, 0, "")
         for name, address in KERNEL.items():
             r.named_code(1, address, 16, "[meddle]" if name == "driver" else "[kernel]", name)

@@ -93,6 +93,12 @@ def test_other_threads_counts_are_left_out():
     shares(path, {"a": 50, "c": 50}, "--process=20", "--weight=samples", within=4)
 
 
+def test_an_event_of_one_mode_goes_to_that_modes_code():
+    steps = [Step(APP, "a", 700, 1), Step(APP, "a driver", 300, 1)]
+    for event, wanted in ("misses:k", dict(driver=100)), ("misses:u", dict(a=100)):
+        shares(Board(event=event).run([steps], 200).save("r.rec"), wanted, f"--weight={event}")
+
+
 def test_short_slices_are_not_biased():
     """The timer misses the thread for many rounds, and then finds an edge of its slice."""
     steps = [Step(APP, "a", 60), Step(APP, "b", 280), Step(APP, "c", 60), Step(IDLE, "", 601)]

@@ -56,6 +56,7 @@ struct accounts {
 	size_t nr_marks; /* that divide the cut */
 	unsigned int nr_balances;
 	bool targets_only;
+	uint32_t user_values, kernel_values; /* those with :u and with :k */
 	struct thread_table threads;
 	struct map index; /* by ID and phase, and by start time */
 	struct account **all;
@@ -194,6 +195,9 @@ static void find_claims(const struct accounts *a,
 {
 	const struct peemu_thread_counts *own = interval->own;
 	double length = interval->sample->header.time_ns - interval->start;
+	uint32_t other_mode = interval->location->flags & PEEMU_LOCATION_USER ?
+				      a->kernel_values :
+				      a->user_values;
 	/* A coarse clock can give a short slice no length. */
 	double scale = length / (own->run_ns			       ?:
 					 a->report->info.resolution_ns ?:
@@ -201,7 +205,8 @@ static void find_claims(const struct accounts *a,
 
 	claim[0] = length;
 	for (unsigned int i = 1; i < a->nr_balances; i++)
-		claim[i] = scale * own->value[i - 1];
+		claim[i] = other_mode & BIT(i - 1) ? 0 :
+						     scale * own->value[i - 1];
 }
 
 /* The DDR's values that have no count in this interval, because they rotate. */
@@ -374,6 +379,16 @@ static void find_no_turns(struct traffic *traffic, unsigned int nr_values)
 			traffic->absent |= BIT(i);
 }
 
+static uint32_t values_of_mode(const struct peemu_info *info, const char *mode)
+{
+	uint32_t values = 0;
+
+	for (unsigned int i = 0; i < info->nr_values; i++)
+		if (strstr(info->name[i], mode))
+			values |= BIT(i);
+	return values;
+}
+
 static int sum_accounts(struct report *report)
 {
 	static const struct merge_ops ops = { sum_record, sum_period, false };
@@ -384,6 +399,8 @@ static int sum_accounts(struct report *report)
 	a->nr_marks = report->options->phases ? report->nr_marks : 0;
 	a->nr_balances = first_ddr_measure(report);
 	a->targets_only = shows_target(report);
+	a->user_values = values_of_mode(&report->info, ":u");
+	a->kernel_values = values_of_mode(&report->info, ":k");
 	a->traffic = zalloc(a->nr_marks + 1, sizeof(*a->traffic));
 	ret = report_merge(report, &ops, a);
 	if (ret) {

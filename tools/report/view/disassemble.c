@@ -1,28 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Capstone is loaded when it is needed: its tables take longer to relocate
- * than most reports take to run.
- */
-#include <capstone/capstone.h>
-#include <dlfcn.h>
 #include <endian.h>
 #include <gelf.h>
 
 #include "report/util/alloc.h"
+#include "report/util/capstone.h"
 #include "report/view/disassemble.h"
-
-#define TEXT_OF(number) #number
-#define LIBRARY(major) "libcapstone.so." TEXT_OF(major)
 
 /* An IT and three long instructions can come before the last one of its block. */
 #define IT_REACH 14
 #define MAX_LOOK_BACK 256
 
 struct disassembler {
-	typeof(cs_open) *open;
-	typeof(cs_close) *close;
-	typeof(cs_disasm_iter) *next;
-
+	const struct capstone *capstone;
 	csh handle; /* 0 if none is open */
 	enum trace_isa isa;
 	uint64_t address; /* after the last instruction */
@@ -32,19 +21,14 @@ struct disassembler {
 
 struct disassembler *disassembler_open(void)
 {
-	void *library = dlopen(LIBRARY(CS_API_MAJOR), RTLD_LAZY);
+	const struct capstone *capstone = capstone_load();
 	struct disassembler *disassembler;
 
-	if (!library)
+	if (!capstone)
 		return NULL;
 	disassembler = zalloc(1, sizeof(*disassembler));
-	disassembler->open = dlsym(library, "cs_open");
-	disassembler->close = dlsym(library, "cs_close");
-	disassembler->next = dlsym(library, "cs_disasm_iter");
-	if (disassembler->open && disassembler->close && disassembler->next)
-		return disassembler;
-	free(disassembler);
-	return NULL;
+	disassembler->capstone = capstone;
+	return disassembler;
 }
 
 void disassembler_close(struct disassembler *disassembler)
@@ -52,7 +36,7 @@ void disassembler_close(struct disassembler *disassembler)
 	if (!disassembler)
 		return;
 	if (disassembler->handle)
-		disassembler->close(&disassembler->handle);
+		disassembler->capstone->close(&disassembler->handle);
 	free(disassembler);
 }
 
@@ -61,14 +45,15 @@ static bool restart(struct disassembler *disassembler, enum trace_isa isa)
 	cs_mode mode = is_thumb(isa) ? CS_MODE_THUMB : CS_MODE_ARM;
 
 	if (disassembler->handle)
-		disassembler->close(&disassembler->handle);
+		disassembler->capstone->close(&disassembler->handle);
 	disassembler->isa = isa;
 	disassembler->saw_it = false;
 	if (isa == TRACE_ISA_T32_M)
 		mode |= CS_MODE_MCLASS;
-	return !disassembler->open(isa == TRACE_ISA_A64 ? CS_ARCH_ARM64 :
-							  CS_ARCH_ARM,
-				   mode, &disassembler->handle);
+	return !disassembler->capstone->open(isa == TRACE_ISA_A64 ?
+						     CS_ARCH_ARM64 :
+						     CS_ARCH_ARM,
+					     mode, &disassembler->handle);
 }
 
 const char *disassemble(struct disassembler *disassembler,
@@ -92,8 +77,8 @@ const char *disassemble(struct disassembler *disassembler,
 	if (is_thumb(instruction->isa) && size == 4)
 		opcode = opcode << 16 | opcode >> 16;
 	opcode = htole32(opcode);
-	if (!disassembler->next(disassembler->handle, &code, &size, &address,
-				&decoded))
+	if (!disassembler->capstone->next(disassembler->handle, &code, &size,
+					  &address, &decoded))
 		return NULL;
 	disassembler->saw_it |= is_thumb(instruction->isa) &&
 				decoded.id == ARM_INS_IT;
