@@ -45,6 +45,8 @@ static unsigned int check_arm_stack(struct symbols *symbols, uint64_t time,
 				    uint64_t *address, unsigned int count,
 				    bool *whole)
 {
+	const struct function *caller;
+
 	if (function_at(symbols, time, address[0])->kind != FUNCTION_NAMED)
 		return count;
 	for (unsigned int i = count - 1; i; i--) {
@@ -53,9 +55,10 @@ static unsigned int check_arm_stack(struct symbols *symbols, uint64_t time,
 			address[i]++;
 			return i + 1;
 		}
-		/* These never return, so the kernel may not find their caller. */
-		if (!fnmatch("*sys_exit*",
-			     function_at(symbols, time, address[i])->name, 0))
+		/* An exit never returns, so the kernel may not find its caller. */
+		caller = function_at(symbols, time, address[i]);
+		if (is_arm_entry(caller) ||
+		    !fnmatch("*sys_exit*", caller->name, 0))
 			return i + 1;
 	}
 	*whole = is_arm_entry(function_at(symbols, time, address[0]));

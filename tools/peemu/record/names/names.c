@@ -204,11 +204,16 @@ static void add_sample(struct names *names, const struct peemu_sample *sample)
 		add_process(names, sample, location);
 }
 
-/* The host names a caller by the address before the return address. */
+/*
+ * The host names a caller by the address before the return address. But a 32-bit
+ * kernel's entry code returns to the start of another function.
+ */
 static void add_caller(struct names *names, uint64_t address)
 {
 	if (address)
 		kernel_add(&names->kernel, address - 1);
+	if (address && address <= UINT32_MAX)
+		kernel_add(&names->kernel, address);
 }
 
 static void add_block(struct names *names,
