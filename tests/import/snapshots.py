@@ -232,6 +232,9 @@ def test_each_call_lies_between_the_listers_timestamps():
             for cycle, time in zip(own[:2], placed[:2]):
                 assert all(at <= time if clock < cycle else clock == cycle or at >= time
                            for clock, at in stamps), (name, cycle, time)
+                for (start, first), (end, last) in zip(stamps, stamps[1:]):
+                    if start < cycle < end:
+                        assert abs(first + (last - first) * (cycle - start) / (end - start) - time) < 1
     same(Counter(time for time, _ in trace.marks), wanted)
     convert(TC2, "--hz=1G")
     assert "needs --timestamp-hz" in command.report(RECORDING, "--format=chrome").stderr.decode()
