@@ -102,7 +102,7 @@ def test_calls_that_end_in_mid_event_spoil_no_samples():
 def test_unknown_records_are_skipped_and_counted():
     r, _ = mixed()
     r.part(999, b"new")
-    r.part(rec.ADDRESSES + 1, b"new")
+    r.part(rec.ADDRESSES + 20, b"new")
     r.record(77, 0, bytes(8))
     same(summary(r.save("r.rec"))["totals"]["cycles"], 1100)
     assert "3 records of an unknown type" in peemu("report", "r.rec")[1]
