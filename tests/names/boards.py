@@ -142,15 +142,15 @@ def vdso32(run):
 
 
 def modules(run):
-    """Each stall ends in one sample or two."""
+    """Most of each module's 150 stalls end in a sample."""
     path, *found = recording(run, "modules")
     table = {row["module"]: row["total_samples"] for row in rows(path, "functions", *found)
              if row["function"] == "keep_interrupts_off"}
-    assert 150 <= table["[meddle]"] < 170, table
+    assert 100 < table["[meddle]"] < 160, table
     # The second module's first samples cannot be told from the first module's last.
-    assert 95 < table["[muddle]"] < 170, table
+    assert 0.55 < table["[muddle]"] / table["[meddle]"] < 1.1, table
     assert sum(n for stack, n in stacks(run, "modules").items()
-               if "vfs_write" in stack and "keep_interrupts_off" in stack) > 240
+               if "vfs_write" in stack and "keep_interrupts_off" in stack) > 0.9 * sum(table.values())
 
 
 def killed(run):

@@ -114,11 +114,12 @@ static const char *why_unnamed(const struct functions *f,
 			       "import the trace with --elf or --symbols" :
 			       "the recording names no binary at these addresses";
 	if (!strcmp(binary->path, REC_KERNEL_MODULE))
-		return "the kernel gave no name; it needs CONFIG_KALLSYMS, and without the module the right to read addresses in /proc/kallsyms";
+		return "the kernel gave no name; it needs CONFIG_KALLSYMS, "
+		       "and without the module the right to read addresses in /proc/kallsyms";
 	if (!strcmp(binary->path, REC_ANONYMOUS) ||
 	    !strncmp(binary->path, "/memfd:", strlen("/memfd:")))
 		return "it is in no file; have the JIT compiler write /tmp/perf-PID.map";
-	return binary->advice;
+	return binary->image ? "the vDSO has no symbol for it" : binary->advice;
 }
 
 /* The name is @prefix and the address. */

@@ -38,6 +38,7 @@ enum {
 	SP,
 	PC
 };
+
 #define A32_REGISTERS (BIT(7) | BIT(11) | BIT(12) | BIT(13) | BIT(14))
 #define ARM_REGISTERS (A32_REGISTERS | BIT(15))
 #define ARM64_REGISTERS (A32_REGISTERS | 0xfULL << 29)
