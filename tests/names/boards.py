@@ -72,16 +72,19 @@ def recording(run, name):
 
 
 def samples(run, name, *args):
-    """By MODULE/FUNCTION."""
+    """By MODULE/FUNCTION. The small kernel samples only at its 4 ms tick."""
+    each = 4 if run == "no perf" else 1
     path, *found = recording(run, name)
     return Counter({f"{row['module'].split('/')[-1].split('@')[0]}/{row['function']}":
-                    row["self_samples"] for row in rows(path, "functions", *found, *args)})
+                    each * row["self_samples"]
+                    for row in rows(path, "functions", *found, *args)})
 
 
 def stacks(run, name):
     path, *found = recording(run, name)
     lines = export(path, "folded", "--weight", "samples", *found).decode().splitlines()
-    return Counter({line.rpartition(" ")[0]: int(line.rpartition(" ")[2]) for line in lines})
+    return sum((Counter({stack: int(n)}) for stack, n in (line.rsplit(" ", 1) for line in lines)),
+               Counter())
 
 
 def with_ending(table, ending):
