@@ -13,6 +13,7 @@ start() {
 		awk -F, "\$3 == \"instructions\" { print \$1 }"
 }
 insmod peemuperf.ko evlist=instructions evdelay=3600s
+start >/dev/null # the first start is dearer
 echo start_off=$(start --sensors off) start_none=$(start) | tr " " "\n"
 beside record_none 100 4000 peemu record -o /dev/null
 beside record_off 100 4000 peemu record -o /dev/null --sensors off

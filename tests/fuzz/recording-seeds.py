@@ -141,6 +141,22 @@ def snapshot():
     return r
 
 
+def sensors():
+    r = threads()
+    r.sensors((rec.CLOCK_KHZ, "cpu0-1", 900, 3), (rec.LIMIT_KHZ, "cpu0-1", 900, 3),
+              (rec.COOLING, "cpufreq-cpu0", 2, 0), (rec.TEMP_MC, "cpu", 0, 0),
+              (rec.POWER_UW, "rail", 0, 0), period=70)
+    for n in 0, 1, 2, 3, 8, 9:
+        r.readings(70 * n, 900 - n, 900 - n // 8, n // 8, 1000 * n - 2000, 10**9 if n != 2 else None)
+    r.space()
+    r.region(1, "r1")
+    for tid in 1, 2:
+        s = r.stream(tid=tid)
+        s.op("begin", 1, 10)
+        s.op("end", 1, 300 * tid)
+    return r
+
+
 def long_names():
     r = rec.Recording()
     r.space()
@@ -171,7 +187,8 @@ def request(view, form, options):
 recordings = [closed(samples()), closed(threads()), closed(calls()), closed(trace()),
               closed(snapshot()), closed(long_names()), closed(profile()), closed(names()),
               closed(sampled.stall(rec.SOFTIRQ, 3)),
-              closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes()]
+              closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes(),
+              closed(sensors())]
 for n, data in enumerate(recordings):
     requests = [(view, view % 3, SYSROOT) for view in range(VIEWS)]
     requests += [(view, view % 3, rng.randrange(2**21) & ~PROFILE) for view in range(VIEWS)]

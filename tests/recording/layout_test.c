@@ -5,6 +5,7 @@
 
 #include "common/recording/calls.h"
 #include "common/recording/trace.h"
+#include "common/rows/readings.h"
 
 /* Some of these are the device's, which may not change under a recording. */
 TEST(sizes)
@@ -26,6 +27,8 @@ TEST(sizes)
 	EXPECT_EQ(8, sizeof(struct rec_region));
 	EXPECT_EQ(16, sizeof(struct rec_clock));
 	EXPECT_EQ(8, sizeof(struct rec_calls));
+	EXPECT_EQ(208, sizeof(struct sensor));
+	EXPECT_EQ(8, sizeof(struct reading));
 	EXPECT_EQ(32, sizeof(struct rec_trace_section));
 	EXPECT_EQ(64, sizeof(struct rec_trace_function));
 	EXPECT_EQ(40, sizeof(struct rec_trace_instruction));

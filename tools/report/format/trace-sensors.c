@@ -45,6 +45,8 @@ static void add_track(struct sensor_track *t)
 				.name = gauges[gauge].name,
 				.unit = gauges[gauge].unit,
 			};
+	/* A viewer shows the readings, but the page gives their mean too. */
+	series->estimate = !t->trace->for_viewer;
 	t->track = walk_add_track(t->trace, &like);
 }
 

@@ -30,7 +30,8 @@ function firstSeries(tracks) {
 		.map(series => series.name))];
 	const cpu = counted("cpu").filter((name, _, all) =>
 		name !== "cycles" || !all.includes("mhz"));
-	const sensors = counted("sensor");
+	const sensors = ["freq_mhz", "cooling_state", "temp_c", "power_w"]
+		.filter(name => counted("sensor").includes(name));
 	const ddr = counted("ddr");
 
 	return new Set([...cpu.slice(0, 1),
