@@ -113,6 +113,14 @@ what_fits_stays_exact()
 	done
 }
 
+the_modules_list_never_rotates()
+{
+	load_module evlist=8,8,8,8
+	run peemu record --functions -e r8,r11,r11,r11 -I 100 -o "$tmp/file" -- sleep 0.25
+	assert_match "$err" 'every 100 ms'
+	assert_no_match "$err" '~|turns'
+}
+
 a_value_with_no_turn_says_so()
 {
 	load_module
@@ -141,5 +149,5 @@ check_each ten_events_are_within_1_percent beside_a_busy_process \
 	bursts_are_within_the_stated_error work_that_repeats_with_the_rounds_is_too \
 	each_thread_is_scaled_by_its_own_time rows_are_as_long_as_asked \
 	what_fits_stays_exact a_value_with_no_turn_says_so repeated_runs_are_marked \
-	too_many_are_refused
+	the_modules_list_never_rotates too_many_are_refused
 finish

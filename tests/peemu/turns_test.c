@@ -25,7 +25,7 @@ static const char *plan(unsigned int counters, const char *events)
 	static char groups[PEEMU_MAX_VALUES];
 	struct peemu_rotation rotation = {};
 	unsigned int *nr = &trial.info.nr_values;
-	__u64 period_ns;
+	struct peemu_config config = { .events = "given" };
 	int len;
 
 	for (; sscanf(events, "%39s%n", trial.info.name[*nr], &len) == 1;
@@ -35,7 +35,7 @@ static const char *plan(unsigned int counters, const char *events)
 					 0;
 		++*nr;
 	}
-	groups_plan(&trial, 0, &limits, &rotation, &period_ns);
+	groups_plan(&trial, &config, &limits, &rotation);
 	memset(groups, 0, sizeof(groups));
 	for (unsigned int i = 1; i < *nr; i++)
 		groups[i - 1] = '0' + rotation.group[i];

@@ -117,9 +117,9 @@ static int plan_turns(struct run_loop *loop)
 		return msg_error("-e " DDR_CLOCK
 				 ": %s does not count its clock",
 				 ddr->controller);
-	if (groups_plan(&loop->device, config->spare,
+	if (groups_plan(&loop->device, config,
 			loop->stored ? &stored_turns : &live_turns,
-			&loop->events.rotation, &config->period_ns))
+			&loop->events.rotation))
 		return -1;
 	loop->asked_ns = info->period_ns;
 	loop->period_ns = config->period_ns ?: info->period_ns;

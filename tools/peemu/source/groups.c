@@ -184,14 +184,15 @@ static void choose_period(struct peemu_rotation *rotation, uint64_t row_ns,
 	*period_ns = howmany(row_ns, rotation->row_periods);
 }
 
-int groups_plan(const struct device *trial, unsigned int spare,
+int groups_plan(const struct device *trial, struct peemu_config *config,
 		const struct turn_limits *limits,
-		struct peemu_rotation *rotation, __u64 *period_ns)
+		struct peemu_rotation *rotation)
 {
 	struct planner p = {};
 	struct grouping best;
 
-	if (!survey(&p, trial, spare)) {
+	/* The module's own list is never scaled. */
+	if (config->events[0] && !survey(&p, trial, config->spare)) {
 		if (!p.counters) {
 			msg_error(
 				"too many events: the traced program needs all the counters");
@@ -207,7 +208,7 @@ int groups_plan(const struct device *trial, unsigned int spare,
 	rotation->turns = MAX(rotation->turns, trial->info.rotation.turns);
 	if (rotation->turns)
 		choose_period(rotation, trial->info.period_ns, limits,
-			      period_ns);
+			      &config->period_ns);
 	return 0;
 }
 

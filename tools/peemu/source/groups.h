@@ -12,13 +12,13 @@ struct turn_limits {
 };
 
 /*
- * Plans for the events of @trial, which was started with no groups, beside @spare
- * counters. If they all fit, @rotation stays zero. Else it is filled in, and
- * *@period_ns becomes the length of a turn. Returns 0, or -1 after a message.
+ * Plans for the events of @trial, which was started with @config and no groups. If
+ * they all fit, @rotation stays zero. Else it is filled in, and @config's period
+ * becomes the length of a turn. Returns 0, or -1 after a message.
  */
-int groups_plan(const struct device *trial, unsigned int spare,
+int groups_plan(const struct device *trial, struct peemu_config *config,
 		const struct turn_limits *limits,
-		struct peemu_rotation *rotation, __u64 *period_ns);
+		struct peemu_rotation *rotation);
 
 /* Tells the user what takes turns, and if the rows are longer than @asked_ns. */
 void groups_explain(const struct peemu_info *info, uint64_t asked_ns);
