@@ -132,9 +132,9 @@ the_modules_refusals_come_in_words()
 {
 	load_module
 	echo precious >"$tmp/kept"
-	run peemu stat -e 1,2,3 -e 4,5 -o "$tmp/kept"
+	run peemu stat -n 1 -e 1,2,3,4,5,6,7,8 -e 1,2,3,4,5,6,7,8 -o "$tmp/kept"
 	assert_status 1
-	assert_match "$err" '\b4\b.*counters|counters.*\b4\b'
+	assert_match "$err" 'too many events: give at most 15'
 	run peemu stat -e instructionz -o "$tmp/kept"
 	assert_match "$err" instructions
 	assert_match "$err" 'no event is named instructionz; did you mean instructions\?$'

@@ -17,7 +17,9 @@ TEST(sizes)
 	EXPECT_EQ(56, sizeof(struct peemu_sample));
 	EXPECT_EQ(128, sizeof(struct peemu_mark));
 	EXPECT_EQ(24, sizeof(struct peemu_sync));
-	EXPECT_EQ(928, sizeof(struct peemu_info));
+	EXPECT_EQ(1160, sizeof(struct peemu_info));
+	EXPECT_EQ(PEEMU_INFO_SIZE_1, offsetof(struct peemu_info, ddr.name[3]));
+	EXPECT_EQ(4, sizeof(struct rec_turn));
 	EXPECT_EQ(176, sizeof(struct peemu_cpu_info));
 	EXPECT_EQ(16, sizeof(struct rec_space));
 	EXPECT_EQ(112, sizeof(struct rec_object));
