@@ -80,30 +80,80 @@ void file_release(struct mapped_file *file)
 	file->users--;
 }
 
-/* Overlayfs changes the device, and the high bits of the inode. */
-static bool is_at(const struct mapped_file *file, const char *path,
-		  struct stat *st)
+int file_reopen(int path_fd)
 {
-	return !stat(path, st) && S_ISREG(st->st_mode) &&
-	       (uint32_t)st->st_ino == (uint32_t)file->inode;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", path_fd);
+	/* O_NONBLOCK, or the owner could stall us with a lease. */
+	return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 }
 
-/* The path may be one in a container, and may lead to another file by now. */
-static bool find(const struct mapped_file *file, const struct file_owner *owner,
-		 char path[PATH_MAX], struct stat *st)
+/* Returns an O_PATH descriptor if @path leads to a regular file, or else -1. */
+static int find_regular(const char *path, struct stat *st)
+{
+	int fd = open(path, O_PATH | O_CLOEXEC);
+
+	if (fd < 0 || (!fstat(fd, st) && S_ISREG(st->st_mode)))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static bool is_same_device(const struct files *files, uint32_t mapped,
+			   uint32_t found)
+{
+	for (size_t i = 0; i < DEVICE_ALIASES; i++)
+		if (files->alias[i].mapped == mapped &&
+		    files->alias[i].found == found)
+			return true;
+	return mapped == found;
+}
+
+/*
+ * Overlayfs changes the high bits of the inode. Another file system may have the
+ * same path and inode, so the device must match unless @path is the process's @own.
+ */
+static int find_at(struct files *files, const struct mapped_file *file,
+		   const char *path, bool own, struct stat *st)
+{
+	int fd = find_regular(path, st);
+
+	if (fd < 0)
+		return -1;
+	if ((uint32_t)st->st_ino == (uint32_t)file->inode) {
+		if (is_same_device(files, file->device, st->st_dev))
+			return fd;
+		if (own) {
+			files->alias[files->next_alias++ % DEVICE_ALIASES] =
+				(struct device_alias){ file->device,
+						       st->st_dev };
+			return fd;
+		}
+	}
+	close(fd);
+	return -1;
+}
+
+/*
+ * Returns an O_PATH descriptor, or -1. The file's path may be one in a container,
+ * and may lead to another file by now.
+ */
+static int find(struct files *files, const struct mapped_file *file,
+		const struct file_owner *owner, struct stat *st)
 {
 	const uint32_t roots[] = { owner->pid, owner->parent_pid };
+	char path[PATH_MAX];
+	int fd;
 
-	if (is_at(file, file->path, st))
-		return snprintf(path, PATH_MAX, "%s", file->path) < PATH_MAX;
-	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
-		if (snprintf(path, PATH_MAX, "/proc/%u/root%s", roots[i],
-			     file->path) < PATH_MAX &&
-		    is_at(file, path, st))
-			return true;
 	snprintf(path, PATH_MAX, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
 		 owner->pid, owner->start, owner->end);
-	return is_at(file, path, st);
+	fd = find_at(files, file, path, true, st);
+	for (size_t i = 0; fd < 0 && i < ARRAY_SIZE(roots); i++)
+		if (snprintf(path, PATH_MAX, "/proc/%u/root%s", roots[i],
+			     file->path) < PATH_MAX)
+			fd = find_at(files, file, path, !i, st);
+	return fd < 0 ? find_at(files, file, file->path, false, st) : fd;
 }
 
 static uint64_t version_of(const struct stat *st)
@@ -112,10 +162,16 @@ static uint64_t version_of(const struct stat *st)
 	       st->st_size;
 }
 
-/* The file's owner may have put a FIFO in its place. */
-static int open_file(const char *path)
+/* Closes @path_fd, which may be -1. */
+static int open_found(int path_fd)
 {
-	return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	int fd;
+
+	if (path_fd < 0)
+		return -1;
+	fd = file_reopen(path_fd);
+	close(path_fd);
+	return fd;
 }
 
 static void check_frames(struct files *files, int fd)
@@ -131,7 +187,8 @@ void files_check_frames(struct files *files)
 
 void files_check_program(struct files *files, const char *path)
 {
-	int fd = files->check_frames ? open_file(path) : -1;
+	struct stat st;
+	int fd = files->check_frames ? open_found(find_regular(path, &st)) : -1;
 
 	if (fd < 0)
 		return;
@@ -151,7 +208,7 @@ static void read_vdso(struct mapped_file *file, const struct file_owner *owner)
 
 	if (!own)
 		snprintf(path, sizeof(path), "/proc/%u/mem", owner->pid);
-	fd = open_file(path);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0 && image && pread(fd, image, size, start) == (ssize_t)size)
 		elf_build_id(fd, start, &file->id);
 	if (fd >= 0)
@@ -168,7 +225,6 @@ static void read_vdso(struct mapped_file *file, const struct file_owner *owner)
 void file_identify(struct files *files, struct mapped_file *file,
 		   const struct file_owner *owner)
 {
-	char path[PATH_MAX];
 	struct stat st;
 	int fd;
 
@@ -176,9 +232,7 @@ void file_identify(struct files *files, struct mapped_file *file,
 		return;
 	if (!strncmp(file->path, "[vdso", strlen("[vdso")))
 		read_vdso(file, owner);
-	if (!file->inode || !find(file, owner, path, &st))
-		return;
-	fd = open_file(path);
+	fd = file->inode ? open_found(find(files, file, owner, &st)) : -1;
 	if (fd < 0)
 		return;
 	elf_build_id(fd, 0, &file->id);
@@ -188,19 +242,28 @@ void file_identify(struct files *files, struct mapped_file *file,
 	file->identified = true;
 }
 
+static bool has_changed(struct files *files, const struct mapped_file *file,
+			const struct file_owner *owner)
+{
+	struct stat st;
+	int fd = find(files, file, owner, &st);
+
+	if (fd < 0)
+		return false;
+	close(fd);
+	return version_of(&st) != file->version;
+}
+
 /* A new build often gets the inode of the old one, and cp always keeps it. */
 struct mapped_file *files_get_new(struct files *files, const struct area *area,
 				  const struct file_owner *owner,
 				  uint64_t time_ns)
 {
 	struct mapped_file *file = files_get(files, area);
-	char path[PATH_MAX];
-	struct stat st;
 
 	if (!file || file->checked_ns >= time_ns)
 		return file;
-	if (file->identified && file->inode && find(file, owner, path, &st) &&
-	    version_of(&st) != file->version)
+	if (file->identified && file->inode && has_changed(files, file, owner))
 		file = add_file(files, area);
 	if (!file)
 		return NULL;

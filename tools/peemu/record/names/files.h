@@ -8,6 +8,7 @@
 #include "peemu/record/names/elf.h"
 
 #define FILE_BUCKETS 256
+#define DEVICE_ALIASES 16
 
 /* Code in memory, as perf or /proc/PID/maps describes it. */
 struct area {
@@ -32,10 +33,17 @@ struct mapped_file {
 	char path[];
 };
 
+/* On overlayfs and Btrfs, stat() gives another device than the mapping has. */
+struct device_alias {
+	uint32_t mapped, found;
+};
+
 /* All zeros to start with. */
 struct files {
 	struct mapped_file *bucket[FILE_BUCKETS];
 	size_t bytes;
+	struct device_alias alias[DEVICE_ALIASES]; /* the latest ones */
+	unsigned int next_alias;
 	bool check_frames; /* look at the prologues of each file... */
 	bool frameless; /* ...until one has no frame records */
 };
@@ -64,5 +72,12 @@ void files_check_program(struct files *files, const char *path);
 void file_write(struct mapped_file *file, struct rec_writer *writer,
 		struct rec_object *object);
 void files_free_unused(struct files *files);
+
+/*
+ * Opens the file of an O_PATH descriptor for reading. A user can put a device in
+ * a path's place at any time, and to open a watchdog is enough to start it. So
+ * check that descriptor with fstat() first.
+ */
+int file_reopen(int path_fd);
 
 #endif /* PEEMU_NAMES_FILES_H */

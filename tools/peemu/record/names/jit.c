@@ -20,7 +20,8 @@
 
 #define JIT_MODULE "[jit]"
 #define MAX_LINE 1024
-#define MAX_MB 64
+#define MAX_PROCESS_MB 32
+#define MAX_TOTAL_MB 128
 /* A file's times are this coarse, at worst. */
 #define FILE_TIME_S 2
 /* A file from before 2001 was written before the date was set, so its age is unknown. */
@@ -96,19 +97,20 @@ static FILE *open_map(struct jit *jit)
 {
 	struct stat st;
 	char name[32];
+	int path_fd, fd = -1;
 	FILE *map;
-	int fd;
 
 	snprintf(name, sizeof(name), "perf-%u.map", jit->own_pid);
-	if (fstatat(jit->folder, name, &st, AT_SYMLINK_NOFOLLOW) ||
-	    !is_its_map(jit, &st) || st.st_size == jit->offset)
+	path_fd = openat(jit->folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (path_fd < 0)
 		return NULL;
-	fd = openat(jit->folder, name,
-		    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (!fstat(path_fd, &st) && is_its_map(jit, &st) &&
+	    st.st_size != jit->offset)
+		fd = file_reopen(path_fd);
+	close(path_fd);
 	if (fd < 0)
 		return NULL;
-	/* It may have been replaced since we looked. */
-	map = !fstat(fd, &st) && is_its_map(jit, &st) ? fdopen(fd, "r") : NULL;
+	map = fdopen(fd, "r");
 	if (!map) {
 		close(fd);
 		return NULL;
@@ -119,8 +121,24 @@ static FILE *open_map(struct jit *jit)
 	return map;
 }
 
-static void write_line(const struct jit *jit, struct rec_writer *writer,
-		       char *line)
+/*
+ * The limits count each byte that is read, and what the recording adds to a line.
+ * So they bound both our time and the recording's size.
+ */
+static void charge(struct jits *jits, struct jit *jit, size_t bytes)
+{
+	jit->bytes += bytes;
+	jits->bytes += bytes;
+}
+
+static bool has_room(const struct jits *jits, const struct jit *jit)
+{
+	return jit->bytes < MAX_PROCESS_MB << 20 && jits->bytes < MAX_TOTAL_MB
+									  << 20;
+}
+
+static void write_line(struct jits *jits, struct jit *jit,
+		       struct rec_writer *writer, char *line)
 {
 	struct {
 		struct rec_named_code code;
@@ -140,6 +158,9 @@ static void write_line(const struct jit *jit, struct rec_writer *writer,
 	if (!isblank((unsigned char)*at) || !size || size > UINT32_MAX)
 		return;
 	head.code.size = size;
+	/* A part is padded to whole words. */
+	charge(jits, jit,
+	       sizeof(struct rec_part) + sizeof(head) + sizeof(uint64_t));
 	rec_write_text(writer, REC_NAMED_CODE, &head,
 		       sizeof(head.code) + sizeof(head.module),
 		       at + strspn(at, " \t"));
@@ -149,7 +170,7 @@ static void write_line(const struct jit *jit, struct rec_writer *writer,
 static void read_map(struct jits *jits, struct jit *jit,
 		     struct rec_writer *writer, bool last)
 {
-	FILE *map = jits->bytes > MAX_MB << 20 ? NULL : open_map(jit);
+	FILE *map = has_room(jits, jit) ? open_map(jit) : NULL;
 	char line[MAX_LINE];
 	size_t length = 0;
 	int c;
@@ -163,14 +184,15 @@ static void read_map(struct jits *jits, struct jit *jit,
 			length++;
 		} else if (c == '\n' || last) {
 			line[MIN(length, MAX_LINE - 1)] = '\0';
-			write_line(jit, writer, line);
+			write_line(jits, jit, writer, line);
 			jit->offset += length + 1;
 			length = 0;
 		}
-	} while (c != EOF && ++jits->bytes <= MAX_MB << 20);
-	if (c != EOF)
-		msg_warn("/tmp/perf-%u.map brings the JIT maps to over %u MB, so further JIT code gets no names",
-			 jit->own_pid, MAX_MB);
+		charge(jits, jit, 1);
+	} while (c != EOF && has_room(jits, jit));
+	if (!has_room(jits, jit))
+		msg_warn("/tmp/perf-%u.map passes the limit of %u MB for a process or %u MB for all, so further JIT code gets no names",
+			 jit->own_pid, MAX_PROCESS_MB, MAX_TOTAL_MB);
 	fclose(map);
 }
 

@@ -17,13 +17,14 @@ struct jit {
 	bool due; /* it has been sampled since the file was read */
 	off_t offset; /* the lines before this are in the recording */
 	uint64_t read_ns; /* when they were read */
+	uint64_t bytes; /* see charge() */
 };
 
 /* All zeros to start with. */
 struct jits {
 	struct jit all[MAX_JITS];
 	unsigned int nr;
-	uint64_t bytes; /* of all lines so far */
+	uint64_t bytes; /* the same for all processes so far */
 };
 
 /* Notes a process that has anonymous code. Returns its place, or NULL. */
