@@ -105,6 +105,11 @@ storm()
 	record -I 10ms -- sh -c './first many 5000 spin 500; cat /proc/$PPID/status' >/out/storm.status
 }
 
+crowded()
+{
+	record -- ./first map 6000 spin 100
+}
+
 history()
 {
 	rmmod peemuperf

@@ -19,7 +19,7 @@ KEPT = tempfile.TemporaryDirectory()
 EVERYWHERE = "before changes container jit vdso history no_module "
 # What each board records, and its options.
 RUNS = {
-    "a53": (EVERYWHERE + "rebuilt bad_maps vdso32 modules killed lost frames storm", "a53 --cpus 1"),
+    "a53": (EVERYWHERE + "rebuilt bad_maps vdso32 modules killed lost frames storm crowded", "a53 --cpus 1"),
     "a8": (EVERYWHERE + "modules lost", "a8"),
     "nopmu": (EVERYWHERE, "nopmu --cpus 1"),
     "a53-armhf": (EVERYWHERE, "a53-armhf --cpus 1"),
@@ -182,6 +182,12 @@ def storm(run):
     assert table["second/second_work"] > 8 and not table["[unknown]/[unknown]"], table
     assert int(status["RssAnon:"]) < 1400
     assert size(run, "storm", SPACE, OBJECT) < 50000
+
+
+def crowded(run):
+    has(samples(run, "crowded"), {"first/first_work": 100})
+    data = recording(run, "crowded")[0].read_bytes()
+    assert 1900 < sum(kind == OBJECT for _, kind, _ in parts(data)) < 2100
 
 
 def history(run):

@@ -4,6 +4,7 @@
  * times, with another name for spin() each time, and as a library too.
  */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -88,6 +89,18 @@ static void run_many(int count)
 	}
 }
 
+/* The pauses let the recorder keep up, so that it hears of each mapping. */
+static void map_code(int count)
+{
+	int fd = open("second", O_RDONLY);
+
+	while (count--) {
+		mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+		if (!(count % 100))
+			usleep(10000);
+	}
+}
+
 static void call_kernel_code(void)
 {
 	struct timespec now;
@@ -113,6 +126,8 @@ int main(int argc, char **argv)
 			call_kernel_code();
 		else if (!strcmp(*argv, "many"))
 			run_many(atoi(argv[1]));
+		else if (!strcmp(*argv, "map"))
+			map_code(atoi(argv[1]));
 		else if (!strcmp(*argv, "exec"))
 			execv(argv[1], argv + 1);
 		else if (!strcmp(*argv, "fork") && fork())

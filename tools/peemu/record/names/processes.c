@@ -12,7 +12,13 @@
 /* This holds about 300 processes of 20 libraries, or 1,400 small ones. */
 #define MAX_BYTES (448U << 10)
 /* A JIT may map each page alone. Past this, its map file alone names them. */
-#define MAX_ANONYMOUS 64
+#define MAX_ANONYMOUS 512
+/* Each new mapping is compared with all others. A web browser has about 300. */
+#define MAX_FILE_MAPPINGS 2000
+/* Past MAX_ANONYMOUS, so many more may hide the files that were there before. */
+#define MAX_HIDING 256
+/* When the table is full, processes with more mappings than this go first. */
+#define MANY_MAPPINGS 500
 /* A thread runs on for a while after perf has told of its exit. */
 #define EXIT_NS (20 * NSEC_PER_MSEC)
 /* Nobody tells us when a process that we doubt exits. */
@@ -89,6 +95,8 @@ void process_inherit(struct process *child, struct process *parent)
 	child->parent = parent;
 	child->parent_pid = parent->pid;
 	child->has_anonymous = parent->has_anonymous;
+	child->nr_files = parent->nr_files;
+	child->nr_anonymous = parent->nr_anonymous;
 	parent->users++;
 }
 
@@ -141,46 +149,89 @@ bool process_covers(const struct process *process, const struct process *other)
 	return true;
 }
 
-/* Anonymous code must be kept where it hides a library that was unloaded. */
-static bool is_needless(const struct process *process,
+static bool overlaps_file(const struct process *process,
+			  const struct mapping *new)
+{
+	for (; process; process = process->parent)
+		for (const struct mapping *m = process->mappings; m;
+		     m = m->older)
+			if (!m->file->anonymous && m->start < new->end &&
+			    m->end > new->start)
+				return true;
+	return false;
+}
+
+static bool has_room(const struct process *process,
+		     const struct mapped_file *file)
+{
+	return file->anonymous ? process->nr_anonymous < MAX_ANONYMOUS :
+				 process->nr_files < MAX_FILE_MAPPINGS;
+}
+
+static void add_mapping(struct processes *table, struct process *process,
 			const struct mapping *new)
 {
-	unsigned int anonymous = 0;
+	struct mapping *mapping = malloc(sizeof(*mapping));
 
-	if (!new->file->anonymous)
-		return false;
-	for (; process; process = process->parent) {
-		for (const struct mapping *m = process->mappings; m;
-		     m = m->older) {
-			if (m->file->anonymous)
-				anonymous++;
-			else if (m->start < new->end && m->end > new->start)
-				return false;
-		}
+	if (!mapping)
+		return;
+	*mapping = *new;
+	mapping->older = process->mappings;
+	file_hold(new->file);
+	table->bytes += sizeof(*mapping);
+	process->mappings = mapping;
+	process->unwritten++;
+	process->has_anonymous |= new->file->anonymous;
+	if (new->file->anonymous)
+		process->nr_anonymous++;
+	else
+		process->nr_files++;
+}
+
+/*
+ * Code that we have no room for must not get the names of a library that was
+ * unloaded, so it is kept as anonymous. The last such mapping covers everything.
+ */
+static void hide_files(struct processes *table, struct process *process,
+		       struct mapping new)
+{
+	new.file = files_get(&table->files, &(struct area){ .path = "" });
+	if (!new.file || has_mapping(process, &new))
+		return;
+	if (process->nr_anonymous >= MAX_ANONYMOUS + MAX_HIDING) {
+		new.start = 0;
+		new.end = UINT64_MAX;
 	}
-	return anonymous >= MAX_ANONYMOUS;
+	add_mapping(table, process, &new);
 }
 
 void process_map(struct processes *table, struct process *process,
 		 const struct area *area, struct mapped_file *file,
 		 uint64_t time_ns)
 {
-	const struct mapping new = { process->mappings, file,
-				     area->start,	area->end,
-				     area->offset,	time_ns };
-	struct mapping *mapping;
+	const struct mapping new = { NULL,	file,	      area->start,
+				     area->end, area->offset, time_ns };
 
-	if (!file || has_mapping(process, &new) || is_needless(process, &new))
+	if (!file || has_mapping(process, &new))
 		return;
-	mapping = malloc(sizeof(*mapping));
-	if (!mapping)
+	if (has_room(process, file))
+		add_mapping(table, process, &new);
+	else if (overlaps_file(process, &new))
+		hide_files(table, process, new);
+}
+
+void process_map_apart(struct processes *table, struct process *process,
+		       const struct area *area)
+{
+	struct mapping new = { .start = area->start,
+			       .end = area->end,
+			       .offset = area->offset };
+
+	if (area->inode && process->nr_files >= MAX_FILE_MAPPINGS)
 		return;
-	*mapping = new;
-	file_hold(file);
-	table->bytes += sizeof(*mapping);
-	process->mappings = mapping;
-	process->unwritten++;
-	process->has_anonymous |= file->anonymous;
+	new.file = files_get(&table->files, area);
+	if (new.file && has_room(process, new.file))
+		add_mapping(table, process, &new);
 }
 
 static void identify(struct processes *table, const struct process *process,
@@ -315,14 +366,30 @@ static bool write_if_ended(struct processes *table, struct process *process,
 	return true;
 }
 
+static bool write_if_large(struct processes *table, struct process *process,
+			   uint64_t time_ns)
+{
+	return process->nr_files + process->nr_anonymous > MANY_MAPPINGS &&
+	       write_if_ended(table, process, time_ns);
+}
+
+static bool is_nearly_full(const struct processes *table)
+{
+	return bytes_used(table) > MAX_BYTES / 8 * 7;
+}
+
 void processes_make_room(struct processes *table)
 {
 	if (bytes_used(table) <= MAX_BYTES)
 		return;
 	remove_if(table, NEVER - 1, write_if_ended);
-	if (bytes_used(table) > MAX_BYTES / 8 * 7)
+	if (is_nearly_full(table))
 		files_free_unused(&table->files);
-	if (bytes_used(table) > MAX_BYTES / 8 * 7) {
+	if (is_nearly_full(table)) {
+		remove_if(table, NEVER, write_if_large);
+		files_free_unused(&table->files);
+	}
+	if (is_nearly_full(table)) {
 		remove_if(table, NEVER, write_if_ended);
 		files_free_unused(&table->files);
 	}

@@ -21,6 +21,7 @@ struct process {
 	struct process *parent; /* after a fork: it has the earlier mappings */
 	struct mapping *mappings; /* the newest first */
 	unsigned int unwritten; /* so many of the first are not in the file */
+	unsigned int nr_files, nr_anonymous; /* mappings, also inherited ones */
 	unsigned int users; /* the table, and its children */
 	uint32_t pid, parent_pid;
 	uint32_t space; /* 0 until it is written */
@@ -59,6 +60,9 @@ void process_set_known(struct process *process, uint64_t known_ns);
 void process_map(struct processes *table, struct process *process,
 		 const struct area *area, struct mapped_file *file,
 		 uint64_t time_ns);
+/* The same for an area that overlaps no other, as in /proc/PID/maps. It needs no search. */
+void process_map_apart(struct processes *table, struct process *process,
+		       const struct area *area);
 /* The newest mapping that overlaps the range, or NULL. */
 const struct mapping *process_mapping(const struct process *process,
 				      uint64_t start, uint64_t end);

@@ -117,8 +117,7 @@ static void read_maps(struct processes *table, struct process *process,
 		return;
 	while (fgets(line, sizeof(line), maps))
 		if (parse_line(line, &area))
-			process_map(table, process, &area,
-				    files_get(&table->files, &area), 0);
+			process_map_apart(table, process, &area);
 	fclose(maps);
 }
 
@@ -252,6 +251,20 @@ static void weigh(struct snapshot *s, const struct peemu_sample *sample,
 	}
 }
 
+/* Whether the recording's last space for this PID may be another program's. */
+static bool may_be_another(const struct snapshot *s, const struct process *old,
+			   const struct peemu_sample *sample)
+{
+	/* The table forgets a process, but the recording does not. */
+	if (!old)
+		return true;
+	if (!s->process && sample->header.time_ns > old->ended_ns)
+		return true;
+	return sample->pid == old->pid &&
+	       sample->header.time_ns > old->since_ns &&
+	       strncmp(old->comm, sample->comm, COMM_LEN - 1);
+}
+
 void snapshots_sample(struct snapshots *snapshots, struct processes *table,
 		      const struct peemu_sample *sample,
 		      const struct peemu_location *location)
@@ -262,9 +275,7 @@ void snapshots_sample(struct snapshots *snapshots, struct processes *table,
 
 	if (!s)
 		return;
-	if (old && sample->pid == old->pid &&
-	    sample->header.time_ns > old->since_ns &&
-	    strncmp(old->comm, sample->comm, COMM_LEN - 1))
+	if (may_be_another(s, old, sample))
 		s->renamed_ns = MIN(s->renamed_ns, sample->header.time_ns);
 	if (s->process)
 		weigh(s, sample, location);
@@ -274,6 +285,7 @@ void snapshots_sample(struct snapshots *snapshots, struct processes *table,
 static struct process *apply(struct snapshot *s, struct processes *table,
 			     struct process *old, uint64_t known_ns)
 {
+	bool has_code = !old || old->mappings || old->parent;
 	struct process *unknown;
 
 	if (old && s->process && old->since_ns + NSEC_PER_MSEC >= s->start_ns &&
@@ -288,8 +300,10 @@ static struct process *apply(struct snapshot *s, struct processes *table,
 	/* The samples before that program's end still need it. */
 	if (old)
 		process_write(table, old);
+	if (old && !s->process)
+		process_end(old, MIN(old->ended_ns, s->read_ns));
 	/* A space with no code keeps the old names from the samples of another program. */
-	unknown = s->renamed_ns < s->agreed_ns ?
+	unknown = has_code && s->renamed_ns < s->agreed_ns ?
 			  process_new(table, s->pid, "") :
 			  NULL;
 	if (unknown) {
