@@ -76,6 +76,17 @@ def test_exidx():
         check(build(ARMHF, flags), 1, "exidx", ["return"])
 
 
+def test_the_work_on_one_file_is_bounded():
+    """From each of these instructions, the way to the return is long."""
+    subprocess.run([*ARMHF, "-shared", "-nostdlib", "-o", "long.so", "-xassembler", "-"], text=True,
+                   input=".cfi_sections .debug_frame; .thumb; .cfi_startproc\n"
+                   ".rept 8000; nop; .endr; bx lr; .cfi_endproc\n", check=True)
+    start = int(re.search(r"\.text +PROGBITS +(\w+)", sites.readelf("-S", "long.so"))[1], 16)
+    lines = subprocess.check_output([f"{HERE}/compare-rules", "code", "long.so", "long.so"], text=True,
+                                    input=f"{start:x} thumb pc\n" * 4000).splitlines()
+    tap.same([lines[n].split()[0] for n in (0, 1000, -1)], ["right", "right", "unknown"])
+
+
 def test_debian_lua():
     subprocess.run([f"{TOP}/scripts/setup", "programs-armhf"], check=True)
     root = os.environ["PEEMU_CACHE"] + "/programs-armhf"

@@ -4,9 +4,13 @@
 
 #include "report/unwind/image.h"
 #include "report/util/alloc.h"
+#include "report/util/order.h"
 
 /* Segments are searched one by one. Linkers make about four. */
 #define MAX_SEGMENTS 64
+/* The budget grows with the file, so that many small images gain nothing. */
+#define STEPS_PER_BYTE 1024
+#define MAX_IMAGE_STEPS (1 << 29)
 
 bool image_init(struct image *image, struct decoder *decoder, Elf *elf,
 		Dwarf *dwarf)
@@ -23,6 +27,9 @@ bool image_init(struct image *image, struct decoder *decoder, Elf *elf,
 	image->file = (const uint8_t *)elf_rawfile(elf, &size);
 	if (!image->file)
 		return false;
+	image->steps_left = zalloc(1, sizeof(*image->steps_left));
+	*image->steps_left = MIN((uint64_t)size * STEPS_PER_BYTE,
+				 MAX_IMAGE_STEPS);
 	image->entry = header.e_entry;
 	image->aarch64 = header.e_machine == EM_AARCH64;
 	for (int i = 0; i < MAX_SEGMENTS && gelf_getphdr(elf, i, &segment);
@@ -44,6 +51,7 @@ void image_free(struct image *image)
 {
 	dwarf_cfi_end(image->eh_frame);
 	free(image->segments);
+	free(image->steps_left);
 }
 
 const uint8_t *image_bytes(const struct image *image, uint64_t address,

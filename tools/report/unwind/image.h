@@ -17,6 +17,7 @@ struct image {
 	uint64_t entry; /* with the Thumb bit; 0 if there is none */
 	bool aarch64;
 	Dwarf_CFI *eh_frame, *debug_frame;
+	int64_t *steps_left; /* see image_spend() */
 	struct image *next;
 };
 
@@ -24,6 +25,17 @@ struct image {
 bool image_init(struct image *image, struct decoder *decoder, Elf *elf,
 		Dwarf *dwarf);
 void image_free(struct image *image);
+
+/* Counts the work of following code, which a crafted file could make endless. */
+static inline void image_spend(const struct image *image, uint64_t steps)
+{
+	*image->steps_left -= steps;
+}
+
+static inline bool image_is_spent(const struct image *image)
+{
+	return *image->steps_left <= 0;
+}
 
 /* Returns the bytes at @address, in a segment with these PF_* flags, or NULL. */
 const uint8_t *image_bytes(const struct image *image, uint64_t address,

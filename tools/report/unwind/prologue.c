@@ -220,6 +220,7 @@ void find_prologue(const struct site *site, struct prologue *prologue)
 	while (site->address - push.address < MAX_FUNCTION_SIZE &&
 	       candidates < MAX_CANDIDATES) {
 		push.address -= site->isa == ISA_ARM ? 4 : 2;
+		image_spend(site->image, 1);
 		if (!may_push_lr(&push))
 			continue;
 		candidates++;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses between the sources of rules. */
+#include "report/unwind/image.h"
 #include "report/unwind/sources.h"
 
 /* Assembly code often has CFI that says nothing, and so claims to be a leaf. */
@@ -78,7 +79,8 @@ struct rule rule_find(const struct site *site)
 		return (struct rule){ .kind = RULE_NOT_CALLED };
 	if (!site->interrupted && from_tables(site, &rule))
 		return rule;
-	if (!find_epilogue(site, &epilogue))
+	/* The budget is checked only here, since half a walk could give a wrong rule. */
+	if (image_is_spent(site->image) || !find_epilogue(site, &epilogue))
 		return (struct rule){};
 	/* This comes before the CFI, because Clang's may leave out the epilogue. */
 	if (epilogue.certain)

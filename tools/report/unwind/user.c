@@ -88,7 +88,8 @@ static bool locate_caller(struct cursor *cursor, uint64_t address,
 	}
 	return caller->place.address &&
 	       (caller->place.isa == ISA_THUMB || !(address & 3)) &&
-	       caller->rule->kind != RULE_NOT_CALLED;
+	       caller->rule->kind != RULE_NOT_CALLED &&
+	       caller->rule->kind != RULE_UNMAPPED;
 }
 
 /* After a frame record, SP is unknown. The rule tells where this function's own is. */
@@ -118,8 +119,7 @@ static bool step_by_rule(struct cursor *cursor)
 	    caller->reg[SP] < frame->reg[SP] + !frame->place.interrupted)
 		return false;
 	return evaluate(cursor, rule->pc, &pc) &&
-	       locate_caller(cursor, pc, false) &&
-	       caller->rule->kind != RULE_UNMAPPED;
+	       locate_caller(cursor, pc, false);
 }
 
 static bool step_out_of_handler(struct cursor *cursor)
@@ -147,8 +147,7 @@ static bool lr_is_caller(struct cursor *cursor, uint64_t saved_lr)
 
 	if (!(frame->known & BIT(LR)) ||
 	    (uint32_t)frame->reg[LR] == (uint32_t)saved_lr ||
-	    !locate_caller(cursor, frame->reg[LR], false) ||
-	    cursor->caller->rule->kind == RULE_UNMAPPED)
+	    !locate_caller(cursor, frame->reg[LR], false))
 		return false;
 	here = symbols_find(cursor->cache->symbols, frame->place.space,
 			    frame->place.address, cursor->time);
@@ -173,7 +172,6 @@ static bool step_by_frame_record(struct cursor *cursor)
 	}
 	if (!fp || fp > frame->reg[FP])
 		set_register(caller, FP, fp);
-	/* JIT code has no file, so any address may be code. */
 	return locate_caller(cursor, lr, false);
 }
 

@@ -105,6 +105,7 @@ bool walk_start(struct walk *walk, const struct site *site)
 
 void walk_free(struct walk *walk)
 {
+	image_spend(walk->image, walk->steps);
 	map_free(&walk->seen);
 	free(walk->now);
 	free(walk->later);
