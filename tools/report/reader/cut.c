@@ -24,6 +24,7 @@ struct cut_edge {
 	uint64_t nth; /* that number, or 0 */
 	uint64_t after; /* marks up to this time do not count */
 	unsigned int found; /* the kinds that have this name */
+	bool saw_calls; /* of any function */
 	uint64_t count; /* of occurrences */
 	uint64_t time; /* the result, if there were enough */
 	uint64_t *times; /* the earliest occurrences so far */
@@ -115,6 +116,7 @@ static int on_slice(void *context, const struct slice *slice)
 				    KIND_REGION :
 				    KIND_FUNCTION;
 
+	edge->saw_calls |= kind == KIND_FUNCTION;
 	if (slice->begin == edge->end || !(edge->kinds & kind) ||
 	    !function_is(slice->function, edge->name))
 		return 0;
@@ -168,7 +170,11 @@ static int find_edge(struct report *report, struct cut_edge *edge)
 		return -ECANCELED;
 	if (!edge->found && !strcasecmp(edge->text, "trigger"))
 		return cut_at_trigger(report, edge);
-	if (!edge->found)
+	if (!edge->found && edge->kinds & KIND_FUNCTION &&
+	    report->has_locations && !edge->saw_calls)
+		msg_error("%s '%s' is no time (such as 1.5s) and no mark or region of %s; a cut at a function needs traced calls, so record with --functions",
+			  edge->option, edge->text, report->path);
+	else if (!edge->found)
 		msg_error("%s '%s' is no %s, and no mark, function or region of %s; the summary lists its marks",
 			  edge->option, edge->text,
 			  report->clock == REC_CLOCK_NS ?
