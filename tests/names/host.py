@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import recfile as rec
-from command import peemu, rows
+from command import export, peemu, refused, rows
 from tap import main, same
 
 BASE, KERNEL, PID, START, MS = 0x70000000, 2**64 - 2**32, 10, 10**9, 10**6
@@ -119,6 +119,32 @@ def test_kernel_clones_join_and_a_module_gives_way_to_the_next():
     r.named_code(1, KERNEL + 60, 32, "[new]", "b", time=START + 4 * MS)
     same(profile(r, [KERNEL, KERNEL + 16] + [KERNEL + 64] * 3),
          {"[kernel] walk": 2, "[old] a": 1, "[new] b": 2})
+
+
+def test_a_later_module_names_no_earlier_sample():
+    r = start()
+    r.named_code(1, KERNEL, 16, "[new]", "b", time=START + 3 * MS)
+    same(profile(r, [KERNEL] * 5), {"[kernel] [unknown]": 2, "[new] b": 3})
+
+
+def test_a_frame_record_that_leads_to_no_code_truncates_the_stack():
+    r = start()
+    for n, name in enumerate(("leaf", "caller")):
+        r.named_code(2, BASE + 64 * n, 64, "[jit]", name)
+    for period, outer in enumerate(([], [BASE + 72], [BASE + 72, 0x5ec2e700])):
+        r.stack(0, period, user=outer, pc=BASE)
+        r.sample(0, period, [1], pid=PID, comm="app", location=(BASE, PID, rec.USER | rec.STACK))
+    r.flush()
+    r.sync(2)
+    same(sorted(export(r.save("r.rec"), "folded", "--weight", "samples").decode().splitlines()),
+         ["[truncated];caller;leaf 1", "caller;leaf 1"])
+
+
+def test_a_cut_at_a_function_asks_for_traced_calls():
+    r = start()
+    r.named_code(1, KERNEL, 16, "[kernel]", "walk")
+    profile(r, [KERNEL])
+    refused(1, "needs traced calls", "report", "r.rec", "--from=walk")
 
 
 def test_a_jit_map_of_nested_lines_does_not_fail_the_report():

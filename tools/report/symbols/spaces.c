@@ -96,7 +96,7 @@ bool spaces_finish(struct spaces *spaces)
 		bool sampled = space->flags & REC_SPACE_SAMPLED;
 
 		skip_empty_parent(space);
-		objects_index(&space->named, false);
+		objects_index(&space->named, space->flags & REC_SPACE_KERNEL);
 		space->places = objects_index(&space->objects,
 					      space->parent || sampled);
 		if (space->parent)
@@ -163,6 +163,7 @@ const struct object *space_find(const struct space *space, uint64_t address,
 				uint64_t time)
 {
 	const struct object *object = find_loaded(space, address, time);
+	const struct object *named;
 
 	/* A constructor may run before the tracer has seen its object loaded. */
 	if (!space || !(space->flags & REC_SPACE_SAMPLED))
@@ -172,5 +173,9 @@ const struct object *space_find(const struct space *space, uint64_t address,
 	/* A JIT's code lies in anonymous memory, or in a file that is not ELF. */
 	if (object && *object->binary->build_id)
 		return object;
-	return objects_find(&space->named, address, time) ?: object;
+	named = objects_find(&space->named, address, time);
+	/* A JIT may name its code late, but a later kernel module is other code. */
+	if (named && named->time > time && space->flags & REC_SPACE_KERNEL)
+		return object;
+	return named ?: object;
 }

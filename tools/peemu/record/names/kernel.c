@@ -133,18 +133,21 @@ static void take_symbol(void *context, const struct kernel_symbol *symbol)
 {
 	struct kernel_names *kernel = context;
 	uint64_t time_ns = symbol->module ? kernel->wanted_ns : 0;
+	uint64_t replaced_ns = 0;
 
-	if (symbol->module)
+	if (symbol->module) {
 		check_modules(kernel);
+		replaced_ns = modules_replaced_ns(&kernel->modules,
+						  symbol->module);
+	}
 	/* These samples may be of a module that had this one's place before. */
-	if (symbol->module &&
-	    modules_has_replaced(&kernel->modules, symbol->module)) {
+	if (replaced_ns > time_ns) {
 		write_function(kernel,
 			       &(struct kernel_symbol){ symbol->start,
 							symbol->size,
 							"[unknown]", NULL },
 			       time_ns);
-		time_ns = monotonic_ns();
+		time_ns = replaced_ns;
 	}
 	write_function(kernel, symbol, time_ns);
 	remember(kernel, (struct kernel_range){ symbol->start, symbol->size,

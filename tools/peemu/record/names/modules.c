@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/util/util.h"
 #include "peemu/record/names/modules.h"
 
 static struct module *find(const struct modules *modules, const char *name)
@@ -18,7 +19,7 @@ static struct module *find(const struct modules *modules, const char *name)
 static void read_list(struct modules *modules)
 {
 	FILE *file = fopen("/proc/modules", "re");
-	struct module module = { .is_new = true }, *all;
+	struct module module = {}, *all;
 
 	if (!file)
 		return;
@@ -36,8 +37,9 @@ static void read_list(struct modules *modules)
 static void note_gone(struct modules *now, const struct module *gone)
 {
 	for (struct module *m = now->all; m < now->all + now->nr; m++)
-		m->replaces |= m->start < gone->start + gone->size &&
-			       gone->start < m->start + m->size;
+		if (m->start < gone->start + gone->size &&
+		    gone->start < m->start + m->size)
+			m->replaced_ns = monotonic_ns();
 }
 
 bool modules_read(struct modules *modules)
@@ -53,7 +55,7 @@ bool modules_read(struct modules *modules)
 		if (same && same->start == old->start &&
 		    same->size == old->size) {
 			same->used = old->used;
-			same->is_new = false;
+			same->replaced_ns = old->replaced_ns;
 		} else {
 			note_gone(&now, old);
 			any_gone = true;
@@ -79,9 +81,9 @@ bool modules_first_use(struct modules *modules, const char *name)
 	return true;
 }
 
-bool modules_has_replaced(const struct modules *modules, const char *name)
+uint64_t modules_replaced_ns(const struct modules *modules, const char *name)
 {
 	const struct module *module = find(modules, name);
 
-	return module && module->is_new && module->replaces;
+	return module ? module->replaced_ns : 0;
 }

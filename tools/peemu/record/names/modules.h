@@ -14,8 +14,7 @@ struct module {
 	uint64_t start; /* 0 if the kernel hides it */
 	uint32_t size;
 	bool used; /* see modules_first_use() */
-	bool is_new; /* the list before lacked it */
-	bool replaces; /* and had another module in its place */
+	uint64_t replaced_ns; /* when it was found in another's place, or 0 */
 };
 
 /* All zeros to start with. */
@@ -29,7 +28,7 @@ bool modules_read(struct modules *modules);
 void modules_free(struct modules *modules);
 /* True once for each time that the module is loaded. */
 bool modules_first_use(struct modules *modules, const char *name);
-/* Whether another module had its addresses, at the last call but one. */
-bool modules_has_replaced(const struct modules *modules, const char *name);
+/* Before this time, another module may have had its addresses. 0 if none did. */
+uint64_t modules_replaced_ns(const struct modules *modules, const char *name);
 
 #endif /* PEEMU_NAMES_MODULES_H */
