@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The sensors in peemu stat and record, through the kernel's cpufreq, thermal and hwmon.
 . ./lib.sh
+# shellcheck source=../peemu/helpers.sh
 . ./helpers.sh
 
 [ -e sensors-sim.ko ] || skip_all "the kernel has no cpufreq cooling or no hwmon"

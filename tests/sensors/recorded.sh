@@ -39,9 +39,9 @@ a_throttled_phase_is_told_from_an_idle_one()
 every_row_has_its_load_and_they_add_up_to_the_threads()
 {
 	for name in phases.rec perf.rec; do
-		assert_eq "$(query $name 'map(select(.busy_pct == null)) | length' --view samples)" 0
-		assert_near "$(query $name 'map(.busy_pct * .interval_s * 1e7) | add' --view samples)" \
-			"$(query $name 'map(select(.process != "[idle]").run_ns) | add' \
+		assert_eq "$(query "$name" 'map(select(.busy_pct == null)) | length' --view samples)" 0
+		assert_near "$(query "$name" 'map(.busy_pct * .interval_s * 1e7) | add' --view samples)" \
+			"$(query "$name" 'map(select(.process != "[idle]").run_ns) | add' \
 				--view processes)" 0.1 "$name"
 	done
 }

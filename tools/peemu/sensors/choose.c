@@ -77,8 +77,8 @@ static void choose_power(struct sensor_catalog *catalog, bool quiet)
 		rail = input ?: rail;
 		rail->chosen = sensor_read_once(rail) != NO_READING;
 	} else if (nr_rails && !quiet) {
-		msg_note("no power is shown: the names of the %u rails do not say which one feeds the board. Give --sensors power=NAME; " SEE_LIST,
-			 nr_rails);
+		msg_note("no power is shown: the names of the %u rails do not say which one feeds the board. Give --sensors power=NAME; %s",
+			 nr_rails, SEE_LIST);
 	}
 }
 

@@ -30,8 +30,7 @@ struct search {
 typedef void entry_fn(struct search *search, const char *name);
 
 /* The order is that of the numbers in the names, so it is the same in each run. */
-static void for_each_entry(struct search *search, const char *folder,
-			   entry_fn *fn)
+static void scan_folder(struct search *search, const char *folder, entry_fn *fn)
 {
 	struct dirent **entries;
 	int nr = scandir(folder, &entries, NULL, versionsort);
@@ -290,7 +289,7 @@ static void find_chip(struct search *search, const char *name)
 	snprintf(search->address, sizeof(search->address), "%.31s", device);
 	search->update_ns = read_highest(search, "update_interval") *
 			    NSEC_PER_MSEC;
-	for_each_entry(search, search->folder, find_channel);
+	scan_folder(search, search->folder, find_channel);
 }
 
 int catalog_find(struct sensor_catalog *catalog, const struct cpu_list *cpus)
@@ -298,9 +297,9 @@ int catalog_find(struct sensor_catalog *catalog, const struct cpu_list *cpus)
 	struct search search = { .catalog = catalog, .cpus = cpus };
 
 	*catalog = (struct sensor_catalog){};
-	for_each_entry(&search, POLICIES, find_policy);
-	for_each_entry(&search, THERMAL, find_thermal);
-	for_each_entry(&search, HWMON, find_chip);
+	scan_folder(&search, POLICIES, find_policy);
+	scan_folder(&search, THERMAL, find_thermal);
+	scan_folder(&search, HWMON, find_chip);
 	if (!catalog->failed)
 		return 0;
 	msg_error("out of memory");

@@ -6,7 +6,7 @@
 #include "peemu/sensors/sensors.h"
 
 #define LEAST_PERIOD_NS NSEC_PER_MSEC
-#define EXPECTED "expected off, load, temp=NAME, power=NAME or every=TIME"
+#define KNOWN_ENTRIES "expected off, load, temp=NAME, power=NAME or every=TIME"
 
 static const char *set_name(char name[SENSOR_PATH_LEN], const char *value)
 {
@@ -35,7 +35,7 @@ static const char *take_entry(struct sensor_options *options, char *entry)
 	options->off = !value && !strcasecmp(key, "off");
 	if (!value) {
 		options->load = !strcasecmp(key, "load");
-		return options->off || options->load ? NULL : EXPECTED;
+		return options->off || options->load ? NULL : KNOWN_ENTRIES;
 	}
 	if (!strcasecmp(key, "temp"))
 		return set_name(options->temp, value);
@@ -43,7 +43,7 @@ static const char *take_entry(struct sensor_options *options, char *entry)
 		return set_name(options->power, value);
 	if (!strcasecmp(key, "every"))
 		return set_period(&options->period_ns, value);
-	return EXPECTED;
+	return KNOWN_ENTRIES;
 }
 
 static int take_list(struct sensor_options *options, const char *name,
