@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # What a recording costs to write, the function table beside uftrace's, and the
-# memory that long recordings take.
+# memory that long recordings take, and the time that findings add.
 # HOURS lists their lengths; each hour needs 0.6 GB in $TMPDIR.
 # shellcheck disable=SC2154 # measure sets the figures
 . "$(dirname "$0")/../harness/bench.sh"
@@ -48,6 +48,11 @@ for hours in ${HOURS:-1 10}; do
 	measure peemu report long.rec
 	show "summary, with a phase a minute"
 	most=$peak_kb
+	with=$cpu_s
+	# As one table, the summary makes the same passes, and has no findings.
+	measure peemu report long.rec --columns all
+	show "the same with no findings"
+	target "findings add at most 20%" "$with" '<=' "1.2 * $cpu_s"
 	measure peemu report long.rec --view samples --format csv
 	show "samples as CSV"
 	target "under 64 MB" "($most > $peak_kb ? $most : $peak_kb) / 1000" '<' 64

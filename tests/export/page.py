@@ -66,8 +66,11 @@ def cells(section, name):
 def test_the_page_has_every_part_with_no_error_and_no_request():
     show(recording("player"))
     same(browser.texts("nav a"),
-         ["Timeline", "Flame graph", "Callers graph", "Summary", "Phases", "Regions",
-          "Functions", "Modules", "Callers", "Tree", "Processes", "Threads", "Recording"])
+         ["Timeline", "Flame graph", "Callers graph", "Findings", "Summary", "Phases", "Regions",
+          "Slowest", "Functions", "Modules", "Callers", "Tree", "Processes", "Threads",
+          "Recording"])
+    same(browser.texts("header .finding"),
+         [finding["text"] for finding in view(recording("player"), "findings")])
     same(browser.texts(".tiles b")[:3], ["200 ms", "3", "140 M"])
     same(legend()["ddr_mb_s"], "286.5 MB/s, peak 1504 MB/s")
     assert re.search("Red marks.*Amber marks", browser.one("#timeline .note").text)

@@ -16,8 +16,8 @@ from files import HERE
 from fixtures import SHOWN, recording
 from tap import main, same
 
-VIEWS = ["summary", "samples", "regions", "functions", "modules", "callers", "tree",
-         "processes", "threads"]
+VIEWS = ["findings", "summary", "samples", "regions", "slowest", "functions", "modules",
+         "callers", "tree", "processes", "threads"]
 EXCEL_ROWS = 2**20
 
 
@@ -73,8 +73,8 @@ def test_an_estimate_is_a_number_that_shows_a_tilde():
 
 
 def test_only_views_with_data_or_the_one_asked_for_have_sheets():
-    same(book("samples_only").sheetnames[:5],
-         ["summary", "samples", "processes", "threads", "recording"])
+    same(book("samples_only").sheetnames[:6],
+         ["findings", "summary", "samples", "processes", "threads", "recording"])
     same(book("player", "--view", "tree").sheetnames[:2], ["tree", "recording"])
 
 

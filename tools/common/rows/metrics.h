@@ -76,6 +76,21 @@ static inline bool metric_is_estimate(const struct metric *metric, bool coarse)
 	return metric->estimate || (coarse && metric->kind != METRIC_RATIO);
 }
 
+/* The error of a ratio from those of its two counts. All are shares. */
+static inline double ratio_error(double a, double b)
+{
+	return b < 1 ? (1 + a) / (1 - b) - 1 : __builtin_inf();
+}
+
+/* The same for any metric. */
+static inline double metric_error_from(const struct metric *metric, double a,
+				       double b)
+{
+	if (metric->kind == METRIC_RATIO)
+		return ratio_error(a, b);
+	return a > b ? a : b;
+}
+
 /*
  * Every real core stalls. So if no stall event moved, they do not count, as in
  * an emulator, and a share of 0% would be false.

@@ -28,6 +28,7 @@ struct stat_run {
 	struct rows *rows;
 	struct proc_load *load; /* or NULL */
 	uint64_t row_end_ns[MAX_CPUS + 1]; /* of the sum, then of each CPU */
+	struct row_watch watch;
 	struct thread_table threads;
 	struct row_table cells;
 	struct thread_cells thread_cells;
@@ -85,6 +86,8 @@ static int print_row(void *context, const struct row *row)
 	struct stat_run *run = context;
 
 	run->flags |= row->flags;
+	row_watch_timer(&run->watch, row);
+	row_watch_ddr(&run->watch, row);
 	if (run->cells.gauges && run->options.output == STAT_PERIODS)
 		find_conditions(run, row);
 	if (run->options.output == STAT_PERIODS)
@@ -261,6 +264,9 @@ static int count(struct stat_run *run)
 	if (!run->rows)
 		return EXIT_FAILURE;
 	choose_conditions(run, config.with_threads);
+	row_watch_init(&run->watch, &loop->device.info, loop->device.cpus);
+	run->options.totals.watch = &run->watch;
+	run->options.totals.zero_ns = loop->start_ns;
 	if (options->output != STAT_TOTALS)
 		begin_table(run);
 	if (!run->error)

@@ -6,7 +6,7 @@
 #include "common/util/message.h"
 #include "common/rows/row-table.h"
 #include "common/util/terminal.h"
-#include "peemu/loop/totals.h"
+#include "peemu/loop/findings.h"
 
 #define INEXACT_NOTE "the driver loses counts at each read"
 #define DROPPED_NOTE "perf dropped records of switches"
@@ -345,6 +345,7 @@ void totals_print_with(FILE *out, const struct device *device,
 	totals_find(&lines, device, rows, options, ROW_ALL_CPUS);
 	print_lines(&table, &lines, ROW_ALL_CPUS);
 	table_end(&table);
+	findings_print(out, device, &lines, options);
 }
 
 void totals_warn(const struct rows *rows, bool history)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "common/rows/metrics.h"
+#include "common/findings/observation.h"
 #include "peemu/sensors/load.h"
 #include "peemu/sensors/sensors.h"
 #include "peemu/source/device.h"
@@ -22,6 +22,9 @@ struct totals_options {
 	bool busy; /* and so does busy_pct, with this */
 	const struct proc_load *load; /* or else from this, if it is set */
 	const struct sensors *sensors; /* or NULL */
+	/* For the findings: what the rows showed, or NULL, and their time_s of 0. */
+	const struct row_watch *watch;
+	uint64_t zero_ns;
 };
 
 /* A count or a metric. */

@@ -10,19 +10,37 @@
 #include "report/format/html.h"
 #include "report/format/numbering.h"
 #include "report/format/text.h"
+#include "report/view/findings.h"
 
 /* The limit is for all of the page's graphs together. */
 #define MAX_FRAMES 60000
 
-static int write_tables(struct report *report, FILE *out)
+static void write_finding(FILE *out, const char *text, bool first)
 {
-	struct view_input input = { .report = report };
+	fputs(first ? "\n" : ",\n", out);
+	text_json(out, text);
+}
+
+/* This comes first, since the passes for the graphs and the summary serve it too. */
+static int write_findings(struct view_input *input, FILE *out)
+{
+	if (!findings_get(input))
+		return -ECANCELED;
+	fputs("\"findings\":[", out);
+	findings_opening(input->findings, write_finding, out);
+	fputs("],\n", out);
+	return 0;
+}
+
+static int write_tables(struct view_input *input, FILE *out)
+{
+	struct report *report = input->report;
 	const struct view *const *view;
 	unsigned int written = 0;
 	int err;
 
 	fputs("\"facts\":", out);
-	err = format_write_view(&input, &view_facts, &table_html, out);
+	err = format_write_view(input, &view_facts, &table_html, out);
 	fputs(",\n\"tables\":[", out);
 	for (view = views; *view && !err; view++) {
 		/* The plots show the samples, so their table needs --view. */
@@ -31,7 +49,7 @@ static int write_tables(struct report *report, FILE *out)
 		if (*view != &view_summary && !format_includes(report, *view))
 			continue;
 		fputs(comma(written++), out);
-		err = format_write_view(&input, *view, &table_html, out);
+		err = format_write_view(input, *view, &table_html, out);
 	}
 	fputs("],\n", out);
 	return err;
@@ -108,14 +126,15 @@ static int write_graphs(struct report *report, FILE *out)
 
 static int write_data(struct report *report, FILE *out)
 {
+	struct view_input input = { .report = report };
 	int err;
 
 	fputs("{\"title\":", out);
 	text_json(out, format_title(report));
 	fputs(",\n", out);
-	err = write_graphs(report, out);
+	err = write_findings(&input, out) ?: write_graphs(report, out);
 	if (!err)
-		err = write_tables(report, out);
+		err = write_tables(&input, out);
 	if (!err)
 		err = timeline_write(report, out);
 	/* The warnings come last, because each step above may add one. */

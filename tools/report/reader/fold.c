@@ -193,8 +193,18 @@ void fold_region(struct replay *r, const struct call_task *task,
 	profile->stream_flags |= stream->rec.flags & REC_STREAM_KERNEL;
 	region->absent |= ~stream->measures;
 	region->count += open->inside;
-	if (whole)
+	if (whole) {
+		const struct instance instance = {
+			.start = open->time,
+			.end = r->meter.now,
+			.length = amount_rounded(length),
+			.number = region->count,
+			.thread = task->thread,
+		};
+
 		lengths_add(&region->lengths, length);
+		instances_add(&region->instances, &instance, open->nested);
+	}
 	if (report->readings.nr_sensors && !open->nested &&
 	    stream->measure[0] == 0)
 		region_energy_add(&region->energy, &report->readings,

@@ -41,8 +41,10 @@ void profile_free(struct profile *profile)
 	map_free(&profile->children);
 	if (profile->root)
 		pool_free(&profile->pool);
-	for (size_t i = 0; i < profile->nr_regions; i++)
+	for (size_t i = 0; i < profile->nr_regions; i++) {
 		region_energy_free(&profile->regions[i]->energy);
+		quantiles_free(&profile->regions[i]->instances.lengths);
+	}
 	free(profile->regions);
 	free(profile->phases);
 }

@@ -9,6 +9,7 @@
 #include "report/util/alloc.h"
 #include "report/util/map.h"
 #include "report/reader/energy.h"
+#include "report/reader/instances.h"
 #include "report/reader/lengths.h"
 #include "report/symbols/symbols.h"
 
@@ -52,6 +53,7 @@ struct region {
 	uint32_t absent;
 	uint64_t total[MAX_MEASURES]; /* a recursive one counts once */
 	struct region_energy energy;
+	struct instances instances;
 };
 
 /*

@@ -5,11 +5,10 @@
 
 #include <peemu/reasons.h>
 
-#include "report/view/quantiles.h"
+#include "report/util/quantiles.h"
 #include "report/view/accumulator.h"
 
 #define OFFLINE_NOTE "offline or asleep"
-#define NOT_COUNTED "not counted"
 #define INEXACT_NOTE "estimates: the driver loses counts at each read"
 
 /* An event's rates, or a metric's values, over the rows that have it. */
@@ -24,6 +23,7 @@ struct series {
 	uint64_t peak_time;
 	uint64_t coarse_rows;
 	bool rough_peak;
+	bool mean_only; /* one value is enough to show that it has a mean */
 	struct quantiles quantiles;
 };
 
@@ -38,6 +38,7 @@ struct accumulator {
 	struct report *report;
 	const struct metrics *metrics;
 	unsigned int nr_counts, nr_series;
+	uint32_t skipped; /* the counts that nobody needs */
 	struct sums sums;
 	/* If values rotate: the turns of each CPU and the DDR, and at the end their sum. */
 	struct turns *turns;
@@ -67,14 +68,28 @@ struct accumulator *accumulator_new(struct report *report,
 	return acc;
 }
 
+void accumulator_keep_means_only(struct accumulator *acc)
+{
+	acc->skipped = ~BIT(0);
+	for (unsigned int i = 0; i < acc->metrics->nr; i++)
+		acc->skipped &= ~(metric_inputs(&acc->metrics->metric[i]) |
+				  acc->metrics->metric[i].witnesses);
+	for (unsigned int i = 0; i < acc->nr_series; i++)
+		acc->series[i].mean_only = true;
+	acc->busy.mean_only = true;
+}
+
+static void empty_series(struct series *series)
+{
+	quantiles_free(&series->quantiles);
+	*series = (struct series){ .mean_only = series->mean_only };
+}
+
 static void empty(struct accumulator *acc)
 {
-	for (unsigned int i = 0; i < acc->nr_series; i++) {
-		quantiles_free(&acc->series[i].quantiles);
-		acc->series[i] = (struct series){};
-	}
-	quantiles_free(&acc->busy.quantiles);
-	acc->busy = (struct series){};
+	for (unsigned int i = 0; i < acc->nr_series; i++)
+		empty_series(&acc->series[i]);
+	empty_series(&acc->busy);
 	acc->busy_estimate = false;
 	acc->sums = (struct sums){};
 	if (acc->turns)
@@ -92,7 +107,7 @@ void accumulator_free(struct accumulator *acc)
 static void add_value(struct series *series, const struct piece *piece,
 		      double value, bool coarse)
 {
-	if (!isfinite(value))
+	if ((series->mean_only && series->quantiles.count) || !isfinite(value))
 		return;
 	if (!series->quantiles.count || value > series->peak) {
 		series->peak = value;
@@ -215,7 +230,8 @@ void accumulator_add(struct accumulator *acc, const struct piece *piece)
 	sums->time += piece_time(piece);
 	sums->open_end = piece->row->flags & PEEMU_SAMPLE_LAST ? 0 : piece->end;
 	for (unsigned int i = 0; i < acc->nr_counts; i++)
-		add_count(acc, i, piece);
+		if (!(acc->skipped & BIT(i)))
+			add_count(acc, i, piece);
 	for (unsigned int i = 0; i < acc->metrics->nr; i++)
 		add_metric(series++, &acc->metrics->metric[i], piece);
 	add_busy(acc, piece);
@@ -468,20 +484,11 @@ static void put_count(struct accumulator *acc, struct block *block,
 	}
 }
 
-double ratio_error(double a, double b)
-{
-	return b < 1 ? (1 + a) / (1 - b) - 1 : INFINITY;
-}
-
 static double metric_error(const struct accumulator *acc,
 			   const struct metric *metric)
 {
-	double a = count_error(acc, metric->a);
-	double b = count_error(acc, metric->b);
-
-	if (metric->kind != METRIC_RATIO)
-		return fmax(a, b);
-	return ratio_error(a, b);
+	return metric_error_from(metric, count_error(acc, metric->a),
+				 count_error(acc, metric->b));
 }
 
 /* The lines of the counts come first in a block. */
@@ -497,8 +504,7 @@ static void scale_metric(struct accumulator *acc, const struct block *block,
 		return;
 	series->denominator = 1;
 	line->scaled = true;
-	line->scaling_error = metric->kind == METRIC_RATIO ? ratio_error(a, b) :
-							     fmax(a, b);
+	line->scaling_error = metric_error_from(metric, a, b);
 }
 
 static void put_metric(struct accumulator *acc, struct block *block,

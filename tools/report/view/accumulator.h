@@ -5,11 +5,18 @@
 
 #include "report/view/summary.h"
 
+#define NOT_COUNTED "not counted"
+
 struct accumulator;
 
 /* @metrics is kept. */
 struct accumulator *accumulator_new(struct report *report,
 				    const struct metrics *metrics);
+/*
+ * Call it before the first piece, to save time. The lines then have no true
+ * percentiles, and only the cycles and the inputs of the metrics are counted.
+ */
+void accumulator_keep_means_only(struct accumulator *acc);
 void accumulator_free(struct accumulator *acc);
 
 void accumulator_add(struct accumulator *acc, const struct piece *piece);
@@ -25,8 +32,6 @@ void accumulator_finish(struct accumulator *acc, struct block *block);
 /* Why @value was not counted on the CPU @only, or on any for ROW_ALL_CPUS. */
 const char *why_absent(const struct report *report, int only,
 		       unsigned int value);
-/* The line.error of a ratio, from those of its two counts. */
-double ratio_error(double a, double b);
 
 /* Marks the count @line, whose total is @count, as scaled. */
 void line_set_scaled(struct line *line, const struct accuracy *accuracy,

@@ -43,6 +43,26 @@ static void rank(struct report *report, struct phase_threads *phase,
 	phase->nr_busiest += phase->nr_busiest < MAX_BUSIEST;
 }
 
+static void add_load(const struct report *report, struct phase_threads *phase,
+		     const struct thread_row *row)
+{
+	bool sampled = time_is_sampled(report, row->flags);
+
+	if (row->flags & PEEMU_THREAD_UNKNOWN)
+		return;
+	phase->sampled |= sampled;
+	if (row->flags & PEEMU_THREAD_IDLE) {
+		phase->idle_ns += row->run_ns;
+		return;
+	}
+	phase->busy_ns += row->run_ns;
+	/* A row with no ID may hold the interrupts of several CPUs. */
+	if (row->tid && row->run_ns > phase->thread_ns) {
+		phase->thread_ns = row->run_ns;
+		phase->estimate = sampled || row->flags & THREAD_SPLIT;
+	}
+}
+
 static int keep(void *context, struct thread_sums *sums)
 {
 	struct keeper *keeper = context;
@@ -57,6 +77,8 @@ static int keep(void *context, struct thread_sums *sums)
 		if (!report_has_board(report))
 			phase->command->flags &= ~PEEMU_THREAD_SAMPLED;
 	}
+	for (size_t i = 0; i < sums->threads.nr; i++)
+		add_load(report, phase, &sums->threads.row[i]);
 	for (size_t i = 0; i < sums->processes.nr; i++)
 		if (!(sums->processes.row[i].flags & PEEMU_THREAD_IDLE))
 			rank(report, phase, &sums->processes.row[i]);

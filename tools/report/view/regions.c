@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "report/view/columns.h"
 #include "report/view/histogram.h"
+#include "report/view/instances.h"
 
 static bool has_regions(const struct report *report)
 {
@@ -12,7 +12,9 @@ static bool has_power(const struct report *report)
 	return readings_sensor(&report->readings, SENSOR_POWER);
 }
 
-static void put_region(struct call_table *t, const struct region *region)
+static void put_region(struct call_table *t, struct region *region,
+		       const struct ddr_traffic *traffic,
+		       const struct traffic_sums *sums)
 {
 	const struct profile *profile = &t->report->profile;
 	struct cell *cell = put_thread(t, listing_row(&t->listing),
@@ -27,6 +29,9 @@ static void put_region(struct call_table *t, const struct region *region)
 			*cell++ = measure_cell(profile, region->total,
 					       region->absent, i);
 	cell = put_ratios(t, cell, region->total, region->absent);
+	*cell++ = region_percentile(profile, region, 50);
+	*cell++ = region_percentile(profile, region, 99);
+	cell = put_traffic(traffic, cell, sums);
 	if (!has_power(t->report))
 		return;
 	*cell++ = region_energy_cell(&region->energy, &t->report->readings);
@@ -38,10 +43,15 @@ static int run_regions(struct view_input *input, struct table *table)
 {
 	struct report *report = input->report;
 	const struct profile *profile = &report->profile;
+	struct traffic_sums *sums;
 	struct call_table t;
+	int ret;
 
 	if (report->options->histogram && report->options->view)
 		return histogram_write(report, table);
+	ret = regions_traffic(input, &sums);
+	if (ret)
+		return ret;
 	call_table_init(&t, report, profile, profile->of_regions);
 	add_thread_columns(&t);
 	listing_column(&t.listing, "region", true);
@@ -52,6 +62,9 @@ static int run_regions(struct view_input *input, struct table *table)
 		if (t.measures & BIT(i))
 			add_measure_column(&t, "", i);
 	add_ratio_columns(&t, "");
+	add_measure_column(&t, "p50_", 0);
+	add_measure_column(&t, "p99_", 0);
+	add_traffic_columns(&t, input->traffic);
 	if (has_power(report)) {
 		listing_column(&t.listing, "energy_j", false);
 		listing_column(&t.listing, "power_readings", false);
@@ -62,7 +75,8 @@ static int run_regions(struct view_input *input, struct table *table)
 	for (size_t i = 0; i < profile->nr_regions; i++)
 		if (view_filter(report->options,
 				profile->regions[i]->function->name))
-			put_region(&t, profile->regions[i]);
+			put_region(&t, profile->regions[i], input->traffic,
+				   sums ? sums + i : NULL);
 	return listing_end(&t.listing);
 }
 

@@ -7,7 +7,7 @@
 #include "common/util/escape.h"
 #include "common/util/terminal.h"
 #include "report/reader/trigger.h"
-#include "report/view/summary.h"
+#include "report/view/findings.h"
 
 /* First a line's own cells, then the CPU and the phase that it belongs to. */
 static const struct column columns[] = {
@@ -402,10 +402,10 @@ static int put_text_top(struct report *report, FILE *out)
 }
 
 /* The summary has named_pct. The views of functions say which binaries are missing. */
-static const struct summary *start_summary(struct report *report)
+static const struct summary *start_summary(struct view_input *input)
 {
-	report->brief = report->shows_samples;
-	return summary_make(report);
+	input->report->brief = input->report->shows_samples;
+	return findings_get(input) ? input->summary : NULL;
 }
 
 /* A fact's name keeps its unit, so its value does too. */
@@ -416,11 +416,24 @@ static enum column_kind fact_kind(const char *name)
 	return unit_kind(name) == KIND_INSTANT ? KIND_INSTANT : KIND_NUMBER;
 }
 
-static int put_text_facts(struct report *report, const struct summary *summary,
-			  FILE *out)
+static void put_text_fact(const struct fact *fact, size_t width, FILE *out)
 {
-	size_t nr, width = 0;
-	struct fact *facts = summary_facts(report, summary, &nr);
+	int gap = width + 2 - escape_terminal(out, fact->name);
+	struct sentence sentence;
+
+	fprintf(out, "%*s", gap, "");
+	put_text_value(sentence_begin(&sentence, out), out, fact->value,
+		       fact_kind(fact->name));
+	sentence_end(&sentence, width + 2);
+}
+
+/* The first facts are the alerts. The findings stand between them and the rest. */
+static int put_text_facts(const struct view_input *input, FILE *out)
+{
+	struct report *report = input->report;
+	struct fact alerts[MAX_ALERTS];
+	size_t nr, width = 0, nr_alerts = summary_alerts(report, alerts);
+	struct fact *facts = summary_facts(report, input->summary, &nr);
 	struct sentence sentence;
 	const char *space = "";
 	FILE *line;
@@ -429,14 +442,14 @@ static int put_text_facts(struct report *report, const struct summary *summary,
 		return -ECANCELED;
 	for (size_t i = 0; i < nr; i++)
 		width = MAX(width, escape_terminal(NULL, facts[i].name));
-	for (size_t i = 0; i < nr; i++) {
-		int gap = width + 2 - escape_terminal(out, facts[i].name);
-
-		fprintf(out, "%*s", gap, "");
-		put_text_value(sentence_begin(&sentence, out), out,
-			       facts[i].value, fact_kind(facts[i].name));
-		sentence_end(&sentence, width + 2);
-	}
+	for (size_t i = 0; i < nr_alerts; i++)
+		put_text_fact(&facts[i], width, out);
+	if (nr_alerts && findings_any(input->findings))
+		fputc('\n', out);
+	if (findings_opening(input->findings, finding_print, out))
+		fputc('\n', out);
+	for (size_t i = nr_alerts; i < nr; i++)
+		put_text_fact(&facts[i], width, out);
 	fprintf(out, "%-*s", (int)width + 2, "views");
 	line = sentence_begin(&sentence, out);
 	for (const struct view *const *view = views; *view; view++) {
@@ -452,7 +465,8 @@ static int put_text_facts(struct report *report, const struct summary *summary,
 
 int summary_write_text(struct report *report, FILE *out)
 {
-	const struct summary *summary = start_summary(report);
+	struct view_input input = { .report = report };
+	const struct summary *summary = start_summary(&input);
 	struct writer w = { .report = report, .out = out };
 	int ret;
 
@@ -460,7 +474,7 @@ int summary_write_text(struct report *report, FILE *out)
 		return -ECANCELED;
 	ret = put_text_trigger(report, summary, out);
 	if (!ret)
-		ret = put_text_facts(report, summary, out);
+		ret = put_text_facts(&input, out);
 	if (!ret)
 		ret = put_text_block(&w, &summary->whole) ?:
 			      put_text_top(report, out);
@@ -596,11 +610,13 @@ static int put_json_view(struct report *report, const char *name,
 	return put_view(report, view, &table_json, out);
 }
 
-static int put_json_head(struct report *report, const struct summary *summary,
-			 FILE *out)
+static int put_json_head(struct view_input *input, FILE *out)
 {
+	struct table table = { .ops = &table_json, .out = out };
+	struct report *report = input->report;
 	size_t nr;
-	struct fact *facts = summary_facts(report, summary, &nr);
+	struct fact *facts = summary_facts(report, input->summary, &nr);
+	int ret;
 
 	if (!facts)
 		return -ECANCELED;
@@ -612,6 +628,10 @@ static int put_json_head(struct report *report, const struct summary *summary,
 		put_member(out, ",\n", "exit_status", cell_absent());
 	fprintf(out, ",\n\"complete\": %s",
 		report->complete ? "true" : "false");
+	fputs(",\n\"findings\": ", out);
+	ret = view_findings.run(input, &table);
+	if (ret)
+		return ret;
 	fputs(",\n\"warnings\": [", out);
 	for (size_t i = 0; i < report->nr_warnings; i++) {
 		fputs(i ? ",\n" : "\n", out);
@@ -624,13 +644,14 @@ static int put_json_head(struct report *report, const struct summary *summary,
 
 int summary_write_json(struct report *report, FILE *out)
 {
-	const struct summary *summary = start_summary(report);
+	struct view_input input = { .report = report };
+	const struct summary *summary = start_summary(&input);
 	struct writer w = { .report = report, .out = out };
 	int ret;
 
 	if (!summary)
 		return -ECANCELED;
-	ret = put_json_head(report, summary, out);
+	ret = put_json_head(&input, out);
 	if (ret)
 		return ret;
 	ret = put_json_lines(&w, &summary->whole);

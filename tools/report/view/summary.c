@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "common/findings/observation.h"
 #include "report/util/progress.h"
 #include "report/view/columns.h"
 #include "report/view/accumulator.h"
@@ -16,7 +17,15 @@ struct summing {
 	const struct phase_threads *threads; /* of each phase, or NULL */
 	block_fn *fn;
 	void *context;
+
+	const struct summary_tap *tap;
+	struct summing *tapped; /* the whole's: sums the phases for @tap */
+	struct totals so_far; /* that one's @sampled, until the pass ends */
+	uint64_t least_ns; /* and the shortest phase that it sums */
 };
+
+static int on_phase_row(void *context, const struct piece *piece);
+static int end_phase(struct summing *s);
 
 struct cell time_cell(const struct report *report, uint64_t time)
 {
@@ -76,7 +85,16 @@ static int on_sum(void *context, const struct piece *piece)
 	accumulator_add(s->all, piece);
 	if (row->flags & PEEMU_SAMPLE_TRIGGER && piece->end == row->time_ns)
 		s->summary->trigger = *row;
-	return 0;
+	if (s->tapped) {
+		struct totals *so_far = &s->tapped->so_far;
+		int ret;
+
+		so_far->first_ns = MIN(so_far->first_ns, piece->row_start);
+		ret = on_phase_row(s->tapped, piece);
+		if (ret)
+			return ret;
+	}
+	return s->tap ? s->tap->row(s->tap->context, piece) : 0;
 }
 
 static int on_cpu(void *context, const struct piece *piece)
@@ -156,20 +174,66 @@ static void put_cpus(struct summing *s, struct summary *summary)
 	free(s->cpus);
 }
 
+static int start_tap(struct summing *s, struct summing *phases)
+{
+	struct report *report = s->report;
+
+	if (!s->tap || !report->nr_marks)
+		return 0;
+	if (report_knows_threads(report)) {
+		s->summary->phase_threads = summary_threads(report, true);
+		if (!s->summary->phase_threads)
+			return -ECANCELED;
+	}
+	*phases = (struct summing){
+		.report = report,
+		.sampled = &phases->so_far,
+		.all = accumulator_new(report, s->tap->metrics),
+		.threads = s->summary->phase_threads,
+		.tap = s->tap,
+		.so_far = { .first_ns = UINT64_MAX, .last_ns = UINT64_MAX },
+		.least_ns = LEAST_PERIODS * peemu_row_ns(&report->info),
+	};
+	accumulator_keep_means_only(phases->all);
+	s->tapped = phases;
+	return 0;
+}
+
+/* Ends the phases that are left after a pass whose result was @ret. */
+static int end_phases(struct summing *s, int ret)
+{
+	while (!ret && s->next_mark <= s->report->nr_marks)
+		ret = end_phase(s);
+	accumulator_free(s->all);
+	return ret;
+}
+
 const struct summary *summary_make(struct report *report)
+{
+	return summary_make_with(report, NULL);
+}
+
+const struct summary *summary_make_with(struct report *report,
+					const struct summary_tap *tap)
 {
 	bool cut = report_is_cut(report), muted = progress_mute(false);
 	struct summary *summary;
-	struct summing s;
+	struct summing s, phases;
 	int ret;
 
 	summary = pool_zalloc(&report->pool, sizeof(*summary));
 	start_summing(&s, report, summary);
 	s.summary = summary;
+	s.tap = tap;
 	if (report->options->per_cpu)
 		s.cpus = zalloc(report->info.nr_cpus, sizeof(*s.cpus));
-	ret = report_rows(report, on_sum, cut || s.cpus ? on_cpu : NULL, &s,
-			  &summary->sampled);
+	ret = start_tap(&s, &phases) ?:
+		      report_rows(report, on_sum, cut || s.cpus ? on_cpu : NULL,
+				  &s, &summary->sampled);
+	if (s.tapped) {
+		phases.sampled = s.sampled;
+		ret = end_phases(&phases, ret);
+	}
 	if (cut) {
 		accumulator_add_unsampled(s.all,
 					  unsampled(s.sampled, report->start,
@@ -198,10 +262,20 @@ const struct summary *summary_make(struct report *report)
 	return ret ? NULL : summary;
 }
 
-static int end_phase(struct summing *s)
+static bool is_too_short(const struct summing *s, size_t phase)
+{
+	uint64_t from, to;
+
+	if (!s->least_ns)
+		return false;
+	phase_edges(s->report, s->report->nr_marks, phase, &from, &to);
+	return MIN(to, s->report->end) <
+	       MAX(from, s->report->start) + s->least_ns;
+}
+
+static int put_phase(struct summing *s, size_t i)
 {
 	const struct report *report = s->report;
-	size_t i = s->next_mark++;
 	struct block block = {
 		.phase = report_phase_name(report, i),
 		.cpu = ROW_ALL_CPUS,
@@ -220,7 +294,18 @@ static int end_phase(struct summing *s)
 	block.end = MAX(block.end, block.start);
 	accumulator_finish(s->all, &block);
 	summary_add_sensors(report, &block);
+	if (s->tap)
+		return s->tap->phase(s->tap->context, i, empty ? NULL : &block);
 	return empty ? 0 : s->fn(s->context, &block);
+}
+
+static int end_phase(struct summing *s)
+{
+	size_t i = s->next_mark++;
+
+	if (is_too_short(s, i))
+		return s->tap->phase(s->tap->context, i, NULL);
+	return put_phase(s, i);
 }
 
 /* Each phase that the row reaches into gets its piece. */
@@ -237,7 +322,7 @@ static int on_phase_row(void *context, const struct piece *piece)
 		struct piece part = *piece;
 		int ret;
 
-		if (piece_clip(&part, from, to))
+		if (!is_too_short(s, i) && piece_clip(&part, from, to))
 			accumulator_add(s->all, &part);
 		if (i == report->nr_marks || to > piece->end)
 			return 0;
@@ -250,13 +335,12 @@ static int on_phase_row(void *context, const struct piece *piece)
 int summary_phases(struct report *report, const struct summary *summary,
 		   block_fn fn, void *context)
 {
-	const struct phase_threads *threads = NULL;
+	const struct phase_threads *threads = summary->phase_threads;
 	struct summing s;
-	int ret;
 
 	if (!report->nr_marks)
 		return 0;
-	if (report_knows_threads(report)) {
+	if (!threads && report_knows_threads(report)) {
 		threads = summary_threads(report, true);
 		if (!threads)
 			return -ECANCELED;
@@ -265,9 +349,6 @@ int summary_phases(struct report *report, const struct summary *summary,
 	s.threads = threads;
 	s.fn = fn;
 	s.context = context;
-	ret = report_rows(report, on_phase_row, NULL, &s, NULL);
-	while (!ret && s.next_mark <= report->nr_marks)
-		ret = end_phase(&s);
-	accumulator_free(s.all);
-	return ret;
+	return end_phases(&s,
+			  report_rows(report, on_phase_row, NULL, &s, NULL));
 }

@@ -43,6 +43,10 @@ struct line {
 /* What the summary keeps of one phase's counts by thread. */
 struct phase_threads {
 	struct command_sum *command; /* NULL if the recording has no target */
+	uint64_t busy_ns, idle_ns; /* neither has the time of unknown threads */
+	uint64_t thread_ns; /* of the busiest thread */
+	bool estimate; /* that is not exact */
+	bool sampled; /* samples found the threads, and no switches were followed */
 	unsigned int nr_busiest;
 	struct busy_process {
 		const char *name;
@@ -70,11 +74,30 @@ struct summary {
 	struct totals sampled; /* of the whole file, whatever the cut */
 	uint64_t samples, missed, lost, gaps; /* summed over CPUs */
 	bool split_missed, split_lost; /* the cut splits such a row */
+	const struct phase_threads *phase_threads; /* NULL if not yet summed */
 	struct row trigger; /* its flags are 0 if there is none */
 };
 
 /* It lasts as long as @report. Returns NULL after a message. */
 const struct summary *summary_make(struct report *report);
+
+/**
+ * struct summary_tap - what the findings get from the summary's pass
+ * @metrics: a phase's block has the means of these, of the cycles and of the load
+ * @phase: gets each phase in order, with no block if it is too short for a mean
+ * @row: gets each row, after the phases that end in it
+ * @context: for both
+ */
+struct summary_tap {
+	const struct metrics *metrics;
+	int (*phase)(void *context, size_t phase, const struct block *block);
+	piece_fn *row;
+	void *context;
+};
+
+/* As summary_make(). @tap may be NULL. */
+const struct summary *summary_make_with(struct report *report,
+					const struct summary_tap *tap);
 
 static inline const struct summary *summary_get(struct view_input *input)
 {

@@ -5,11 +5,12 @@
 #include "report/view/view.h"
 
 const struct view *const views[] = {
-	&view_trigger,	    &view_summary,	&view_samples,
-	&view_regions,	    &view_functions,	&view_modules,
-	&view_callers,	    &view_tree,		&view_lines,
-	&view_instructions, &view_processes,	&view_threads,
-	&view_mix,	    &view_function_mix, NULL,
+	&view_trigger,	    &view_findings, &view_summary,
+	&view_samples,	    &view_regions,  &view_slowest,
+	&view_functions,    &view_modules,  &view_callers,
+	&view_tree,	    &view_lines,    &view_instructions,
+	&view_processes,    &view_threads,  &view_mix,
+	&view_function_mix, NULL,
 };
 
 double cell_number(const struct cell *cell)

@@ -23,6 +23,8 @@
 struct view_input {
 	struct report *report;
 	const struct summary *summary;
+	const struct findings *findings; /* see findings_get() */
+	struct ddr_traffic *traffic; /* see traffic_get() */
 };
 
 struct view {
@@ -64,7 +66,7 @@ struct view {
 /* Ends with NULL. */
 extern const struct view *const views[];
 
-extern const struct view view_trigger;
+extern const struct view view_trigger, view_findings, view_slowest;
 extern const struct view view_summary, view_samples, view_regions;
 extern const struct view view_functions, view_modules, view_callers, view_tree;
 extern const struct view view_lines, view_instructions;

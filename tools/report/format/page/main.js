@@ -86,6 +86,7 @@ function header(data, summary) {
 		element("h1", {}, data.title),
 		...ALERTS.filter(name => facts.has(name)).map(name =>
 			element("p", { className: "warning alert" }, `${name}: ${facts.get(name)}`)),
+		...data.findings.map(text => element("p", { className: "finding" }, text)),
 		element("p", { className: "facts" },
 			...HEAD_FACTS.filter(name => facts.has(name)).map(name =>
 				element("span", {}, name,

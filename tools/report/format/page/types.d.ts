@@ -71,6 +71,7 @@ interface Graph {
 interface PageData {
 	title: string;
 	facts: TableData;
+	findings: string[];
 	warnings: string[];
 	/** With "ticks", times count thousandths of a timestamp's tick. */
 	unit: "ns" | "cycles" | "instructions" | "ticks";

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/util/alloc.h"
-#include "report/view/quantiles.h"
+#include "report/util/quantiles.h"
 
 /* A bucket is a double's exponent and the top of its fraction. */
 #define FRACTION_BITS 52
