@@ -22,11 +22,21 @@ saturate="echo 0x18 28000000 13000000 >$rate"
 
 case $1 in
 ddr)
-	program pipeline "echo decode >$mark; sleep 0.3
+	program pipeline "echo decode >$mark; sleep 0.4
 		$saturate; echo scale >$mark; sleep 0.3
 		echo 0x18 1000000 1000000 >$rate"
 	sh -e ddr-board
-	cp busy.rec reads.rec /out
+	cp run.rec /out
+	peemu stat -e ddr -- sleep 0.3 2>/out/quiet.txt
+	eval "$saturate"
+	peemu stat -e ddr -- sleep 0.3 2>/out/stat.txt
+	peemu stat -e ddr -I 100 -n 3 --format csv >/out/stat.csv
+	peemu record -e ddr -o full.rec -- sleep 0.3 2>/out/record.txt
+	cp full.rec /out
+	;;
+frame)
+	sh -e frame-board
+	cp player.rec /out
 	;;
 stall)
 	insmod meddle.ko
@@ -42,7 +52,7 @@ ci)
 boot)
 	mkdir -p /etc/init.d
 	program /etc/init.d/S10network 'sleep 2'
-	program /etc/init.d/S20keys 'head -c 2000000 /dev/zero | md5sum'
+	program /etc/init.d/S20keys 'head -c 6000000 /dev/zero | md5sum'
 	program /etc/init.d/S30ui 'sleep 0.5'
 	cut -d ' ' -f 1 /proc/uptime >/out/uptime
 	sh -e boot-board

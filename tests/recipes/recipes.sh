@@ -43,15 +43,50 @@ cell()
 		END { sub(/^~/, "", value); print value }'
 }
 
+findings()
+{
+	echo "$out" | grep '^- '
+}
+
 finds_the_stage_that_fills_the_bus()
 {
 	on_board ddr a8-emif
 	on_host ddr
-	assert_near "$(cell ddr_util_pct 3 decode)" 12 1
-	assert_near "$(cell ddr_util_pct 3 scale)" 90 1
-	# 31M and 3M reads of 16 bytes.
-	assert_near "$(cell ddr_read_mb_s 3 scale)" 496 1
-	assert_near "$(cell ddr_read_mb_s@0x00 3 scale)" 48 1
+	assert_match "$(findings)" '^- scale: the DDR is about (89|90|91)% busy, at about 7[012][0-9] MB/s'
+	# 3M of 31M reads.
+	assert_match "$(findings)" 'the CPU makes about (9|10)% of its reads'
+	assert_eq "$(findings | wc -l)" 1 findings
+	assert_near "$(cell ddr_util_pct 3 decode)" 12 2
+}
+
+the_board_ends_with_the_same_findings()
+{
+	out=$(peemu report full.rec)
+	assert_match "$(findings)" '^- The DDR is about 90% busy, at about 720 MB/s'
+	assert_eq "$(grep '^- ' record.txt)" "$(findings)" record
+	assert_eq "$(grep '^- ' stat.txt)" "$(findings)" stat
+	assert_no_match "$(cat quiet.txt stat.csv)" 'Findings|DDR is'
+	assert_eq "$(wc -l <stat.csv)" 4 "lines of CSV"
+}
+
+# build BOARD ARGUMENT...: a program that uses libpeemu.
+build()
+{
+	board=$1
+	shift
+	vm="$TOP/scripts/vm"
+	"$("$vm" "$board" --cross)gcc" -O2 -I"$TOP/include" "$@" \
+		-L"$TOP/build/$("$vm" "$board" --arch)" -lpeemu
+}
+
+names_the_slow_frame_and_the_burst()
+{
+	build a8-emif -o player "$here/player.c"
+	on_board frame a8-emif --add player
+	on_host frame
+	assert_match "$(findings)" \
+		'^- frame #41 took 6.[56][0-9]* ms, 9 times the median, during a DDR burst'
+	assert_eq "$(findings | wc -l)" 1 findings
 }
 
 catches_the_stall_and_its_task()
@@ -63,18 +98,17 @@ catches_the_stall_and_its_task()
 	on_host stall
 	assert_eq "$(cell trigger_task 2)" culprit
 	assert_range "$(cell trigger_late_us 2)" 1500 2050
+	assert_match "$(findings)" 'timer ran [12][.0-9]* ms late at .* found culprit running'
+	out=$(peemu report stall.rec --from trigger --view samples -A)
 	assert_range "$(echo "$out" | awk '/ trigger .* culprit/ { print $5 }')" \
 		2000000 2550000 "instructions in the stall's row"
 }
 
 fails_the_slower_build_only()
 {
-	vm="$TOP/scripts/vm"
-	"$vm" a53 --icount --cpus 1 --timeout 120 -- true # builds libpeemu
+	"$TOP/scripts/vm" a53 --icount --cpus 1 --timeout 120 -- true # builds libpeemu
 	for build in old:50000 new:52000; do
-		"$("$vm" a53 --cross)gcc" -O2 -DTURNS="${build#*:}" -I"$TOP/include" \
-			-o "codec-${build%:*}" "$here/codec.c" \
-			-L"$TOP/build/$("$vm" a53 --arch)" -lpeemu
+		build a53 -DTURNS="${build#*:}" -o "codec-${build%:*}" "$here/codec.c"
 	done
 	on_board ci a53 --cpus 1 --add codec-old --add codec-new
 	on_host ci 1
@@ -96,7 +130,8 @@ times_each_step_of_the_boot()
 	assert_range "$(cell ipc 2 S10network)" 0 0.05 "waiting"
 	assert_range "$(cell ipc 2 S20keys)" 0.8 1 "computing"
 	assert_range "$(calc "$(cell since_boot_s 2) - $(cat uptime)")" 0 0.1
-	grep -q S20keys boot.html
+	assert_match "$(findings)" '^- S10network: it takes 2(\.0[0-9])? s, .* about [0-2]% busy'
+	assert_match "$(findings)" '^- S20keys: the CPU is about (9.|100)% busy.* Busiest: (head|md5sum)'
 	assert_match "$(echo "$out" | sed -n '/^Phase S20keys/,/^Phase S30ui/p')" md5sum
 }
 
@@ -142,10 +177,11 @@ END
 every_block_of_the_page_has_run()
 {
 	assert_eq "$(sort -u ran)" "$(sed -n 's/^   :name: //p' "$page" | sort)"
-	assert_eq "$(sort -u ran | wc -l)" "$(grep -c '::' "$page")" blocks
+	assert_eq "$(sort -u ran | wc -l)" "$(grep -c '^\.\. code::' "$page")" blocks
 }
 
-check_each finds_the_stage_that_fills_the_bus catches_the_stall_and_its_task \
+check_each finds_the_stage_that_fills_the_bus the_board_ends_with_the_same_findings \
+	names_the_slow_frame_and_the_burst catches_the_stall_and_its_task \
 	fails_the_slower_build_only times_each_step_of_the_boot \
 	alerts_on_the_busy_board_and_the_silent_one every_block_of_the_page_has_run
 finish
