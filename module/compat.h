@@ -51,18 +51,24 @@ static inline unsigned long peemu_cma_pages(void)
 #define PEEMU_CLONE_FLAGS u64
 #endif
 
-/* On arm64: reads a user's word with no check of its address, or jumps to @label. */
+#ifdef CONFIG_ARM64
+#include <linux/uaccess.h>
+
+/* Reads a user's word with no check of its address. Returns false if it faults. */
+static __always_inline bool peemu_get_user(u64 *word, const u64 __user *from)
+{
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
-#define peemu_get_user(word, from, label)        \
-	do {                                     \
-		int err = 0;                     \
-                                                 \
-		__raw_get_user(word, from, err); \
-		if (err)                         \
-			goto label;              \
-	} while (0)
+	int err = 0;
+
+	__raw_get_user(*word, from, err);
+	return !err;
 #else
-#define peemu_get_user __raw_get_user
+	__raw_get_user(*word, from, fault);
+	return true;
+fault:
+	return false;
+#endif
+}
 #endif
 
 /* The number of the hardware counter that the PMU's driver means by hw.idx. */

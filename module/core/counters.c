@@ -48,8 +48,8 @@ static void connect_on_cpu(struct peemu_stream *stream, void *data)
 
 	peemu_cpu_source_connect(stream->source, connection->value,
 				 connection->counter);
-	/* The period under way was counted only in part. */
-	if (stream->timer.running)
+	/* The period under way was counted only in part. A holder flags its own values. */
+	if (stream->timer.running && connection->value < PEEMU_MAX_VALUES)
 		peemu_source_flag(stream->source, 0, BIT(connection->value), 0);
 }
 
@@ -121,7 +121,7 @@ static void drop_displaced(const struct allocation *allocation,
 	u32 stopped = stream ? READ_ONCE(stream->source->stopped) : 0;
 	unsigned int i;
 
-	/* A value that rotates has moved on since, so renew all that it may have used. */
+	/* We cannot tell which holder a rotating value was using, so renew them all. */
 	if (stopped && stopped & to_cpu_source(stream->source)->rotating)
 		stopped |= GENMASK(PEEMU_MAX_REFS - 1, PEEMU_MAX_VALUES);
 	for (i = 0; i < PEEMU_MAX_REFS; i++)

@@ -13,7 +13,8 @@
 struct peemu_mmio_control {
 	u32 offset;
 	u32 mask;
-	u32 value[PEEMU_MAX_DDR_VALUES]; /* the first always, and a group's in its turn */
+	/* By group. The bits of group 0 are always set, and the others' in their turn. */
+	u32 value[PEEMU_MAX_DDR_VALUES];
 };
 
 struct peemu_mmio_unit {

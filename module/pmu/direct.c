@@ -232,8 +232,8 @@ static unsigned int direct_read(struct peemu_pmu *pmu,
 	return inactive;
 }
 
-static bool direct_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
-			  u32 code, u64 *count)
+static int direct_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
+			 u32 code, u64 *count)
 {
 	unsigned int slot = counter - pmu->counter;
 
@@ -241,7 +241,7 @@ static bool direct_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
 	peemu_select_counter(counter_number(slot));
 	peemu_write_pmxevtyper(event_type(pmu, code));
 	*count = update(counter, slot);
-	return true;
+	return 0;
 }
 
 const struct peemu_backend_ops peemu_direct_ops = {

@@ -177,25 +177,24 @@ static unsigned int perf_read(struct peemu_pmu *pmu,
 }
 
 /*
- * Perf's calls for changing events sleep. So we write the type ourselves, and where
- * the driver finds it when it sets the counter up again, as after idle.
+ * Perf's calls for changing events sleep, so we write the event type ourselves. We
+ * also store it in config_base, from which the driver restores it after idle.
  */
-static bool perf_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
-			u32 code, u64 *count)
+static int perf_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
+		       u32 code, u64 *count)
 {
 	struct perf_event *event = counter->event;
 	unsigned long selected;
 
-	/* The next read will find that the event has lost its counter. */
-	if (event->state != PERF_EVENT_STATE_ACTIVE) {
-		*count = local64_read(&event->count);
-		return true;
-	}
+	if (event->state != PERF_EVENT_STATE_ACTIVE)
+		return -EAGAIN;
 	if (unlikely(event->hw.idx != counter->index))
 		ask_driver(pmu, counter);
-	if (event->hw.idx != counter->index ||
-	    counter->number == PEEMU_CYCLE_COUNTER)
-		return false;
+	/* By its type at the time, perf may have moved it to a fixed counter. */
+	if (counter->number >= PEEMU_CYCLE_COUNTER)
+		return -EAGAIN;
+	if (event->hw.idx != counter->index)
+		return -EOPNOTSUPP;
 
 	selected = peemu_read_pmselr();
 	event->hw.config_base = peemu_event_type(counter->filter, code);
@@ -203,7 +202,7 @@ static bool perf_retype(struct peemu_pmu *pmu, struct peemu_counter *counter,
 	peemu_write_pmxevtyper(event->hw.config_base);
 	*count = read_active(pmu, counter);
 	peemu_write_pmselr(selected);
-	return true;
+	return 0;
 }
 
 const struct peemu_backend_ops peemu_perf_ops = {

@@ -36,7 +36,7 @@ struct peemu_counter {
 			/* While the driver has it at @index, this is its register. */
 			unsigned int number;
 			int index, failed_index;
-			u32 filter; /* its event type counts both modes with this */
+			u32 filter; /* the driver's filter bits for both modes */
 		};
 		/* The direct backend's. */
 		struct {
@@ -70,10 +70,11 @@ struct peemu_backend_ops {
 			     unsigned int count, u64 *total);
 	/*
 	 * Likewise: has a counter that was got for PEEMU_CODE_ROTATES count @code
-	 * from now on, and stores its count. Returns false if that cannot be done.
+	 * from now on, and stores its count. -EAGAIN asks for a new counter, and
+	 * -EOPNOTSUPP says that none would serve.
 	 */
-	bool (*retype)(struct peemu_pmu *pmu, struct peemu_counter *counter,
-		       u32 code, u64 *count);
+	int (*retype)(struct peemu_pmu *pmu, struct peemu_counter *counter,
+		      u32 code, u64 *count);
 };
 
 enum peemu_health {

@@ -29,6 +29,9 @@ static u64 highest_rate(const struct peemu_cpu_source *cpu, const u64 *total,
 	if (!span)
 		return TOP_RATE;
 	rate = div64_u64((total[value] - base->count) * 2, span);
+	/* A value that rotates is counted for only a part of those cycles. */
+	if (cpu->rotating & BIT(value))
+		rate *= 2 * cpu->nr_groups;
 	return min_t(u64, rate + 1, TOP_RATE);
 }
 
@@ -168,7 +171,7 @@ static void count_group(struct peemu_cpu_source *cpu, const u64 *total)
 	struct peemu_counter_ref *ref;
 	u16 resting = cpu->rotating;
 	u64 count;
-	int code;
+	int code, err;
 
 	for (; taker < cpu->taker + cpu->nr_takers; taker++) {
 		ref = &cpu->ref[taker->value];
@@ -177,8 +180,14 @@ static void count_group(struct peemu_cpu_source *cpu, const u64 *total)
 			continue;
 		counter = cpu->ref[taker->holder].counter;
 		code = READ_ONCE(taker->code);
-		if (!counter || code < 0 ||
-		    !pmu->ops->retype(pmu, counter, code, &count))
+		if (!counter || code < 0)
+			continue;
+		err = pmu->ops->retype(pmu, counter, code, &count);
+		if (err == -EAGAIN)
+			peemu_source_set_stopped(&cpu->source,
+						 cpu->source.stopped |
+							 BIT(taker->value));
+		if (err)
 			continue;
 		ref->counter = counter;
 		ref->offset -= count;
@@ -248,7 +257,7 @@ void peemu_cpu_source_set_groups(struct peemu_source *source, const u8 *group)
 	peemu_source_set_resting(source, cpu->rotating);
 }
 
-/* The group that has its turn goes on with the counters that there are now. */
+/* Gives a holder another counter, and connects the current group to the holders again. */
 static void connect_holder(struct peemu_cpu_source *cpu,
 			   struct peemu_counter_ref *ref,
 			   struct peemu_counter *counter)
@@ -258,8 +267,8 @@ static void connect_holder(struct peemu_cpu_source *cpu,
 
 	cpu->pmu->ops->read(cpu->pmu, cpu->ref, source->info.nr_values, total);
 	ref->counter = counter;
-	count_group(cpu, total);
 	peemu_source_set_stopped(source, source->stopped & ~cpu->rotating);
+	count_group(cpu, total);
 	if (cpu->group)
 		peemu_source_flag(source, 0, cpu->rotating, 0);
 }

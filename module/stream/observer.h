@@ -7,7 +7,8 @@
 
 /*
  * Follows a stream's samples. Each call comes on its CPU, with its lock held. All
- * but @sample may be NULL.
+ * but @sample may be NULL. Observers are called in the order in which they were
+ * added, and may change a sample's location but nothing else of it.
  */
 struct peemu_observer {
 	void (*start)(struct peemu_observer *observer, u64 now);

@@ -64,14 +64,14 @@ static noinline void check_count(struct peemu_stream *stream,
 }
 
 /*
- * Fills @sample, which is the record after @previous. Both hold running totals.
- * @timed says that the timer has called, and not stream.c.
+ * Fills @sample, which is the record after @previous. Both hold running totals. @regs
+ * are those that the hrtimer interrupted, or NULL. @fast says that it is the fast path.
  */
 static __always_inline void fill_sample(struct peemu_stream *stream,
 					struct peemu_sample *sample,
 					const struct peemu_sample *previous,
 					u64 period, u64 now, u32 late_ns,
-					bool timed, bool fast)
+					struct pt_regs *regs, bool fast)
 {
 	struct peemu_source *source = stream->source;
 	const struct task_struct *task = current;
@@ -87,8 +87,7 @@ static __always_inline void fill_sample(struct peemu_stream *stream,
 	sample->pid = task->pid;
 	memcpy(sample->comm, task->comm, sizeof(sample->comm));
 	if (stream->located)
-		peemu_locate(peemu_sample_location(sample),
-			     timed ? get_irq_regs() : NULL,
+		peemu_locate(peemu_sample_location(sample), regs,
 			     stream->timer.jitter);
 
 	/* This sets the values and sample->absent. */
@@ -97,7 +96,7 @@ static __always_inline void fill_sample(struct peemu_stream *stream,
 	for (i = stream->peaks.nr_values; i--;) {
 		count = sample->value[i] - previous->value[i];
 		threshold = stream->peaks.threshold[i];
-		/* Counts of short periods fit 32 bits, which is cheaper on arm. */
+		/* The fast path is for periods under 10 ms, whose counts fit 32 bits. */
 		if (unlikely(fast ? (u32)count > (u32)threshold :
 				    count > threshold))
 			check_count(stream, previous, i);
@@ -105,14 +104,14 @@ static __always_inline void fill_sample(struct peemu_stream *stream,
 }
 
 static noinline void take_sample(struct peemu_stream *stream, u64 period,
-				 u64 now, u32 late_ns, bool timed)
+				 u64 now, u32 late_ns, struct pt_regs *regs)
 {
 	/* stream.c sets this flag before a stream's last sample. */
 	bool last = stream->source->pending.flags & PEEMU_SAMPLE_LAST;
 	const struct peemu_sample *previous = stream->buffer.latest;
 
 	fill_sample(stream, peemu_buffer_begin(&stream->buffer, last), previous,
-		    period, now, late_ns, timed, false);
+		    period, now, late_ns, regs, false);
 	if (late_ns >= peemu_trigger_late_limit(stream->trigger))
 		fire_trigger(stream, late_ns);
 	peemu_buffer_commit(&stream->buffer);
@@ -125,7 +124,7 @@ static noinline void take_sample(struct peemu_stream *stream, u64 period,
 
 void peemu_sample_take(struct peemu_stream *stream, u64 period)
 {
-	take_sample(stream, period, ktime_get_ns(), 0, false);
+	take_sample(stream, period, ktime_get_ns(), 0, NULL);
 }
 
 /* The trigger fires on one stream. Each stream then freezes its own history. */
@@ -146,7 +145,7 @@ static noinline void slow_path(struct peemu_stream *stream, u64 now)
 	u64 period = peemu_timer_due_period(timer, now);
 	struct peemu_observer *observer;
 
-	/* Within a long period, the timer fires only so that no wrap is missed. */
+	/* No period is due: within a long one, the timer fires so that no wrap is missed. */
 	if (!period) {
 		stream->source->ops->poll(stream->source, stream->buffer.latest,
 					  now);
@@ -156,7 +155,7 @@ static noinline void slow_path(struct peemu_stream *stream, u64 now)
 		return;
 	}
 
-	take_sample(stream, period, now, late_ns, true);
+	take_sample(stream, period, now, late_ns, get_irq_regs());
 	freeze_if_triggered(stream);
 	peemu_peaks_age(&stream->peaks, stream->buffer.latest);
 	peemu_timer_plan(timer, now, late_ns,
@@ -172,7 +171,7 @@ static __always_inline void fast_path(struct peemu_stream *stream, u64 now)
 	u64 period = peemu_timer_advance_fast(&stream->timer);
 
 	fill_sample(stream, peemu_buffer_begin_fast(&stream->buffer), previous,
-		    period, now, late_ns, true, true);
+		    period, now, late_ns, get_irq_regs(), true);
 	tell_observers(stream);
 }
 

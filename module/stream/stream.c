@@ -74,8 +74,11 @@ void peemu_stream_destroy(struct peemu_stream *stream)
 void peemu_stream_observe(struct peemu_stream *stream,
 			  struct peemu_observer *observer, bool often)
 {
-	observer->next = stream->observers;
-	stream->observers = observer;
+	struct peemu_observer **link = &stream->observers;
+
+	while (*link)
+		link = &(*link)->next;
+	*link = observer;
 	if (often)
 		peemu_timer_poll_often(&stream->timer);
 }

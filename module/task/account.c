@@ -42,8 +42,8 @@ struct index_entry {
  * @switches: the stream of single switches, or NULL
  * @running: @samples has started, and has not had its last sample
  * @record: the current thread's record, or NULL if it has needed none yet
- * @sample: while @record is NULL, the last sample. It stands in for the last reading.
- * @target: and the PEEMU_THREAD_TARGET of its thread
+ * @sample: the last sample. While @record is NULL, it is also the last reading.
+ * @target: PEEMU_THREAD_TARGET if the thread of @sample is a target, or 0
  * @own: its running totals, if it reads its own counts
  * @last_ns: the time of the last reading
  * @last: the totals at that reading

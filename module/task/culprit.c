@@ -18,6 +18,7 @@
 
 struct handler {
 	unsigned long function; /* or 0 */
+	const struct task_struct *task; /* on which it began; only compared */
 	u64 begin_ns, end_ns;
 	bool returned; /* or else it was interrupted */
 };
@@ -38,9 +39,12 @@ static void change_handler(void *next)
 	if (handler->function || next)
 		handler->end_ns = ktime_get_ns();
 	handler->returned = !next;
-	if (handler->function && handler->end_ns - handler->begin_ns >= long_ns)
+	/* On PREEMPT_RT, another task may have preempted a timer's handler. */
+	if (handler->function && handler->task == current &&
+	    handler->end_ns - handler->begin_ns >= long_ns)
 		*this_cpu_ptr(&last_long) = *handler;
 	handler->function = (unsigned long)next;
+	handler->task = current;
 	handler->begin_ns = handler->end_ns;
 	local_irq_restore(flags);
 }

@@ -8,6 +8,8 @@
  * peemu_stack.
  */
 
+#include <linux/jiffies.h>
+#include <linux/kallsyms.h>
 #include <linux/sched/task_stack.h>
 #include <linux/sizes.h>
 #include <linux/spinlock.h>
@@ -38,6 +40,7 @@
  * @filling: this stack has found the ring half full, so the reader must be woken
  * @block_flags: for the next record
  * @until_clear: stacks until @sent is cleared
+ * @unwind_from: in jiffies; until then the kernel's stack is not unwound
  * @head: scratch
  * @zeros: what lies before @scratch, and fills the first block of an array
  * @scratch: for one array, or for one chunk of the user's memory
@@ -52,6 +55,7 @@ struct peemu_stack_writer {
 	bool full, filling;
 	u32 block_flags;
 	u32 until_clear;
+	u64 unwind_from;
 	struct peemu_stack_head head __aligned(PEEMU_BLOCK_SIZE);
 	u8 zeros[PEEMU_BLOCK_SIZE];
 	union {
@@ -104,7 +108,10 @@ static noinline void send_changes(struct peemu_stack_writer *writer, void *sent,
 			send_block(writer, sent, now);
 }
 
-/* The same for an array of @used bytes in the scratch area, which is to end at @sent_end. */
+/*
+ * The same for an array of @used bytes in the scratch area, which is to end at
+ * @sent_end. Its first block is filled up with the zeros that lie before that area.
+ */
 static void send_array(struct peemu_stack_writer *writer, void *sent_end,
 		       size_t used)
 {
@@ -114,21 +121,46 @@ static void send_array(struct peemu_stack_writer *writer, void *sent_end,
 		     writer->zeros + PEEMU_BLOCK_SIZE + used - size, size);
 }
 
-static unsigned int unwind_kernel(unsigned long *trace, unsigned int size)
+/* Whether a 32-bit kernel's @address is in neither the kernel itself nor a module. */
+static bool is_generated(struct peemu_stack_writer *writer,
+			 unsigned long address)
 {
+	char *name = (char *)writer->scratch.chunk;
+
+	/* A system call's stack can end with the user's program counter. */
+	if (address < TASK_SIZE ||
+	    (address >= PAGE_OFFSET && !is_vmalloc_addr((void *)address)))
+		return false;
+	sprint_symbol_no_offset(name, address);
+	return !strchr(name, '[') || strstr(name, "[bpf]") ||
+	       strstr(name, "[__builtin");
+}
+
+/* Fills writer->trace, and returns its length. */
+static unsigned int unwind_kernel(struct peemu_stack_writer *writer)
+{
+	unsigned int count = 0;
+
 #ifdef CONFIG_STACKTRACE
-	return stack_trace_save(trace, size, 0);
-#else
-	return 0;
+	if (get_jiffies_64() >= writer->unwind_from)
+		count = stack_trace_save(writer->trace,
+					 ARRAY_SIZE(writer->trace), 0);
 #endif
+	/*
+	 * The 32-bit unwinder prints a line each time it meets generated code, such as
+	 * BPF's, and stops there. So that no console is flooded, we then pause.
+	 */
+	if (IS_ENABLED(CONFIG_ARM_UNWIND) && count &&
+	    is_generated(writer, writer->trace[count - 1]))
+		writer->unwind_from = get_jiffies_64() + HZ;
+	return count;
 }
 
 /* No exported unwinder starts from given registers, so we skip to their PC. */
 static noinline void save_kernel(struct peemu_stack_writer *writer,
 				 struct pt_regs *regs)
 {
-	unsigned int total = unwind_kernel(writer->trace,
-					   ARRAY_SIZE(writer->trace));
+	unsigned int total = unwind_kernel(writer);
 	struct peemu_stack_head *head = &writer->head;
 	unsigned int first = 0, count, i;
 
@@ -228,8 +260,8 @@ static void save_memory(struct peemu_stack_writer *writer, unsigned long top)
 	for (; at < top && !writer->full; at += size) {
 		size = min(top - at, CHUNK - at % CHUNK);
 		/*
-		 * A large array may have pages that were never used. But if the top is
-		 * not in reach, a missing page may be the end of this stack.
+		 * A large array may have pages that were never used, so go on after a
+		 * missing page. That is only safe if we know where the stack ends.
 		 */
 		if (read_chunk(writer, at, size))
 			writer->head.size = at + size - sp;
@@ -260,7 +292,7 @@ static void save_user(struct peemu_stack_writer *writer, struct pt_regs *regs)
 	pagefault_disable();
 	if (!peemu_is_32bit(regs))
 		whole = save_frames(writer);
-	/* Below the first frame record may lie functions that have not made one. */
+	/* The innermost functions may have made no frame record, so copy their frames. */
 	if (!whole || READ_ONCE(writer->always_copy))
 		save_memory(writer, stack_top(head->sp));
 	else if (head->fp > head->sp)
@@ -351,9 +383,9 @@ unsigned long peemu_stack_save_whole(struct peemu_stack_writer *writer,
 	begin_stack(writer, sample);
 	if (!(location->flags & PEEMU_LOCATION_HANDLER))
 		save_parts(writer, regs);
-	writer->head.culprit = culprit		       ?:
-				       user_mode(regs) ? 0 :
-							 profile_pc(regs);
+	if (!culprit && !user_mode(regs))
+		culprit = profile_pc(regs);
+	writer->head.culprit = culprit;
 	end_stack(writer);
 	return writer->head.culprit;
 }

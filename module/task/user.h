@@ -79,18 +79,17 @@ static inline bool peemu_user_read_frame(struct peemu_frame *frame,
 	const u64 __user *word = (const u64 __user *)*address;
 	u64 fp, lr;
 
-	peemu_get_user(fp, word, fault);
-	peemu_get_user(lr, word + 1, fault);
+	if (!peemu_get_user(&fp, word) || !peemu_get_user(&lr, word + 1))
+		return false;
 	*frame = (struct peemu_frame){ fp, peemu_user_address(lr) };
 	*address = fp;
 	return true;
-fault:
-	return false;
 }
 
 #else /* CONFIG_ARM */
 
 #include <linux/elf.h>
+#include <asm/cputype.h>
 
 static inline bool peemu_user_page_is_ram(unsigned long address)
 {
@@ -98,8 +97,8 @@ static inline bool peemu_user_page_is_ram(unsigned long address)
 	u64 par;
 
 	/* The platform is "v6l" or "v7l". Not every ARMv6 core can translate. */
-	if (ELF_PLATFORM[1] < '7')
-		return true;
+	if (ELF_PLATFORM[1] < '7' && read_cpuid_part() != ARM_CPU_PART_ARM1176)
+		return false;
 	domains = uaccess_save_and_enable();
 	/* ATS1CUR: as a read by user code. */
 	asm volatile("mcr p15, 0, %0, c7, c8, 2" : : "r"(address));
