@@ -29,7 +29,7 @@ one_run_gives_all_with_emifcnt_0()
 {
 	load emifcnt=0
 	assert_whole_set
-	assert_eq "$(counts) $(cat $parameters/emifcnt)" "0 0 0"
+	assert_eq "$(counts) $(cat "$parameters/emifcnt")" "0 0 0"
 	assert_eq "$(devmem 0x50000088) $(devmem 0x5000008c)" "0x00010000 0x00000000"
 }
 
@@ -43,7 +43,7 @@ proc_is_absent_meanwhile_and_right_afterwards()
 	silence
 	sleep 1.5
 	assert_burst 1050 307
-	assert_eq "$(cat $parameters/emiflist)" 2,3
+	assert_eq "$(cat "$parameters/emiflist")" 2,3
 }
 
 # The traffic has writes alone, so any rise in the reads came from another event.

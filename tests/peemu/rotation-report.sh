@@ -26,7 +26,7 @@ the_summary_has_the_recorders_totals()
 {
 	for name in instructions_5 cpu_cycles sw_incr ddr_reads ddr_busy_cycles; do
 		assert_eq "~$(query phases summary ".totals.$name")" \
-			"$(total "$(cat "$tmp/totals")" $name)" $name
+			"$(total "$(cat "$tmp/totals")" "$name")" "$name"
 		assert_range "$(query phases summary ".counted_pct.$name")" 30 36
 	done
 	assert_eq "$(query phases summary .counted_pct.instructions)" 100
@@ -89,7 +89,7 @@ diff_knows_the_error()
 every_format_is_written()
 {
 	for format in html perfetto chrome xlsx folded flame pprof; do
-		peemu report "$tmp/phases" --format $format -o "$tmp/out.$format"
+		peemu report "$tmp/phases" --format "$format" -o "$tmp/out.$format"
 		test -s "$tmp/out.$format"
 	done
 	assert_match "$(cat "$tmp/out.chrome")" 'instructions_5[^"]*estimate'

@@ -9,7 +9,7 @@ ten=r8,r8,r8,r8,r8,r8,r8,r8,r8,r8
 each_cpu_has_whole_rows()
 {
 	load_module
-	peemu stat -A -I 40 -n 3 -e $ten -o "$tmp/rows.csv"
+	peemu stat -A -I 40 -n 3 -e "$ten" -o "$tmp/rows.csv"
 	assert_eq "$(column "$tmp/rows.csv" flags | grep -cx scaled)" $((3 * $(nproc)))
 	assert_near "$(column "$tmp/rows.csv" time_s | tail -n 1)" 0.12 5
 }
@@ -18,7 +18,7 @@ each_cpu_has_whole_rows()
 a_command_on_both_clusters_is_one_sum()
 {
 	load_module
-	run peemu stat -e $ten sh -c "taskset 1 ./work threads 200; taskset -c $(($(nproc) - 1)) ./work threads 200"
+	run peemu stat -e "$ten" sh -c "taskset 1 ./work threads 200; taskset -c $(($(nproc) - 1)) ./work threads 200"
 	assert_near "$(total "$err" instructions_10 | tr -d '~')" "$(total "$err" instructions)" 1
 	assert_match "$err" '^instructions_10 .* scaled from'
 }
@@ -26,7 +26,7 @@ a_command_on_both_clusters_is_one_sum()
 a_cpu_that_comes_back_keeps_the_totals()
 {
 	load_module
-	background peemu stat -I 100 --duration 2 -e $ten
+	background peemu stat -I 100 --duration 2 -e "$ten"
 	sleep 0.5
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	sleep 0.3

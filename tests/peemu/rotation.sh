@@ -39,7 +39,7 @@ assert_fields()
 
 steady()
 {
-	run peemu stat -x, -e $ten ./work threads 500
+	run peemu stat -x, -e "$ten" ./work threads 500
 	assert_fields 5.02e8 1
 	assert_match "$err" '^[0-9]+,,instructions,[0-9]+,100.00,,,$'
 	assert_fields "$(echo "$err" | awk -F, '$3 == "instructions" { print $1 }')" stated
@@ -60,7 +60,7 @@ beside_a_busy_process()
 bursts_are_within_the_stated_error()
 {
 	load_module
-	run peemu stat -a -x, -e $twelve ./bursts 200 2000 15000 random
+	run peemu stat -a -x, -e "$twelve" ./bursts 200 2000 15000 random
 	assert_fields 4.1e8 stated
 }
 
@@ -68,16 +68,16 @@ bursts_are_within_the_stated_error()
 work_that_repeats_with_the_rounds_is_too()
 {
 	load_module evdelay=240
-	run peemu stat -a -x, -e $twelve ./bursts 300 2000 12000
+	run peemu stat -a -x, -e "$twelve" ./bursts 300 2000 12000
 	assert_fields 6.1e8 stated
 }
 
 threads()
 {
-	peemu stat --per-thread -o "$tmp/rows.csv" -e $ten ./work threads 400 200
+	peemu stat --per-thread -o "$tmp/rows.csv" -e "$ten" ./work threads 400 200
 	for name in instructions_5 cpu_cycles_3; do
-		assert_near "$(column "$tmp/rows.csv" $name | sed -n 1p)" 4e8 1
-		assert_near "$(column "$tmp/rows.csv" $name | sed -n 2p)" 2e8 1
+		assert_near "$(column "$tmp/rows.csv" "$name" | sed -n 1p)" 4e8 1
+		assert_near "$(column "$tmp/rows.csv" "$name" | sed -n 2p)" 2e8 1
 	done
 	assert_eq "$(column "$tmp/rows.csv" flags | sed -n 1p)" scaled
 	assert_range "$(column "$tmp/rows.csv" counted_pct | sed -n 1p)" 20 55
@@ -93,12 +93,12 @@ rows_are_as_long_as_asked()
 {
 	load_module
 	background ./work threads 100000
-	peemu stat -I 50 --duration 0.2 -e $ten -o "$tmp/rows.csv"
+	peemu stat -I 50 --duration 0.2 -e "$ten" -o "$tmp/rows.csv"
 	assert_eq "$(column "$tmp/rows.csv" time_s | xargs printf '%.3f ')" "0.050 0.100 0.150 0.200 "
 	for count in $(column "$tmp/rows.csv" instructions_5); do
 		assert_near "$count" 5e7 1
 	done
-	run peemu stat -I 1 -n 2 -e $ten
+	run peemu stat -I 1 -n 2 -e "$ten"
 	assert_match "$err" 'a row is [23] ms'
 	assert_match "$out" ' ~[0-9]+ .* scaled$'
 }
@@ -107,7 +107,7 @@ what_fits_stays_exact()
 {
 	load_module
 	for events in r8,r8,r11,r0 cache cache,branch; do
-		run peemu stat -e $events ./work threads 20
+		run peemu stat -e "$events" ./work threads 20
 		assert_status 0
 		assert_no_match "$err" '~|turns'
 	done
@@ -124,23 +124,23 @@ the_modules_list_never_rotates()
 a_value_with_no_turn_says_so()
 {
 	load_module
-	run peemu stat -e $ten true
+	run peemu stat -e "$ten" true
 	assert_match "$err" 'n/a +it had no turn'
 }
 
 repeated_runs_are_marked()
 {
 	load_module
-	run peemu stat -r 2 -e $ten ./work threads 50
+	run peemu stat -r 2 -e "$ten" ./work threads 50
 	assert_match "$err" '^instructions_5 +~5[0-9]{7} .* scaled from [2-5][0-9.]+% of the time$'
 }
 
 too_many_are_refused()
 {
 	load_module
-	run peemu set evlist=$ten
+	run peemu set evlist="$ten"
 	assert_match "$err" 'too many events: the core has . counters'
-	run peemu stat -e $ten,$ten true
+	run peemu stat -e "$ten,$ten" true
 	assert_status 1
 	assert_match "$err" 'give at most 15'
 }

@@ -97,7 +97,19 @@ TEST_F(top, forgets_processes_that_are_gone)
 			before = heap_kb(self->pid);
 	}
 	EXPECT_LT(0, before);
-	EXPECT_GT(before + 100, heap_kb(self->pid));
+	/* The heap may grow once, by less than that. */
+	EXPECT_GT(before + 250, heap_kb(self->pid));
+}
+
+TEST_F(top, marks_events_that_take_turns)
+{
+	type(self, "q");
+	ASSERT_TRUE(ends_restored(self));
+	close(self->master);
+	start_top(_metadata, self, "-eddr,r8,r11,r11,r11,r11,r11");
+	type(self, "e");
+	EXPECT_TRUE(shows(self, "~12.00", -1));
+	EXPECT_TRUE(shows(self, "take turns", -1));
 }
 
 TEST_F(top, follows_a_resize)

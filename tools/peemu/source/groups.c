@@ -29,8 +29,7 @@ struct grouping {
 	uint32_t cluster[PEEMU_MAX_VALUES]; /* of each value that rotates */
 	uint32_t group[PEEMU_MAX_VALUES];
 	unsigned int nr_groups;
-	unsigned int
-		nr_split; /* metrics whose inputs are never counted together */
+	unsigned int nr_split; /* metrics with inputs in two groups */
 };
 
 static void join(struct grouping *plan, const struct metric *metric,
