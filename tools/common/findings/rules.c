@@ -28,7 +28,7 @@
 
 struct rule {
 	const char *name;
-	double threshold;
+	unsigned int threshold;
 	double (*weigh)(const struct observation *seen, double threshold);
 	void (*describe)(struct finding_words *words,
 			 const struct observation *seen, double threshold);

@@ -231,8 +231,8 @@ const struct summary *summary_make_with(struct report *report,
 		      report_rows(report, on_sum, cut || s.cpus ? on_cpu : NULL,
 				  &s, &summary->sampled);
 	if (s.tapped) {
-		phases.sampled = s.sampled;
-		ret = end_phases(&phases, ret);
+		s.tapped->sampled = s.sampled;
+		ret = end_phases(s.tapped, ret);
 	}
 	if (cut) {
 		accumulator_add_unsampled(s.all,
