@@ -604,7 +604,11 @@ struct peemu_symbol {
 #define PEEMU_IOC_OWN_COUNTS _IOR(PEEMU_IOC_MAGIC, 9, struct peemu_own_counts)
 /* Looks an address up in kallsyms. For one with no name, @text has no "+". */
 #define PEEMU_IOC_SYMBOL _IOWR(PEEMU_IOC_MAGIC, 10, struct peemu_symbol)
-/* After START: from now on copy AArch64 stacks too, for code with no frame records. */
+/*
+ * After START: from now on copy AArch64 stacks too, for code with no frame records.
+ * The argument is 0 for all programs, or the size of one program's code, which is
+ * endcode less startcode in /proc/PID/stat. A few other programs may be copied too.
+ */
 #define PEEMU_IOC_COPY_STACKS _IO(PEEMU_IOC_MAGIC, 11)
 /* Before START: allows more events than there are counters, and chooses the DDR's. */
 #define PEEMU_IOC_EVENTS _IOWR(PEEMU_IOC_MAGIC, 12, struct peemu_events)

@@ -331,13 +331,14 @@ struct peemu_stream *peemu_sampler_find(const struct peemu_sampler *sampler,
 	return NULL;
 }
 
-void peemu_sampler_copy_stacks(struct peemu_sampler *sampler)
+void peemu_sampler_copy_stacks(struct peemu_sampler *sampler, u32 code_size)
 {
 	unsigned int cpu;
 
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		if (sampler->stack_writer[cpu])
-			peemu_stack_always_copy(sampler->stack_writer[cpu]);
+			peemu_stack_always_copy(sampler->stack_writer[cpu],
+						code_size);
 }
 
 void peemu_sampler_describe(const struct peemu_sampler *sampler,

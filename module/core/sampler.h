@@ -85,7 +85,7 @@ peemu_sampler_stream(const struct peemu_sampler *sampler, unsigned int cpu)
 }
 
 /* See PEEMU_IOC_COPY_STACKS. */
-void peemu_sampler_copy_stacks(struct peemu_sampler *sampler);
+void peemu_sampler_copy_stacks(struct peemu_sampler *sampler, u32 code_size);
 
 /* Fills in all of @info that is the sampler's own. The rest must be 0. */
 void peemu_sampler_describe(const struct peemu_sampler *sampler,

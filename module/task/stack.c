@@ -8,6 +8,8 @@
  * peemu_stack.
  */
 
+#include <linux/bitmap.h>
+#include <linux/hash.h>
 #include <linux/jiffies.h>
 #include <linux/kallsyms.h>
 #include <linux/sched/task_stack.h>
@@ -27,6 +29,9 @@
 /* The kernel's unwinder starts in our own interrupt, which is less deep than this. */
 #define OWN_FRAMES 32
 
+/* Programs are told apart by a hash of the size of their code. */
+#define PROGRAM_BITS 10
+
 /* No page is smaller, so one translation covers this much. */
 #define CHUNK SZ_4K
 
@@ -35,7 +40,7 @@
  * @observer: hears of the samples
  * @blocks: the stream of the records
  * @sample: the one whose stack is being saved
- * @always_copy: see peemu_stack_always_copy()
+ * @always_copy: the programs for which frame records are not enough
  * @full: the ring has refused a block of this stack
  * @filling: this stack has found the ring half full, so the reader must be woken
  * @block_flags: for the next record
@@ -51,7 +56,7 @@ struct peemu_stack_writer {
 	struct peemu_observer observer;
 	struct peemu_stream *blocks;
 	const struct peemu_sample *sample;
-	bool always_copy;
+	DECLARE_BITMAP(always_copy, BIT(PROGRAM_BITS));
 	bool full, filling;
 	u32 block_flags;
 	u32 until_clear;
@@ -278,6 +283,7 @@ static void save_memory(struct peemu_stack_writer *writer, unsigned long top)
 static void save_user(struct peemu_stack_writer *writer, struct pt_regs *regs)
 {
 	struct peemu_stack_head *head = &writer->head;
+	const struct mm_struct *mm = current->mm;
 	bool whole = false;
 
 	head->flags |= PEEMU_STACK_USER;
@@ -293,7 +299,9 @@ static void save_user(struct peemu_stack_writer *writer, struct pt_regs *regs)
 	if (!peemu_is_32bit(regs))
 		whole = save_frames(writer);
 	/* The innermost functions may have made no frame record, so copy their frames. */
-	if (!whole || READ_ONCE(writer->always_copy))
+	if (!whole ||
+	    test_bit(hash_32(mm->end_code - mm->start_code, PROGRAM_BITS),
+		     writer->always_copy))
 		save_memory(writer, stack_top(head->sp));
 	else if (head->fp > head->sp)
 		save_memory(writer, head->fp);
@@ -390,9 +398,12 @@ unsigned long peemu_stack_save_whole(struct peemu_stack_writer *writer,
 	return writer->head.culprit;
 }
 
-void peemu_stack_always_copy(struct peemu_stack_writer *writer)
+void peemu_stack_always_copy(struct peemu_stack_writer *writer, u32 code_size)
 {
-	WRITE_ONCE(writer->always_copy, true);
+	if (code_size)
+		set_bit(hash_32(code_size, PROGRAM_BITS), writer->always_copy);
+	else
+		bitmap_fill(writer->always_copy, BIT(PROGRAM_BITS));
 }
 
 struct peemu_stack_writer *
@@ -405,7 +416,8 @@ peemu_stack_writer_create(struct peemu_stream *blocks,
 		return NULL;
 	writer->blocks = blocks;
 	/* One stack can afford the copy, and no tool is there to ask for it. */
-	writer->always_copy = !samples;
+	if (!samples)
+		peemu_stack_always_copy(writer, 0);
 	writer->observer.sample = on_sample;
 	if (samples)
 		peemu_stream_observe(samples, &writer->observer, false);

@@ -22,8 +22,11 @@ peemu_stack_writer_create(struct peemu_stream *blocks,
 			  struct peemu_stream *samples);
 void peemu_stack_writer_destroy(struct peemu_stack_writer *writer);
 
-/* From now on it copies a stack even if its frame records look whole. */
-void peemu_stack_always_copy(struct peemu_stack_writer *writer);
+/*
+ * From now on it copies a stack even if its frame records look whole: that of the
+ * program with this @code_size, or of any for 0.
+ */
+void peemu_stack_always_copy(struct peemu_stack_writer *writer, u32 code_size);
 
 /*
  * Saves the whole stack of the @sample that is being taken, for the trigger. If

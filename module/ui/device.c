@@ -55,6 +55,7 @@ struct request {
 		struct peemu_events events;
 	};
 	struct peemu_sampler_config config;
+	unsigned long number; /* the argument, where it is no pointer */
 	struct peemu_tracker *tracker; /* until the client takes it */
 	struct peemu_error error;
 };
@@ -399,7 +400,7 @@ static int serve(struct client *client, unsigned int command,
 	case PEEMU_IOC_COPY_STACKS:
 		if (!client->sampler)
 			return -EINVAL;
-		peemu_sampler_copy_stacks(client->sampler);
+		peemu_sampler_copy_stacks(client->sampler, request->number);
 		return 0;
 	default:
 		return -ENOTTY;
@@ -456,6 +457,7 @@ static long device_ioctl(struct file *file, unsigned int command,
 	request = kzalloc(sizeof(*request), GFP_KERNEL);
 	if (!request)
 		return -ENOMEM;
+	request->number = argument;
 	if (_IOC_DIR(command) & _IOC_WRITE &&
 	    copy_from_user(request, user, size))
 		goto out;

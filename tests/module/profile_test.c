@@ -338,7 +338,7 @@ TEST_F(profile, a_copy_ends_at_the_top_of_its_stack)
 	pthread_t thread;
 
 	ASSERT_EQ(0, start(self));
-	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS));
+	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS, 0));
 	work(100);
 	pthread_create(&thread, NULL, in_thread, NULL);
 	pthread_join(thread, NULL);
@@ -346,6 +346,25 @@ TEST_F(profile, a_copy_ends_at_the_top_of_its_stack)
 	EXPECT_LE(390,
 		  COUNT(IN_SPIN(s) && s->head.size && s->head.size < 4096));
 	EXPECT_LE(290, COUNT(IN_SPIN(s) && s->has_callers));
+}
+
+TEST_F(profile, a_copy_can_be_asked_for_one_program)
+{
+	unsigned long size = 0, from = 0, to = 0;
+	FILE *stat = fopen("/proc/self/stat", "r");
+
+	for (int field = 1; field < 26; field++)
+		ASSERT_EQ(0, fscanf(stat, "%*s"));
+	ASSERT_EQ(2, fscanf(stat, "%lu %lu", &from, &to));
+	size = to - from;
+	ASSERT_EQ(0, start(self));
+	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS, size + 8));
+	descend(DEPTH - 1, work_300);
+	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS, size));
+	work(100);
+	ASSERT_TRUE(finish(self));
+	EXPECT_GE(10, abs((int)COUNT(IN_SPIN(s) && s->head.size) -
+			  (IS_64BIT ? 100 : 400)));
 }
 
 static void work_under_a_hole(void)
@@ -361,7 +380,7 @@ static void work_under_a_hole(void)
 TEST_F(profile, a_copy_goes_on_past_an_unused_page)
 {
 	ASSERT_EQ(0, start(self));
-	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS));
+	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS, 0));
 	descend(DEPTH - 1, work_under_a_hole);
 	ASSERT_TRUE(finish(self));
 	EXPECT_LE(95, COUNT(IN_SPIN(s) && s->has_callers &&
@@ -411,7 +430,7 @@ TEST_F(profile, a_full_ring_costs_stacks_and_spoils_none)
 {
 	self->config.buffer = 32 << 10;
 	ASSERT_EQ(0, start(self));
-	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS));
+	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_COPY_STACKS, 0));
 	descend(DEPTH - 1, scribble);
 	read_some(self);
 	descend(DEPTH - 1, scribble);
@@ -506,7 +525,7 @@ TEST_F(profile, stacks_need_locations)
 	self->config.flags = PEEMU_CONFIG_STACKS;
 	EXPECT_EQ(-1, start(self));
 	EXPECT_EQ(EINVAL, errno);
-	EXPECT_EQ(-1, ioctl(self->fd, PEEMU_IOC_COPY_STACKS));
+	EXPECT_EQ(-1, ioctl(self->fd, PEEMU_IOC_COPY_STACKS, 0));
 }
 
 TEST_HARNESS_MAIN

@@ -15,7 +15,7 @@ void peemu_stack_writer_destroy(struct peemu_stack_writer *writer)
 	free(writer);
 }
 
-void peemu_stack_always_copy(struct peemu_stack_writer *writer)
+void peemu_stack_always_copy(struct peemu_stack_writer *writer, u32 code_size)
 {
 }
 

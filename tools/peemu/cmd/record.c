@@ -371,7 +371,7 @@ static int fill_recording(struct record_run *run)
 	if (!loop->no_sampler) {
 		if (save_device(&run->save, &loop->device) ||
 		    (run->call_graph == CALL_GRAPH_DWARF &&
-		     device_copy_stacks(&loop->device)))
+		     device_copy_stacks(&loop->device, 0)))
 			return EXIT_FAILURE;
 		names_start(run->save.names, run->save.writer, &loop->device);
 		announce(run);

@@ -270,9 +270,10 @@ static int module_stop(struct device *device)
 						   0;
 }
 
-int device_copy_stacks(struct device *device)
+int device_copy_stacks(struct device *device, uint32_t code_size)
 {
-	if (device->perf || !ioctl(device->fd, PEEMU_IOC_COPY_STACKS))
+	if (device->perf ||
+	    !ioctl(device->fd, PEEMU_IOC_COPY_STACKS, (unsigned long)code_size))
 		return 0;
 	return failed("have the stacks copied");
 }

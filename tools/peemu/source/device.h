@@ -104,7 +104,7 @@ void device_close(struct device *device);
 int device_describe(struct device *device);
 int device_stop(struct device *device);
 /* See PEEMU_IOC_COPY_STACKS. */
-int device_copy_stacks(struct device *device);
+int device_copy_stacks(struct device *device, uint32_t code_size);
 /* Without the module this reads all of /proc/kallsyms, so ask seldom. */
 void device_symbols(struct device *device,
 		    const struct symbol_request *request);

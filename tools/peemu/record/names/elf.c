@@ -26,7 +26,7 @@
 #define A64_FP 29
 
 struct segments {
-	unsigned int machine, nr;
+	unsigned int type, machine, nr;
 	Elf64_Phdr all[MAX_SEGMENTS];
 };
 
@@ -43,6 +43,7 @@ static void read_segments(int fd, off_t base, struct segments *segments)
 	if (pread(fd, &header, sizeof(header), base) != sizeof(header) ||
 	    memcmp(&header, ELFMAG, SELFMAG))
 		return;
+	segments->type = header.wide.e_type;
 	segments->machine = header.wide.e_machine;
 	if (header.wide.e_ident[EI_CLASS] == ELFCLASS64) {
 		size = pread(fd, segments->all, sizeof(segments->all),
@@ -200,4 +201,37 @@ bool elf_omits_frame_pointers(int fd)
 			scan_segment(fd, &segments.all[i], &seen);
 	return seen.longest_run >= FRAMELESS_RUN ||
 	       seen.frameless * FRAMELESS_SHARE > seen.total;
+}
+
+static bool is_pie(int fd, const Elf64_Phdr *dynamic)
+{
+	Elf64_Dyn entry[64];
+	ssize_t bytes = pread(fd, entry, MIN(dynamic->p_filesz, sizeof(entry)),
+			      dynamic->p_offset);
+
+	for (size_t i = 0; i < MAX(bytes, 0) / sizeof(*entry); i++)
+		if (entry[i].d_tag == DT_FLAGS_1)
+			return entry[i].d_un.d_val & DF_1_PIE;
+	return false;
+}
+
+uint32_t elf_program_code_size(int fd)
+{
+	uint64_t start = UINT64_MAX, end = 0;
+	struct segments segments;
+	bool program;
+
+	read_segments(fd, 0, &segments);
+	program = segments.type == ET_EXEC;
+	for (unsigned int i = 0; i < segments.nr; i++) {
+		const Elf64_Phdr *segment = &segments.all[i];
+
+		if (segment->p_type == PT_DYNAMIC)
+			program |= is_pie(fd, segment);
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+			continue;
+		start = MIN(start, segment->p_vaddr);
+		end = MAX(end, segment->p_vaddr + segment->p_filesz);
+	}
+	return program && start < end ? end - start : 0;
 }

@@ -19,5 +19,7 @@ void elf_notes_build_id(const char *path, struct build_id *id);
 
 /* Whether it is AArch64 code whose functions make no frame records. */
 bool elf_omits_frame_pointers(int fd);
+/* For a 64-bit program, the size of its code as the kernel sees it. 0 for a library. */
+uint32_t elf_program_code_size(int fd);
 
 #endif /* PEEMU_NAMES_ELF_H */

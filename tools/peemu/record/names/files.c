@@ -176,8 +176,18 @@ static int open_found(int path_fd)
 
 static void check_frames(struct files *files, int fd)
 {
-	if (files->check_frames && !files->frameless)
-		files->frameless = elf_omits_frame_pointers(fd);
+	uint32_t size;
+
+	if (!files->check_frames || !elf_omits_frame_pointers(fd))
+		return;
+	size = files->nr_frameless < MAX_FRAMELESS - 1 ?
+		       elf_program_code_size(fd) :
+		       0;
+	for (unsigned int i = 0; i < files->nr_frameless; i++)
+		if (files->frameless[i] == size)
+			return;
+	files->frameless[files->nr_frameless++] = size;
+	files->check_frames = size;
 }
 
 void files_check_frames(struct files *files)

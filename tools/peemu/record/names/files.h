@@ -7,6 +7,7 @@
 #include "common/recording/recording.h"
 #include "peemu/record/names/elf.h"
 
+#define MAX_FRAMELESS 64
 #define FILE_BUCKETS 256
 #define DEVICE_ALIASES 16
 
@@ -44,8 +45,13 @@ struct files {
 	size_t bytes;
 	struct device_alias alias[DEVICE_ALIASES]; /* the latest ones */
 	unsigned int next_alias;
-	bool check_frames; /* look at the prologues of each file... */
-	bool frameless; /* ...until one has no frame records */
+	bool check_frames; /* look at the prologues of each file */
+	/*
+	 * The code sizes of the programs that have no frame records. The list ends
+	 * with a 0, which stands for all, once a library has none or it is full.
+	 */
+	uint32_t frameless[MAX_FRAMELESS];
+	unsigned int nr_frameless;
 };
 
 /* Where to look for a file. The process may have exited, and its parent not. */

@@ -28,7 +28,7 @@ struct names {
 	struct watch *watch; /* or NULL */
 	bool history;
 	bool has_proc; /* its PIDs are those of the samples */
-	bool copying_stacks;
+	unsigned int nr_copied; /* the frameless programs that the module knows */
 	uint64_t horizon_ns; /* no sample from before this is still to come */
 	uint64_t tidied_ns;
 	struct recent_process recent[NR_RECENT]; /* in this batch, by PID */
@@ -115,10 +115,11 @@ bool names_is_watching(const struct names *names)
 
 static void copy_stacks_if_needed(struct names *names)
 {
-	if (!names->table.files.frameless || names->copying_stacks)
-		return;
-	names->copying_stacks = true;
-	device_copy_stacks(names->device);
+	const struct files *files = &names->table.files;
+
+	while (names->nr_copied < files->nr_frameless)
+		device_copy_stacks(names->device,
+				   files->frameless[names->nr_copied++]);
 }
 
 void names_start(struct names *names, struct rec_writer *writer,
