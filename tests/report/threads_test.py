@@ -274,7 +274,8 @@ def test_diff_limits_a_cost_per_call():
     for name in "b.instructions", "b.self_instructions", "frame.instructions":
         peemu("diff", old, more, f"--fail={name}:1%", status=1)
         peemu("diff", old, more, f"--fail={name}_per_call:1%")
-        assert "100 to 110" in peemu("diff", old, dearer, f"--fail={name}/call:1%", status=1)[1]
+        assert "100.00 to 110.00" in peemu("diff", old, dearer, f"--fail={name}/call:1%",
+                                           status=1)[1]
     peemu("diff", old, more, "--fail=b.time_per_call:1%")
     assert "per_call" not in peemu("diff", old, more)[0]
     refused(2, "needs a region or a function", "diff", old, more, "--fail=cycles_per_call:1%")

@@ -7,7 +7,7 @@ static void find_ratios(struct call_table *t)
 {
 	const struct profile *profile = t->profile;
 	struct metrics *ratios = &t->ratios;
-	unsigned int measure[PEEMU_MAX_VALUES], kept = 0;
+	unsigned int measure[PEEMU_MAX_VALUES] = {}, kept = 0;
 	struct peemu_info info = {};
 
 	for (unsigned int i = 0; i < profile->nr_measures; i++) {
@@ -137,7 +137,7 @@ static void add_measure_columns(struct call_table *t, uint32_t measures)
 
 static uint32_t samples_bit(const struct profile *profile)
 {
-	return BIT(profile->nr_measures - 1);
+	return BIT(profile->nr_measures) >> 1;
 }
 
 void add_node_columns(struct call_table *t)
