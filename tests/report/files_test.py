@@ -134,7 +134,7 @@ def test_a_pipe_with_no_room_for_its_copy():
 
 def test_bad_usage():
     path = mixed()[0].save("r.rec")
-    for words, *args in (("name a recording",), ("none of trigger, summary", path, "--view=x"),
+    for words, *args in (("name a recording",), ("none of trigger, findings, summary", path, "--view=x"),
                          ("none of table", path, "--format=x"), ("ending", path, "-o", "a.doc"),
                          ("at least 1", path, "--top=0"), ("second recording", path, path),
                          ("No such file", path, "--sysroot=none"),
