@@ -137,6 +137,8 @@ static bool borrow(const struct allocation *allocation)
 	struct peemu_counter *counter;
 	int i;
 
+	if (!own)
+		return false;
 	for (i = nr_values(own) - 1; i > 0; i--) {
 		counter = counter_of(own, i);
 		if (counter && counter->users == 1) {

@@ -93,7 +93,8 @@ static int select_events(struct peemu_mmio *mmio, struct peemu_error *error)
 		unsigned int n = code[i];
 
 		if (code[i] > K3_EVENT_READS) {
-			n = 2 + place % 2;
+			n = 2 +
+			    (mmio->ddr.config.nr_events > 2 ? place : i) % 2;
 			mmio->ddr.group[i] = peemu_mmio_group(place++, others);
 		}
 		if (code[i] == K3_EVENT_RESERVED_1 ||

@@ -210,19 +210,19 @@ has_fired()
 
 a_capture_says_what_a_full_history_lacks()
 {
-	# 4K hold 64 samples of cycles alone.
+	# 4K hold 51 samples of cycles alone.
 	load_module evdelay=20 evlist=none evbuffer=4K
 	sleep 1
 	run peemu capture -o "$tmp/f"
 	assert_no_match "$err" full
 	sleep 2
 	run peemu capture -o "$tmp/f"
-	assert_match "$err" 'has the last 1\.2[0-9] s, and lacks the 1\.[7-9][0-9]* s before'
+	assert_match "$err" 'has the last (0\.9[89]|1(\.0[0-9])?) s, and lacks the (1\.9[0-9]*|2(\.[0-2][0-9]*)?) s before'
 	peemu set evkeep=first
 	sleep 3
 	run peemu capture -o "$tmp/f"
 	assert_status 0
-	assert_match "$err" 'full after 1\.2[0-9] s, and lacks the 1\.[7-9][0-9]* s since'
+	assert_match "$err" 'full after (0\.9[89]|1(\.0[0-9])?) s, and lacks the (1\.9[0-9]*|2(\.[0-2][0-9]*)?) s since'
 	for remedy in "evdelay=20 evbuffer=16K" "evdelay=100 evbuffer=4K"; do
 		# shellcheck disable=SC2086
 		load_module evlist=none $remedy

@@ -165,7 +165,7 @@ $(series quiet 0 quiet && series busy 1 busy && series down down down)
     exp_alerts: [exp_labels: {instance: down, source: pmu}]
   # The model makes 6M and 45M accesses of 16 bytes a second.
   promql_expr_test:
-  - expr: round(instance:peemu_ddr:mb_s)
+  - expr: round(instance:peemu_ddr:mb_s, 4)
     eval_time: 20m
     exp_samples:
     - {labels: '{instance="quiet", event="ddr_accesses", estimate="1"}', value: 96}

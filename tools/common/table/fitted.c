@@ -212,9 +212,11 @@ static const char *join_notes(struct fitted *f, const struct cell *cells)
 	for (unsigned int i = 0; i < layout->nr_notes; i++) {
 		const struct cell *cell = &cells[layout->notes[i]];
 
-		if (cell->type == CELL_TEXT && *cell->text)
-			end = stpcpy(stpcpy(end, end > f->scratch ? "; " : ""),
-				     cell->text);
+		if (cell->type != CELL_TEXT || !*cell->text)
+			continue;
+		if (end > f->scratch)
+			end = stpcpy(end, end[-1] == '.' ? " " : "; ");
+		end = stpcpy(end, cell->text);
 	}
 	return f->scratch;
 }

@@ -26,7 +26,8 @@ struct planner {
 /* All its masks are of values. */
 struct grouping {
 	uint32_t always;
-	uint32_t cluster[PEEMU_MAX_VALUES]; /* of each value that rotates */
+	/* For each value that rotates, those that must be counted with it. */
+	uint32_t cluster[PEEMU_MAX_VALUES];
 	uint32_t group[PEEMU_MAX_VALUES];
 	unsigned int nr_groups;
 	unsigned int nr_split; /* metrics with inputs in two groups */
