@@ -54,10 +54,9 @@ TEST(free_counters_keep_events_exact)
 
 TEST(the_inputs_of_a_ratio_share_a_group)
 {
-	const char *events =
-		"l1d_cache l2d_cache br_pred l1d_cache_refill l2d_cache_refill br_mis_pred instructions";
-
-	EXPECT_STREQ("1231230", plan(4, events));
+	EXPECT_STREQ("1231230",
+		     plan(4, "l1d_cache l2d_cache br_pred l1d_cache_refill"
+			     " l2d_cache_refill br_mis_pred instructions"));
 	EXPECT_STREQ("1221",
 		     plan(2,
 			  "l1d_cache l2d_cache l2d_cache_refill l1d_cache_refill"));
