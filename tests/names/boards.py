@@ -45,6 +45,8 @@ def built(cross):
     jobs = [(cross, name, SOURCE / "subject.c", flags) for name, flags in PROGRAMS.items()]
     jobs += [(cross, "rounds", TOP / "tests/splits/subject.c", "-static"),
              ("arm-linux-gnueabihf-", "narrow", SOURCE / "subject.c", "-static -Dspin=narrow_work")]
+    # As glibc's libdl is today: a PLT and next to no code.
+    jobs += [(cross, "stub.so", "/dev/null", "-shared -x c")]
     for prefix, name, source, flags in jobs:
         whole = folder / "host" / f"{name}.unstripped"
         subprocess.run([prefix + "gcc", "-O2", "-g", *flags.split(), "-o", whole, source], check=True)
@@ -204,7 +206,9 @@ def frames(run):
 
     assert min(whole("frames"), whole("frames_later"), whole("frames_kept")) >= 98
     same(whole("frames_fp"), 0)
-    assert size(run, "frames_kept", STACKS) < size(run, "frames_dwarf", STACKS)
+    kept, stub, copied = (size(run, "frames_" + name, STACKS) for name in ("kept", "stub", "dwarf"))
+    assert kept < copied
+    assert stub < (kept + copied) / 2, "a PLT is taken for a function with no frame record"
 
 
 def size(run, name, *kinds):

@@ -24,6 +24,10 @@
 #define A64_SP 31
 #define A64_LR 30
 #define A64_FP 29
+/* stp x16, x30, [sp, #-16]! It starts each PLT, and is no function's prologue. */
+#define A64_PLT_HEADER 0xa9bf7bf0
+/* Set in each 64-bit instruction whose base or source register is sp. */
+#define A64_FROM_SP (1U << 31 | A64_SP << 5)
 
 struct segments {
 	unsigned int type, machine, nr;
@@ -181,9 +185,13 @@ static void scan_segment(int fd, const Elf64_Phdr *segment,
 				      segment->p_offset + at);
 		size_t words = MAX(bytes, 0) / sizeof(*code);
 
-		for (size_t i = 0; i < words; i++)
-			if (grows_stack(code[i]))
+		for (size_t i = 0; i < words; i++) {
+			/* This runs on the board, and most words fail the cheap test. */
+			if (~code[i] & A64_FROM_SP)
+				continue;
+			if (grows_stack(code[i]) && code[i] != A64_PLT_HEADER)
 				i += take_prologue(code + i, words - i, seen);
+		}
 	}
 }
 
