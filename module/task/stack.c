@@ -31,6 +31,7 @@
 
 /* Programs are told apart by a hash of the size of their code. */
 #define PROGRAM_BITS 10
+#define NR_PROGRAMS BIT(PROGRAM_BITS)
 
 /* No page is smaller, so one translation covers this much. */
 #define CHUNK SZ_4K
@@ -56,7 +57,7 @@ struct peemu_stack_writer {
 	struct peemu_observer observer;
 	struct peemu_stream *blocks;
 	const struct peemu_sample *sample;
-	DECLARE_BITMAP(always_copy, BIT(PROGRAM_BITS));
+	unsigned long always_copy[BITS_TO_LONGS(NR_PROGRAMS)];
 	bool full, filling;
 	u32 block_flags;
 	u32 until_clear;
@@ -147,7 +148,7 @@ static unsigned int unwind_kernel(struct peemu_stack_writer *writer)
 	unsigned int count = 0;
 
 #ifdef CONFIG_STACKTRACE
-	if (get_jiffies_64() >= writer->unwind_from)
+	if (time_after_eq64(get_jiffies_64(), writer->unwind_from))
 		count = stack_trace_save(writer->trace,
 					 ARRAY_SIZE(writer->trace), 0);
 #endif
@@ -403,7 +404,7 @@ void peemu_stack_always_copy(struct peemu_stack_writer *writer, u32 code_size)
 	if (code_size)
 		set_bit(hash_32(code_size, PROGRAM_BITS), writer->always_copy);
 	else
-		bitmap_fill(writer->always_copy, BIT(PROGRAM_BITS));
+		bitmap_fill(writer->always_copy, NR_PROGRAMS);
 }
 
 struct peemu_stack_writer *

@@ -18,6 +18,9 @@ beside() {
 	name=$1 ms=$2 length=$3
 	shift 3
 	"$@" >/tmp/beside.out 2>/tmp/beside.err &
+	# What a tool does once for a program that is new to it is no cost of a sample.
+	sleep 1
+	./spin 100 >/dev/null
 	cost "$name" "$ms" "$length"
 	kill -TERM $! || { cat /tmp/beside.err >&2; exit 1; }
 	wait $! 2>/dev/null || :

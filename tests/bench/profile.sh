@@ -19,6 +19,8 @@ on_sqlite() {
 	name=$1 file=$2
 	shift 2
 	"$@" >/dev/null 2>&1 &
+	sleep 1
+	time_sqlite >/dev/null
 	sleep 3
 	before=$(wc -c <"$file")
 	took=$(time_sqlite)

@@ -18,7 +18,7 @@ installs()
 
 each_command_has_a_man_page()
 {
-	for page in '' $(peemu --help | sed -n 's/^  \([a-z]*\) .*/-\1/p'); do
+	for page in '' $(peemu --help | sed -n '/^  peemu /d; s/^  \([a-z]*\) .*/-\1/p'); do
 		assert_match "$(cat "$prefix/share/man/man1/peemu$page.1")" '^\.TH '
 	done
 }
@@ -55,7 +55,7 @@ completes()
 	assert_eq "$(completed re)" "record report"
 	assert_eq "$(completed stat --dur)" --duration
 	assert_eq "$(completed stat --format c)" csv
-	assert_eq "$(completed report x --view fu)" functions
+	assert_eq "$(completed report x --view fu)" "function-mix functions"
 	assert_eq "$(completed report x --format fl)" flame
 	assert_eq "$(completed stat -- ls --dur)" ""
 }

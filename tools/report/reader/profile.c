@@ -39,12 +39,13 @@ void profile_start(struct profile *profile, size_t nr_phases)
 void profile_free(struct profile *profile)
 {
 	map_free(&profile->children);
-	if (profile->root)
-		pool_free(&profile->pool);
 	for (size_t i = 0; i < profile->nr_regions; i++) {
 		region_energy_free(&profile->regions[i]->energy);
 		quantiles_free(&profile->regions[i]->instances.lengths);
 	}
+	/* The regions are in the pool. */
+	if (profile->root)
+		pool_free(&profile->pool);
 	free(profile->regions);
 	free(profile->phases);
 }
