@@ -4,6 +4,7 @@
  * which needs no device and no driver, and so works on every board.
  *
  *	hostio get FILE		host file to standard output
+ *	hostio follow FILE	the same as it grows, until the host removes it
  *	hostio put FILE		standard input to host file
  *	hostio await FILE	spin until the host file exists
  *	hostio exit		end the emulator
@@ -26,6 +27,7 @@ enum {
 };
 
 #define APPLICATION_EXIT 0x20026
+#define FOLLOW_US 20000
 
 static char buffer[1 << 16];
 
@@ -69,6 +71,22 @@ static int get(long file)
 	return fflush(stdout) != 0;
 }
 
+/* A read from a FIFO would stop the whole CPU, so a growing file is polled. */
+static int follow(long file, const char *name)
+{
+	long again;
+
+	do {
+		usleep(FOLLOW_US);
+		again = host_open(name, MODE_READ);
+		if (again >= 0)
+			semihost(SYS_CLOSE, again, 0, 0);
+		if (get(file))
+			return 1;
+	} while (again >= 0);
+	return 0;
+}
+
 static int put(long file)
 {
 	long size, done, moved;
@@ -101,7 +119,10 @@ int main(int argc, char **argv)
 		fprintf(stderr, "hostio: cannot open %s\n", argv[2]);
 		return 1;
 	}
-	status = reading ? get(file) : put(file);
+	if (!strcmp(argv[1], "follow"))
+		status = follow(file, argv[2]);
+	else
+		status = reading ? get(file) : put(file);
 	semihost(SYS_CLOSE, file, 0, 0);
 	return status;
 }
