@@ -37,54 +37,66 @@ struct peemu_pmu_id {
 	unsigned long long ceid_ext; /* those for events 0x4000 to 0x403f */
 };
 
-/* Bit N stands for peemu_cores[N]. */
-enum peemu_core_bits {
-	PEEMU_ARM1176 = 1 << 0,
-	PEEMU_A5 = 1 << 1,
-	PEEMU_A7 = 1 << 2,
-	PEEMU_A8 = 1 << 3,
-	PEEMU_A9 = 1 << 4,
-	PEEMU_A15 = 1 << 5,
-	PEEMU_A17 = 1 << 6,
-	PEEMU_A53 = 1 << 7,
-	PEEMU_A55 = 1 << 8,
-	PEEMU_A57 = 1 << 9,
-	PEEMU_A72 = 1 << 10,
-	PEEMU_A76 = 1 << 11,
-	PEEMU_N1 = 1 << 12,
-	/* The architecture gives the code this meaning on any core. */
-	PEEMU_ARCH = 1 << 15,
+/* Who gives a code its meaning: the architecture, or a core by MIDR's part number. */
+enum peemu_event_owner {
+	PEEMU_ARCH = 1, /* PMCEID says whether a core has it */
+	PEEMU_RECOMMENDED, /* only the core's manual does */
 
-	/* Families that share most of their events. */
-	PEEMU_A57_A72 = PEEMU_A57 | PEEMU_A72,
-	PEEMU_A76_N1 = PEEMU_A76 | PEEMU_N1,
-	PEEMU_DSU = PEEMU_A55 | PEEMU_A76_N1,
-	PEEMU_BIG_V8 = PEEMU_A57_A72 | PEEMU_A76_N1,
-	PEEMU_BIG = PEEMU_A15 | PEEMU_BIG_V8,
-	PEEMU_V8 = PEEMU_A53 | PEEMU_A55 | PEEMU_BIG_V8,
-	PEEMU_IN_ORDER = PEEMU_A5 | PEEMU_A7 | PEEMU_A8 | PEEMU_A53 | PEEMU_A55,
-	PEEMU_WITH_L2 = PEEMU_A7 | PEEMU_A15 | PEEMU_A17 | PEEMU_V8,
-	PEEMU_CORTEX = PEEMU_A5 | PEEMU_A8 | PEEMU_A9 | PEEMU_WITH_L2,
+	PEEMU_ARM1176 = 0xb76,
+	PEEMU_A5 = 0xc05,
+	PEEMU_A7 = 0xc07,
+	PEEMU_A8 = 0xc08,
+	PEEMU_A9 = 0xc09,
+	PEEMU_A12 = 0xc0d,
+	PEEMU_A15 = 0xc0f,
+	PEEMU_A17 = 0xc0e,
+	PEEMU_A32 = 0xd01,
+	PEEMU_A34 = 0xd02,
+	PEEMU_A35 = 0xd04,
+	PEEMU_A53 = 0xd03,
+	PEEMU_A55 = 0xd05,
+	PEEMU_A57 = 0xd07,
+	PEEMU_A65 = 0xd06,
+	PEEMU_A72 = 0xd08,
+	PEEMU_A73 = 0xd09,
+	PEEMU_A75 = 0xd0a,
+	PEEMU_A76 = 0xd0b,
+	PEEMU_A77 = 0xd0d,
+	PEEMU_A78 = 0xd41,
+	PEEMU_A510 = 0xd46,
+	PEEMU_A710 = 0xd47,
+	PEEMU_X1 = 0xd44,
+	PEEMU_X2 = 0xd48,
+	PEEMU_N1 = 0xd0c,
+	PEEMU_N2 = 0xd49,
+	PEEMU_V1 = 0xd40,
+	PEEMU_V2 = 0xd4f,
 };
 
+/*
+ * A core has all the events that it owns. Of those that the architecture or
+ * @like owns, it has the ones in @codes.
+ */
 struct peemu_core {
 	unsigned short part;
 	unsigned char version;
 	unsigned char counters;
-	char name[12];
+	char name[14];
+	unsigned short like; /* the part number of a related core, or 0 */
+	const char *codes; /* ranges in lower-case hex, as in "00-1a 1d" */
 };
 
-#define PEEMU_NR_CORES 13U
-
-extern const struct peemu_core peemu_cores[PEEMU_NR_CORES];
+/* The last entry's part is 0. */
+extern const struct peemu_core peemu_cores[];
 
 /* MIDR's implementer field on Arm's own cores. */
 #define PEEMU_IMPLEMENTER_ARM 0x41U
 
 /* The core that @midr identifies, or NULL. */
 PEEMU_COLD const struct peemu_core *peemu_core_find(unsigned int midr);
-/* The core's bit in the event table, or 0 for an unknown core. */
-PEEMU_COLD unsigned int peemu_core_bit(const struct peemu_pmu_id *id);
+/* Whether @core has the event that @owner gives @code. */
+PEEMU_COLD int peemu_core_has(const struct peemu_core *core, unsigned int owner,
+			      unsigned int code);
 /* "Cortex-A8", or NULL for an unknown core. */
 PEEMU_COLD const char *peemu_cpu_model_name(const struct peemu_pmu_id *id);
 /* Fills @id from @core's manual, for callers that cannot read its registers. */

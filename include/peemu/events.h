@@ -26,11 +26,11 @@
 
 struct peemu_event_row {
 	unsigned short code;
-	unsigned short cores;
+	unsigned short owner; /* enum peemu_event_owner */
 };
 
 /*
- * The tables hold no pointers, whose relocations would triple their size in a
+ * These tables hold no pointers, whose relocations would triple their size in a
  * module. Each list of words is one string: a NUL ends each word, and an empty
  * word ends the list.
  */

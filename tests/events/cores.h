@@ -10,9 +10,12 @@ enum part {
 	A8 = 0xc08,
 	A9 = 0xc09,
 	A15 = 0xc0f,
+	A35 = 0xd04,
 	A53 = 0xd03,
 	A55 = 0xd05,
 	A72 = 0xd08,
+	A73 = 0xd09,
+	A75 = 0xd0a,
 };
 
 /* Valid until the next call. */

@@ -19,15 +19,16 @@ TEST(on_each_core_names_and_codes_pair_up)
 {
 	const struct peemu_event_row *row;
 	struct peemu_pmu_id id;
+	const struct peemu_core *known;
 	const char *word;
-	unsigned int i;
 
-	for (i = 0; i < PEEMU_NR_CORES; i++) {
-		peemu_core_id(&peemu_cores[i], &id);
+	for (known = peemu_cores; known->part; known++) {
+		peemu_core_id(known, &id);
+		ASSERT_EQ(known, peemu_core_find(id.midr));
 		row = peemu_event_rows;
 		for (word = peemu_event_names; *word;
 		     word = peemu_word_next(word), row++) {
-			if (!(row->cores & 1 << i))
+			if (!peemu_event_row_applies(&id, row))
 				continue;
 			ASSERT_STREQ(word, name(&id, row->code));
 			ASSERT_EQ(row->code, peemu_event_code(&id, word));
@@ -123,6 +124,9 @@ TEST(an_unknown_core_has_what_pmceid_reports)
 	/* Its own codes get no guessed name, and no refusal. */
 	EXPECT_STREQ("", name(id, 0x44));
 	EXPECT_FALSE(peemu_event_missing(id, 0x44));
+	id->has_ceid = 0;
+	EXPECT_EQ(-1, peemu_event_code(id, "sve_inst_spec"));
+	EXPECT_FALSE(peemu_event_missing(id, 0x8006));
 }
 
 TEST(without_pmceid_it_has_no_optional_event)
@@ -141,18 +145,29 @@ TEST(without_pmceid_it_has_no_optional_event)
 	EXPECT_STREQ("", name(&id, 8));
 }
 
-TEST(the_rk3288s_core_is_a_cortex_a17)
+TEST(the_rk3288s_core_has_the_events_of_a_cortex_a17)
 {
 	struct peemu_pmu_id id = { 0x410fc0d1, PEEMU_PMU_V2, 6 };
 
 	ASSERT_NE(NULL, peemu_cpu_model_name(&id));
-	EXPECT_STREQ("Cortex-A17", peemu_cpu_model_name(&id));
+	EXPECT_STREQ("Cortex-A12", peemu_cpu_model_name(&id));
 	EXPECT_STREQ("br_pred",
 		     peemu_event_resolve(&id, "branches", PEEMU_WHOLE));
 	EXPECT_TRUE(peemu_event_missing(&id, 0x06));
 	EXPECT_TRUE(peemu_event_missing(&id, 0x07));
 	EXPECT_TRUE(peemu_event_missing(&id, 0x0c));
 	EXPECT_EQ(0x70, peemu_event_code(&id, "ld_spec"));
+	EXPECT_EQ(0xeb, peemu_event_code(&id, "l2d_tlb_refill"));
+}
+
+TEST(a_core_shares_only_the_listed_events_of_a_related_one)
+{
+	EXPECT_STREQ("ld_dep_stall", name(core(A35), 0xe7));
+	EXPECT_STREQ("l1i_throttle", name(core(A53), 0xc3));
+	EXPECT_TRUE(peemu_event_missing(core(A35), 0xc3));
+	EXPECT_STREQ("l2d_tlb_refill", name(core(A73), 0xeb));
+	EXPECT_STREQ("l1pld_tlb", name(core(A75), 0xeb));
+	EXPECT_EQ(0x2d, peemu_event_code(core(A75), "l2d_tlb_refill"));
 }
 
 TEST(the_widest_code_follows_the_version)
@@ -165,12 +180,12 @@ TEST(the_widest_code_follows_the_version)
 TEST(each_set_fits_each_core)
 {
 	const char *set, *names[PEEMU_SET_MAX];
+	const struct peemu_core *known;
 	struct peemu_pmu_id id;
-	unsigned int i;
 	int count;
 
-	for (i = 0; i < PEEMU_NR_CORES; i++) {
-		peemu_core_id(&peemu_cores[i], &id);
+	for (known = peemu_cores; known->part; known++) {
+		peemu_core_id(known, &id);
 		for (set = peemu_event_sets; *set;
 		     set = peemu_event_set_next(set)) {
 			count = peemu_event_set(&id, set, names, PEEMU_SET_MAX);

@@ -21,8 +21,13 @@ CORES = {
             0xe5: "address", 0xe6: "simd", 0xe7: "load", 0xe8: "store", 0xe9: "dcache",
             0xea: "dtlb"},
     "a76": {0x23: "frontend", 0x24: "backend"},
-    "n1": {0x23: "frontend", 0x24: "backend"},
+    "a78": {0x23: "frontend", 0x24: "backend", 0x3c: "any", 0x4005: "memory"},
 }
+CORES["a75"] = CORES["a76"] | CORES["a17"]
+CORES["a510"] = CORES["a55"] | CORES["a78"]
+for model, alike in {"a17": "a12 a73", "a53": "a32 a34 a35", "a76": "a65 a77 n1",
+                     "a78": "a710 x1 x2 n2 v1 v2"}.items():
+    CORES |= dict.fromkeys(alike.split(), CORES[model])
 
 
 def listed(core):
@@ -61,8 +66,9 @@ def test_each_event_of_each_core_gives_its_share():
     for core, wanted in CORES.items():
         events = members(core)
         same(set(events.values()), set(wanted))
-        path = recording(events, [1000, *events.values()])
-        same(shares(summary(path)), {name: code / 10 for code, name in wanted.items()})
+        path = recording(events, [100000, *(10 * (code % 0x1000) for code in events.values())])
+        same(shares(summary(path)),
+             {name: code % 0x1000 / 100 for code, name in wanted.items()})
 
 
 def test_a_core_with_no_stall_events_says_so():

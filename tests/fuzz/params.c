@@ -6,15 +6,24 @@
 #include "module/params.h"
 #include "tests/harness/shim/board.h"
 
+#define UNKNOWN_CORE 13
+
 /* Cores that the table knows, then one that it does not, then no PMU. */
 static void choose_core(unsigned int choice, struct peemu_pmu_id *id)
 {
-	if (choice < PEEMU_NR_CORES) {
-		peemu_core_id(&peemu_cores[choice], id);
+	static const unsigned int parts[UNKNOWN_CORE] = {
+		PEEMU_ARM1176, PEEMU_A5,  PEEMU_A7,  PEEMU_A8,	PEEMU_A9,
+		PEEMU_A15,     PEEMU_A17, PEEMU_A53, PEEMU_A55, PEEMU_A510,
+		PEEMU_A72,     PEEMU_A75, PEEMU_N2,
+	};
+
+	if (choice < UNKNOWN_CORE) {
+		peemu_core_id(peemu_core_find(0x410f0000 | parts[choice] << 4),
+			      id);
 		return;
 	}
 	*id = (struct peemu_pmu_id){ .midr = 0x510f8000 };
-	if (choice == PEEMU_NR_CORES) {
+	if (choice == UNKNOWN_CORE) {
 		id->version = PEEMU_PMU_V3P1;
 		id->counters = PEEMU_MAX_VALUES - 1;
 		id->has_ceid = 1;

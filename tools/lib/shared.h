@@ -62,8 +62,9 @@ struct peemu_perf_pmu {
 	uint32_t type; /* for perf_event_attr */
 	uint32_t cycles; /* the code that selects the cycle counter */
 	uint32_t max_code; /* the largest code that the driver passes on */
-	uint32_t kinds; /* if it covers several kinds of core, a bit for each */
-	bool unknown_kind; /* one of those kinds is not in our tables */
+	/* If it covers several kinds of core, those that we know; else all NULL. */
+	const struct peemu_core *kinds[PEEMU_MAX_PMUS];
+	bool unknown_kind; /* it covers a further kind, too */
 	char name[40]; /* in sysfs; empty if no driver covers the CPU */
 	char cpus[128]; /* the list of CPUs that it covers */
 };

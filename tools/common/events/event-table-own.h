@@ -2,6 +2,8 @@
 /*
  * The rest of event-table.h: codes that each core defines for itself. Where one
  * counts what a common event counts, it takes that event's name.
+ *
+ * A row's owner has that event. cores.c says which rows other cores share.
  */
 
 /* The ARM1176 is older than the common codes. */
@@ -152,37 +154,48 @@ PEEMU_EVENT(0xa4, PEEMU_A9, "ple_overflow",
 	    "Overflows of the preload engine's queue")
 PEEMU_EVENT(0xa5, PEEMU_A9, "ple_request", "Preload requests made")
 
-/* Cortex-A5, A7 and A53 */
-PEEMU_EVENT(0xc0, PEEMU_A5 | PEEMU_A7 | PEEMU_A53, "ext_mem_req",
+/* Cortex-A7, and in part the A5 */
+PEEMU_EVENT(0xc0, PEEMU_A7, "ext_mem_req",
 	    "Requests to memory outside the core")
-PEEMU_EVENT(0xc1, PEEMU_A5 | PEEMU_A7 | PEEMU_A53, "ext_mem_req_nc",
+PEEMU_EVENT(0xc1, PEEMU_A7, "ext_mem_req_nc",
 	    "Uncached requests to memory outside the core")
-PEEMU_EVENT(0xc2, PEEMU_A5 | PEEMU_A7 | PEEMU_A53, "prefetch_linefill",
+PEEMU_EVENT(0xc2, PEEMU_A7, "prefetch_linefill",
 	    "Data lines that the prefetcher fetched")
-PEEMU_EVENT(0xc3, PEEMU_A5 | PEEMU_A7, "prefetch_drop", "Prefetches given up")
+PEEMU_EVENT(0xc3, PEEMU_A7, "prefetch_drop", "Prefetches given up")
+PEEMU_EVENT(0xc4, PEEMU_A7, "read_alloc_enter",
+	    "Times that writes stopped allocating lines")
+PEEMU_EVENT(0xc5, PEEMU_A7, "read_alloc",
+	    "Cycles in which writes allocate no lines")
+PEEMU_EVENT(0xc7, PEEMU_A7, "ext_out0", "The trace unit's output 0")
+PEEMU_EVENT(0xc8, PEEMU_A7, "ext_out1", "The trace unit's output 1")
+PEEMU_EVENT(0xc9, PEEMU_A7, "stall_sb_full",
+	    "Stores held up by a full store buffer")
+PEEMU_EVENT(0xca, PEEMU_A7, "ext_snoop", "Reads served by another core")
+
+/* Cortex-A53, and in part the A32, A34 and A35 */
+PEEMU_EVENT(0xc0, PEEMU_A53, "ext_mem_req",
+	    "Requests to memory outside the core")
+PEEMU_EVENT(0xc1, PEEMU_A53, "ext_mem_req_nc",
+	    "Uncached requests to memory outside the core")
+PEEMU_EVENT(0xc2, PEEMU_A53, "prefetch_linefill",
+	    "Data lines that the prefetcher fetched")
 PEEMU_EVENT(0xc3, PEEMU_A53, "l1i_throttle",
 	    "Times that instruction fetch was throttled")
-PEEMU_EVENT(0xc4, PEEMU_A5 | PEEMU_A7 | PEEMU_A53, "read_alloc_enter",
+PEEMU_EVENT(0xc4, PEEMU_A53, "read_alloc_enter",
 	    "Times that writes stopped allocating lines")
-PEEMU_EVENT(0xc5, PEEMU_A5 | PEEMU_A7 | PEEMU_A53, "read_alloc",
+PEEMU_EVENT(0xc5, PEEMU_A53, "read_alloc",
 	    "Cycles in which writes allocate no lines")
 PEEMU_EVENT(0xc6, PEEMU_A53, "pre_decode_err",
 	    "Errors in pre-decoded instructions")
-PEEMU_EVENT(0xc7, PEEMU_A5 | PEEMU_A7, "ext_out0", "The trace unit's output 0")
 PEEMU_EVENT(0xc7, PEEMU_A53, "stall_sb_full",
 	    "Stores held up by a full store buffer")
-PEEMU_EVENT(0xc8, PEEMU_A5 | PEEMU_A7, "ext_out1", "The trace unit's output 1")
 PEEMU_EVENT(0xc8, PEEMU_A53, "ext_snoop", "Reads served by another core")
-PEEMU_EVENT(0xc9, PEEMU_A5 | PEEMU_A7, "stall_sb_full",
-	    "Stores held up by a full store buffer")
 PEEMU_EVENT(0xc9, PEEMU_A53, "br_cond", "Conditional branches executed")
-PEEMU_EVENT(0xca, PEEMU_A7 | PEEMU_A17, "ext_snoop",
-	    "Reads served by another core")
-PEEMU_EVENT(0xca, PEEMU_A53 | PEEMU_A55, "br_indirect_mis_pred",
+PEEMU_EVENT(0xca, PEEMU_A53, "br_indirect_mis_pred",
 	    "Indirect branches predicted wrongly")
-PEEMU_EVENT(0xcb, PEEMU_A53 | PEEMU_A55, "br_indirect_addr_mis_pred",
+PEEMU_EVENT(0xcb, PEEMU_A53, "br_indirect_addr_mis_pred",
 	    "Indirect branches with a wrong predicted target")
-PEEMU_EVENT(0xcc, PEEMU_A53 | PEEMU_A55, "br_cond_mis_pred",
+PEEMU_EVENT(0xcc, PEEMU_A53, "br_cond_mis_pred",
 	    "Conditional branches predicted wrongly")
 PEEMU_EVENT(0xd0, PEEMU_A53, "l1i_cache_err",
 	    "RAM errors in the L1 instruction cache")
@@ -205,7 +218,7 @@ PEEMU_EVENT(0xe7, PEEMU_A53, "ld_dep_stall",
 	    "Cycles waiting for a load that missed")
 PEEMU_EVENT(0xe8, PEEMU_A53, "st_dep_stall", "Cycles waiting for a store")
 
-/* Cortex-A17 */
+/* Cortex-A17 and A12, and in part the A73 and A75 */
 PEEMU_EVENT(0xc0, PEEMU_A17, "stall_l1i",
 	    "Cycles waiting for an instruction line")
 PEEMU_EVENT(0xc1, PEEMU_A17, "stall_itlb",
@@ -216,6 +229,7 @@ PEEMU_EVENT(0xc3, PEEMU_A17, "l1i_data_rd",
 	    "Ways read from the instruction cache")
 PEEMU_EVENT(0xc4, PEEMU_A17, "btac_rd",
 	    "Ways read from the branch target cache")
+PEEMU_EVENT(0xca, PEEMU_A17, "ext_snoop", "Reads served by another core")
 PEEMU_EVENT(0xd3, PEEMU_A17, "lsu_full",
 	    "Cycles with the load and store unit full")
 PEEMU_EVENT(0xd8, PEEMU_A17, "ldst_iq_full",
@@ -244,7 +258,17 @@ PEEMU_EVENT(0xe9, PEEMU_A17, "l1_tlb_flush", "Flushes of an L1 TLB")
 PEEMU_EVENT(0xea, PEEMU_A17, "l2d_tlb", "L2 TLB look-ups")
 PEEMU_EVENT(0xeb, PEEMU_A17, "l2d_tlb_refill", "L2 TLB misses")
 
-/* Cortex-A55 */
+/* Cortex-A73 */
+PEEMU_EVENT(0xec, PEEMU_A73, "dcache_self_hit_vipt",
+	    "L1 data hits under another virtual address")
+
+/* Cortex-A75 */
+PEEMU_EVENT(0xe8, PEEMU_A75, "l2pld_tlb", "L2 TLB look-ups for preloads")
+PEEMU_EVENT(0xea, PEEMU_A75, "tlb_access", "L2 TLB look-ups, by the A73's code")
+PEEMU_EVENT(0xeb, PEEMU_A75, "l1pld_tlb", "L1 TLB look-ups for preloads")
+PEEMU_EVENT(0xec, PEEMU_A75, "pldtlb_walk", "Page table walks for preloads")
+
+/* Cortex-A55, and in part the A510 */
 PEEMU_EVENT(0xc0, PEEMU_A55, "l3d_cache_refill_prefetch",
 	    "L3 lines that the prefetcher fetched")
 PEEMU_EVENT(0xc1, PEEMU_A55, "l2d_cache_refill_prefetch",
@@ -263,6 +287,12 @@ PEEMU_EVENT(0xc7, PEEMU_A55, "l3d_ws_mode",
 	    "Cycles in which writes stream past L3")
 PEEMU_EVENT(0xc9, PEEMU_A55, "br_cond_pred",
 	    "Conditional branches that could be predicted")
+PEEMU_EVENT(0xca, PEEMU_A55, "br_indirect_mis_pred",
+	    "Indirect branches predicted wrongly")
+PEEMU_EVENT(0xcb, PEEMU_A55, "br_indirect_addr_mis_pred",
+	    "Indirect branches with a wrong predicted target")
+PEEMU_EVENT(0xcc, PEEMU_A55, "br_cond_mis_pred",
+	    "Conditional branches predicted wrongly")
 PEEMU_EVENT(0xcd, PEEMU_A55, "br_indirect_addr_pred",
 	    "Indirect branches with a right predicted target")
 PEEMU_EVENT(0xce, PEEMU_A55, "br_return_addr_pred",
@@ -305,3 +335,111 @@ PEEMU_EVENT(0xeb, PEEMU_A55, "stall_backend_st_stb",
 	    "Cycles waiting for a store: a full buffer")
 PEEMU_EVENT(0xec, PEEMU_A55, "stall_backend_st_tlb",
 	    "Cycles waiting for a store: a TLB miss")
+
+/* Cortex-A510 */
+PEEMU_EVENT(0xc8, PEEMU_A510, "ll_ws_mode",
+	    "Cycles in which writes stream past the system cache")
+PEEMU_EVENT(0xd0, PEEMU_A510, "l2d_walk_tlb", "Look-ups in the walk cache")
+PEEMU_EVENT(0xd1, PEEMU_A510, "l2d_walk_tlb_refill", "Misses in the walk cache")
+PEEMU_EVENT(0xed, PEEMU_A510, "stall_backend_vpu_hazard",
+	    "Cycles waiting for the shared vector unit")
+PEEMU_EVENT(0xee, PEEMU_A510, "stall_slot_backend_ilock",
+	    "Issue slots lost to an earlier result")
+
+/* Cortex-A65 */
+PEEMU_EVENT(0xc0, PEEMU_A65, "stb_stall", "Merges in the store buffer")
+PEEMU_EVENT(0xc1, PEEMU_A65, "biu_ext_mem_req",
+	    "Requests to memory outside the core")
+PEEMU_EVENT(0xc2, PEEMU_A65, "biu_ext_mem_req_nc",
+	    "Uncached requests to memory outside the core")
+PEEMU_EVENT(0xc3, PEEMU_A65, "l1d_pref_line_fill",
+	    "L1 lines that the prefetcher fetched")
+PEEMU_EVENT(0xc4, PEEMU_A65, "l2d_pref_line_fill",
+	    "L2 lines that the prefetcher fetched")
+PEEMU_EVENT(0xc5, PEEMU_A65, "l3_pref_line_fill",
+	    "L3 lines that the prefetcher fetched")
+PEEMU_EVENT(0xc6, PEEMU_A65, "l1d_ws_mode_enter",
+	    "Times that writes began to stream past L1")
+PEEMU_EVENT(0xc7, PEEMU_A65, "l1d_ws_mode",
+	    "Cycles in which writes stream past L1")
+PEEMU_EVENT(0xc8, PEEMU_A65, "l2d_ws_mode",
+	    "Cycles in which writes stream past L2")
+PEEMU_EVENT(0xc9, PEEMU_A65, "l3d_ws_mode",
+	    "Cycles in which writes stream past L3")
+PEEMU_EVENT(0xca, PEEMU_A65, "tlb_l2tlb_llwalk_access",
+	    "Look-ups in the last-level walk cache")
+PEEMU_EVENT(0xcb, PEEMU_A65, "tlb_l2tlb_llwalk_refill",
+	    "Misses in the last-level walk cache")
+PEEMU_EVENT(0xcc, PEEMU_A65, "tlb_l2tlb_l2walk_access",
+	    "Look-ups in the level 2 walk cache")
+PEEMU_EVENT(0xcd, PEEMU_A65, "tlb_l2tlb_l2walk_refill",
+	    "Misses in the level 2 walk cache")
+PEEMU_EVENT(0xce, PEEMU_A65, "tlb_l2tlb_s2_access",
+	    "Look-ups in the stage 2 address cache")
+PEEMU_EVENT(0xcf, PEEMU_A65, "tlb_l2tlb_s2_refill",
+	    "Misses in the stage 2 address cache")
+PEEMU_EVENT(0xd0, PEEMU_A65, "ifu_ic_miss_wait",
+	    "Instruction prefetches that missed")
+PEEMU_EVENT(0xd1, PEEMU_A65, "ifu_iutlb_miss_wait",
+	    "Cycles with fetch waiting for the L2 TLB")
+PEEMU_EVENT(0xd2, PEEMU_A65, "ifu_micro_cond_mispred",
+	    "Wrong directions from the micro-predictor")
+PEEMU_EVENT(0xd3, PEEMU_A65, "ifu_micro_caddr_mispred",
+	    "Wrong targets from the micro-predictor")
+PEEMU_EVENT(0xd4, PEEMU_A65, "ifu_micro_hit", "Hits in the micro-predictor")
+PEEMU_EVENT(0xd6, PEEMU_A65, "ifu_micro_neg_hit",
+	    "Hits in the micro-predictor's negative cache")
+PEEMU_EVENT(0xd7, PEEMU_A65, "ifu_micro_correction",
+	    "Corrections of the micro-predictor")
+PEEMU_EVENT(0xd8, PEEMU_A65, "ifu_micro_no_instr1",
+	    "Second instructions held back by a jump")
+PEEMU_EVENT(0xd9, PEEMU_A65, "ifu_micro_no_pred",
+	    "Misses in the micro-predictor")
+PEEMU_EVENT(0xda, PEEMU_A65, "ifu_flushed_tlb_miss",
+	    "Thread flushes after a TLB miss")
+PEEMU_EVENT(0xdb, PEEMU_A65, "ifu_flushed_excl_tlb_miss",
+	    "Thread flushes for other causes")
+PEEMU_EVENT(0xdc, PEEMU_A65, "ifu_all_thrds_rdy",
+	    "Times that both threads were ready")
+PEEMU_EVENT(0xdd, PEEMU_A65, "ifu_win_arb_other_rdy",
+	    "Fetch turns won from a ready thread")
+PEEMU_EVENT(0xde, PEEMU_A65, "ifu_win_arb_other_act",
+	    "Fetch turns won from an active thread")
+PEEMU_EVENT(0xdf, PEEMU_A65, "ifu_not_rdy_for_arb",
+	    "Fetch turns missed while not ready")
+PEEMU_EVENT(0xe0, PEEMU_A65, "ifu_goto_idle",
+	    "Times that the thread went to sleep")
+PEEMU_EVENT(0xe1, PEEMU_A65, "ifu_ic_lookup_under_miss",
+	    "Fetches during the other thread's miss")
+PEEMU_EVENT(0xe2, PEEMU_A65, "ifu_ic_miss_under_miss",
+	    "Misses during the other thread's miss")
+PEEMU_EVENT(0xe3, PEEMU_A65, "ifu_instr_pushed",
+	    "Instructions put in the queue")
+PEEMU_EVENT(0xe4, PEEMU_A65, "ifu_ic_lf_sp",
+	    "Instruction lines fetched speculatively")
+PEEMU_EVENT(0xe8, PEEMU_A65, "dpu_br_cond_retired",
+	    "Conditional branches executed")
+PEEMU_EVENT(0xe9, PEEMU_A65, "dpu_br_ind_mis",
+	    "Indirect branches predicted wrongly")
+PEEMU_EVENT(0xea, PEEMU_A65, "dpu_br_cond_mis",
+	    "Conditional branches predicted wrongly")
+PEEMU_EVENT(0xeb, PEEMU_A65, "dpu_mem_err_ifu", "RAM errors in the fetch unit")
+PEEMU_EVENT(0xec, PEEMU_A65, "dpu_mem_err_dcu",
+	    "RAM errors in the L1 data cache")
+PEEMU_EVENT(0xed, PEEMU_A65, "dpu_mem_err_tlb", "RAM errors in the TLB")
+PEEMU_EVENT(0xf0, PEEMU_A65, "l2_l1d_cache_wb_unatt",
+	    "L1 write-backs caused by snoops")
+PEEMU_EVENT(0xf1, PEEMU_A65, "l2_l2d_cache_unatt",
+	    "L2 accesses caused by snoops")
+PEEMU_EVENT(0xf2, PEEMU_A65, "l2_l2d_cache_rd_unatt",
+	    "L2 reads caused by snoops")
+PEEMU_EVENT(0xf3, PEEMU_A65, "l2_l3d_cache_unatt",
+	    "L3 accesses caused by snoops")
+PEEMU_EVENT(0xf4, PEEMU_A65, "l2_l3d_cache_rd_unatt",
+	    "L3 reads caused by snoops")
+PEEMU_EVENT(0xf5, PEEMU_A65, "l2_l3d_cache_alloc_unatt",
+	    "L3 allocations caused by snoops")
+PEEMU_EVENT(0xf6, PEEMU_A65, "l2_l3d_cache_refill_unatt",
+	    "L3 misses caused by snoops")
+PEEMU_EVENT(0xf7, PEEMU_A65, "l2d_cache_stash_dropped",
+	    "Requests to stash in L2 that were dropped")

@@ -9,13 +9,13 @@
 #define V7_REQUIRED_EVENTS 0x70119U
 
 const struct peemu_event_row peemu_event_rows[] = {
-#define PEEMU_EVENT(code, cores, ...) { code, cores },
+#define PEEMU_EVENT(code, owner, ...) { code, owner },
 #include "event-table.h"
 #undef PEEMU_EVENT
 };
 
 const char peemu_event_names[] =
-#define PEEMU_EVENT(code, cores, name, ...) name "\0"
+#define PEEMU_EVENT(code, owner, name, ...) name "\0"
 #include "event-table.h"
 #undef PEEMU_EVENT
 	;
@@ -122,11 +122,11 @@ static PEEMU_COLD int pmceid_reports(const struct peemu_pmu_id *id,
 int peemu_event_row_applies(const struct peemu_pmu_id *id,
 			    const struct peemu_event_row *row)
 {
-	unsigned int core = peemu_core_bit(id);
+	const struct peemu_core *core = peemu_core_find(id->midr);
 
-	if (row->cores & core)
+	if (core && peemu_core_has(core, row->owner, row->code))
 		return 1;
-	if (!(row->cores & PEEMU_ARCH) || id->version < PEEMU_PMU_V1)
+	if (row->owner != PEEMU_ARCH || id->version < PEEMU_PMU_V1)
 		return 0;
 	if (id->has_ceid)
 		return pmceid_reports(id, row->code) > 0;
@@ -166,7 +166,7 @@ int peemu_event_missing(const struct peemu_pmu_id *id, unsigned int code)
 
 	if (reported >= 0)
 		return !reported;
-	return peemu_core_bit(id) && !peemu_event_name(id, code);
+	return peemu_core_find(id->midr) && !peemu_event_name(id, code);
 }
 
 const char *peemu_event_resolve(const struct peemu_pmu_id *id, const char *word,

@@ -150,13 +150,26 @@ static bool covers(const struct peemu_perf_pmu *pmu, unsigned int cpu)
 	return !peemu_parse_cpus(pmu->cpus, &cpus) && cpu_list_has(&cpus, cpu);
 }
 
+static void add_kind(struct peemu_perf_pmu *pmu, const struct peemu_core *core)
+{
+	unsigned int i;
+
+	for (i = 0; core && i < PEEMU_MAX_PMUS; i++) {
+		if (!pmu->kinds[i] || pmu->kinds[i] == core) {
+			pmu->kinds[i] = core;
+			return;
+		}
+	}
+	pmu->unknown_kind = true;
+}
+
 /* One PMU may cover two kinds of core. Their own events then have no names. */
 static void identify_cores(struct peemu_perf_pmu *pmu)
 {
-	unsigned int cpu, kinds = 0;
-	bool mixed = false, unknown = false;
 	struct peemu_pmu_id id;
 	struct cpu_list cpus;
+	bool mixed = false;
+	unsigned int cpu;
 
 	peemu_parse_cpus(pmu->cpus, &cpus);
 	for (cpu = 0; cpu < MAX_CPUS; cpu++) {
@@ -168,17 +181,16 @@ static void identify_cores(struct peemu_perf_pmu *pmu)
 			continue;
 		if (!pmu->id.midr)
 			pmu->id = id;
-		mixed |= (id.midr ^ pmu->id.midr) & MIDR_KIND;
-		kinds |= peemu_core_bit(&id);
-		unknown |= !peemu_core_bit(&id);
+		if ((id.midr ^ pmu->id.midr) & MIDR_KIND) {
+			mixed = true;
+			add_kind(pmu, peemu_core_find(pmu->id.midr));
+			add_kind(pmu, peemu_core_find(id.midr));
+		}
 		if (id.counters && id.counters < pmu->id.counters)
 			pmu->id.counters = id.counters;
 	}
-	if (!mixed)
-		return;
-	pmu->id.midr |= MIDR_PART;
-	pmu->kinds = kinds;
-	pmu->unknown_kind = unknown;
+	if (mixed)
+		pmu->id.midr |= MIDR_PART;
 }
 
 /* The driver asks only one CPU for its events, and a core counts others as 0. */
@@ -189,10 +201,9 @@ bool peemu_pmu_lacks(const struct peemu_perf_pmu *pmu, unsigned int code)
 
 	if (pmu->unknown_kind && (code >= 64 || !(COMMON_EVENTS >> code & 1)))
 		return true;
-	for (i = 0; i < PEEMU_NR_CORES; i++) {
-		peemu_core_id(&peemu_cores[i], &id);
-		if (pmu->kinds & peemu_core_bit(&id) &&
-		    peemu_event_missing(&id, code))
+	for (i = 0; i < PEEMU_MAX_PMUS && pmu->kinds[i]; i++) {
+		peemu_core_id(pmu->kinds[i], &id);
+		if (peemu_event_missing(&id, code))
 			return true;
 	}
 	return peemu_event_missing(&pmu->id, code);
@@ -238,7 +249,7 @@ bool peemu_pmu_of_cpu(unsigned int cpu, struct peemu_perf_pmu *pmu)
 		identify_driver(pmu);
 
 	/* What sysfs lists may be another kind's events, so trust the manual. */
-	if (pmu->kinds && peemu_core_bit(&pmu->id))
+	if (pmu->kinds[0] && peemu_core_find(pmu->id.midr))
 		pmu->id.has_ceid = 0;
 	return found;
 }

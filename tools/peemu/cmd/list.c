@@ -68,10 +68,23 @@ static const struct option long_options[] = {
 	{},
 };
 
-static const char *const descriptions[] = {
-#define PEEMU_EVENT(code, cores, name, description) description,
+/* A list of words, as in <peemu/events.h>: pointers would add 3 KB. */
+static const char descriptions[] =
+#define PEEMU_EVENT(code, owner, name, description) description "\0"
 #include "common/events/event-table.h"
 #undef PEEMU_EVENT
+	;
+
+enum {
+	NR_EVENT_ROWS = 0
+#define PEEMU_EVENT(...) +1
+#include "common/events/event-table.h"
+#undef PEEMU_EVENT
+};
+
+struct listed_event {
+	int code;
+	const char *description;
 };
 
 /* With --columns even text is one flat table, as CSV is. */
@@ -167,30 +180,28 @@ static void add_row(struct event_listing *list, const char *kind,
 
 static int by_code(const void *a, const void *b)
 {
-	return peemu_event_rows[*(const uint16_t *)a].code -
-	       peemu_event_rows[*(const uint16_t *)b].code;
+	return ((const struct listed_event *)a)->code -
+	       ((const struct listed_event *)b)->code;
 }
 
 static void list_events(struct event_listing *list)
 {
-	uint16_t rows[ARRAY_SIZE(descriptions)];
+	const struct peemu_event_row *row = peemu_event_rows;
+	struct listed_event events[NR_EVENT_ROWS], *event, *end = events;
 	const struct peemu_pmu_id *id = &list->id;
-	size_t i, count = 0;
+	const char *text;
 
-	for (i = 0; i < ARRAY_SIZE(rows); i++)
-		if (peemu_event_row_applies(id, &peemu_event_rows[i]))
-			rows[count++] = i;
-	qsort(rows, count, sizeof(*rows), by_code);
+	for (text = descriptions; *text; text = peemu_word_next(text), row++)
+		if (peemu_event_row_applies(id, row))
+			*end++ = (struct listed_event){ row->code, text };
+	qsort(events, end - events, sizeof(*events), by_code);
 
 	add_row(list, "event", PEEMU_CYCLES, -1, true,
 		"Cycles, on a counter of their own", NULL);
-	for (i = 0; i < count; i++) {
-		unsigned int code = peemu_event_rows[rows[i]].code;
-
-		add_row(list, "event", peemu_event_name(id, code), code,
-			!peemu_event_missing(id, code), descriptions[rows[i]],
-			NULL);
-	}
+	for (event = events; event < end; event++)
+		add_row(list, "event", peemu_event_name(id, event->code),
+			event->code, !peemu_event_missing(id, event->code),
+			event->description, NULL);
 }
 
 static void list_aliases(struct event_listing *list)
@@ -374,7 +385,7 @@ static int choose_core(struct event_listing *list, const char *text)
 
 	choices_init(&choices, text);
 	keep_alphanumerics(typed, sizeof(typed), text);
-	for (core = peemu_cores; core < peemu_cores + PEEMU_NR_CORES; core++) {
+	for (core = peemu_cores; core->part; core++) {
 		const char *last = strpbrk(core->name, "- ");
 
 		keep_alphanumerics(name, sizeof(name), core->name);

@@ -53,7 +53,8 @@ static bool is_another_cores(const struct core *core,
 
 	return strcmp(node->compatible, node->binding) &&
 	       peemu_pmu_scan(driven) &&
-	       peemu_core_bit(&driven[0].id) != peemu_core_bit(&core->pmu.id);
+	       peemu_core_find(driven[0].id.midr) !=
+		       peemu_core_find(core->pmu.id.midr);
 }
 
 static void remedy_driver(const struct core *core, enum peemu_driver reason)
