@@ -2,8 +2,9 @@
 /*
  * This folder has what every tool needs: messages (message.c), options
  * (options.c, choices.c), values as people type them (parse.c), numbers as text
- * (number.c), the escaping of users' text (escape.c), and text that fits a
- * terminal (terminal.c, shorten.c). This header has the small definitions.
+ * (number.c), the escaping of users' text (escape.c), text that fits a terminal
+ * (terminal.c, shorten.c), signals as input (signals.c), and the free memory
+ * (memory.c). This header has the small definitions.
  */
 #ifndef COMMON_UTIL_H
 #define COMMON_UTIL_H

@@ -9,12 +9,12 @@
 #include <peemu/parse.h>
 
 #include "common/util/choices.h"
+#include "common/util/memory.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
 #include "peemu/bench/bench.h"
 #include "peemu/source/cores.h"
 #include "peemu/source/loan.h"
-#include "peemu/source/memory.h"
 
 #define COUNTER_WIDTH 10
 

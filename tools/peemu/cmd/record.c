@@ -6,13 +6,13 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/output/folder.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
+#include "common/util/signals.h"
 #include "peemu/cmd/commands.h"
-#include "peemu/record/folder.h"
 #include "peemu/record/save.h"
 #include "peemu/loop/loop.h"
-#include "peemu/loop/signals.h"
 #include "peemu/record/tracer.h"
 
 #define DEFAULT_PERIOD_NS (10 * NSEC_PER_MSEC)

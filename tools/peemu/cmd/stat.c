@@ -4,12 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/util/memory.h"
 #include "common/util/message.h"
 #include "common/output/outfile.h"
 #include "common/rows/row-table.h"
 #include "common/rows/thread-cells.h"
 #include "peemu/cmd/commands.h"
-#include "peemu/source/memory.h"
 #include "peemu/cmd/stat.h"
 #include "peemu/loop/loop.h"
 

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "common/util/message.h"
+#include "common/util/signals.h"
 #include "peemu/cmd/commands.h"
 #include "peemu/loop/loop.h"
-#include "peemu/loop/signals.h"
 #include "peemu/cmd/top.h"
 
 #define DEFAULT_PERIOD_NS NSEC_PER_SEC

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/util/memory.h"
 #include "peemu/doctor/doctor.h"
-#include "peemu/source/memory.h"
 
 /* Several times the largest cache of the known cores. */
 #define MEMORY_WANTED (32UL << 20)

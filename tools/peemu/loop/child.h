@@ -3,7 +3,6 @@
 #ifndef PEEMU_CHILD_H
 #define PEEMU_CHILD_H
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -35,10 +34,6 @@ struct child {
  * command, 126 if it cannot be run.
  */
 int child_fork(struct child *child);
-/* Finds the file that execvp() would run. Returns 0 or an errno. */
-int find_command(const char *name, char path[PATH_MAX]);
-/* Tells outfile.h of every file that the command names, or has as its input. */
-void child_protect_files(const struct child *child);
 void child_release(struct child *child);
 /* Ends a child that was never released. Otherwise it does nothing. */
 void child_cancel(struct child *child);

@@ -5,12 +5,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/output/command.h"
+#include "common/util/memory.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
+#include "common/util/signals.h"
 #include "peemu/source/ddr-events.h"
-#include "peemu/source/memory.h"
 #include "peemu/loop/loop.h"
-#include "peemu/loop/signals.h"
 
 /* An SD card may block a write for 5 s. */
 #define STALL_NS (6 * NSEC_PER_SEC)
@@ -210,7 +211,7 @@ int loop_open(struct run_loop *loop)
 	status = loop->no_sampler ? open_sensors(loop) : try_config(loop);
 	if (status)
 		return status;
-	child_protect_files(&loop->child);
+	protect_command_files(loop->child.argv);
 	return loop->child.argv ? child_fork(&loop->child) : 0;
 }
 

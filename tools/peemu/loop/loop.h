@@ -2,8 +2,8 @@
 /*
  * The main loop of stat, top, record and lend. It serves a sampler and perhaps
  * a command, until the time is up, the command ends or a signal comes.
- * options.c parses the sampler's options, child.c runs the command, signals.c
- * turns signals into input, and totals.c prints the totals. Call in this order:
+ * options.c parses the sampler's options, child.c runs the command, and totals.c
+ * prints the totals. Call in this order:
  *
  *	loop_open(), which checks all that the user gave
  *	outfile_open(), which now knows the command's files

@@ -6,9 +6,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/util/memory.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
-#include "peemu/source/memory.h"
 #include "peemu/record/save.h"
 #include "peemu/loop/totals.h"
 

@@ -2,8 +2,8 @@
 /*
  * This folder writes recordings. save.c owns the file and stores a device's
  * records, for record and capture. The files behind tracer.h add the calls and
- * regions of a traced program. folder.c names the files of record -r. names/ adds
- * what the host needs to name the addresses of samples.
+ * regions of a traced program. names/ adds what the host needs to name the
+ * addresses of samples.
  *
  * A function here that fails prints the reason, once, and returns -1.
  */

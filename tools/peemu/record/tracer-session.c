@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "peemu/source/memory.h"
+#include "common/util/memory.h"
 #include "peemu/record/tracer-state.h"
 
 /* A slow program's calls reach the recording at least this often. */

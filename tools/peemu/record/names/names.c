@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "common/output/command.h"
 #include "peemu/record/names/kernel.h"
 #include "peemu/record/names/names.h"
 #include "peemu/record/names/snapshot.h"

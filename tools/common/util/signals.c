@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "common/util/signals.h"
 #include "common/util/util.h"
-#include "peemu/loop/signals.h"
 
 static int queue[2] = { -1, -1 };
 static atomic_int unhandled;

@@ -3,8 +3,8 @@
  * The folder of peemu record -r. These return 0, or print a message and return
  * an exit status.
  */
-#ifndef PEEMU_FOLDER_H
-#define PEEMU_FOLDER_H
+#ifndef COMMON_FOLDER_H
+#define COMMON_FOLDER_H
 
 #include <limits.h>
 #include <stdint.h>
@@ -17,4 +17,4 @@ int folder_make(const char *folder);
 int folder_run_path(char path[PATH_MAX], const char *folder, uint64_t number,
 		    uint64_t count);
 
-#endif /* PEEMU_FOLDER_H */
+#endif /* COMMON_FOLDER_H */

@@ -8,8 +8,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "common/output/folder.h"
 #include "common/util/message.h"
-#include "peemu/record/folder.h"
 
 int folder_check(const char *folder)
 {

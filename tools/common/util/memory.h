@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEEMU_MEMORY_H
-#define PEEMU_MEMORY_H
+#ifndef COMMON_MEMORY_H
+#define COMMON_MEMORY_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -22,4 +22,4 @@ bool memory_file_is_full(int fd, uint64_t *checked);
 #define MEMORY_FILE_FULL \
 	"it is in RAM, and the board is almost out of memory; give -o a file on a disk, or pipe the output"
 
-#endif /* PEEMU_MEMORY_H */
+#endif /* COMMON_MEMORY_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Signals as input to a poll() loop. */
-#ifndef PEEMU_SIGNALS_H
-#define PEEMU_SIGNALS_H
+#ifndef COMMON_SIGNALS_H
+#define COMMON_SIGNALS_H
 
 #include <signal.h>
 #include <stdbool.h>
@@ -26,4 +26,4 @@ void signals_reset(void);
 void signals_catch(int number);
 bool signals_next(struct caught_signal *caught);
 
-#endif /* PEEMU_SIGNALS_H */
+#endif /* COMMON_SIGNALS_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,8 +8,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "lib/shared.h"
-#include "peemu/source/memory.h"
+#include "common/util/memory.h"
 
 /* We leave this share of the memory to other programs, within these limits. */
 #define RESERVE_SHARE 16
@@ -24,10 +24,15 @@ static uint64_t field(const char *text, const char *key, uint64_t fallback)
 
 uint64_t memory_available(void)
 {
+	int fd = open("/proc/meminfo", O_RDONLY | O_CLOEXEC);
 	uint64_t available, doubtful;
-	char text[4096];
+	char text[4096] = "";
 
-	peemu_read_text("/proc/meminfo", text, sizeof(text));
+	if (fd >= 0) {
+		if (read(fd, text, sizeof(text) - 1) < 0)
+			*text = '\0';
+		close(fd);
+	}
 	available = field(text, "MemAvailable:",
 			  (uint64_t)sysconf(_SC_AVPHYS_PAGES) * getpagesize());
 	/*
