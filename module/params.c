@@ -44,7 +44,7 @@ static const struct {
 	[EVBUFFER] = { "evbuffer", "256K" },
 	[EVKEEP] = { "evkeep", "last" },
 	[EVCPUS] = { "evcpus", "all" },
-	[EMIFLIST] = { "emiflist", "2,3" },
+	[EMIFLIST] = { "emiflist" },
 	[EMIFUNITS] = { "emifunits", "auto" },
 	[EMIFBYTES] = { "emifbytes", "auto" },
 	[EMIFCNT] = { "emifcnt", "0" },
@@ -75,6 +75,8 @@ static char refusal[PEEMU_REFUSAL_LEN];
 
 static const char *text_of(enum param param)
 {
+	if (param == EMIFLIST && !given[param].text)
+		return peemu_ddr_default_list();
 	return given[param].text ?: params[param].initial;
 }
 

@@ -15,13 +15,29 @@
 /* The manuals allow a master filter on these events only. */
 #define FILTERED_EVENTS (GENMASK(3, 0) | BIT(8))
 
-static const char event_names[PEEMU_DDR_NR_CODES][16] = {
-	[PEEMU_DDR_ACCESSES] = "accesses", [0x1] = "activates",
-	[PEEMU_DDR_READS] = "reads",	   [PEEMU_DDR_WRITES] = "writes",
-	[0x4] = "cmd_fifo_full",	   [0x5] = "wdata_fifo_full",
-	[0x6] = "rdata_fifo_full",	   [0x7] = "rcmd_fifo_full",
-	[0x8] = "priority_raises",	   [0x9] = "pending_cycles",
+static const char event_names[PEEMU_DDR_NR_NAMES][16] = {
+	[PEEMU_DDR_ACCESSES] = "accesses",
+	[0x1] = "activates",
+	[PEEMU_DDR_READS] = "reads",
+	[PEEMU_DDR_WRITES] = "writes",
+	[0x4] = "cmd_fifo_full",
+	[0x5] = "wdata_fifo_full",
+	[0x6] = "rdata_fifo_full",
+	[0x7] = "rcmd_fifo_full",
+	[0x8] = "priority_raises",
+	[0x9] = "pending_cycles",
 	[PEEMU_DDR_BUSY] = "busy_cycles",
+	[PEEMU_DDR_READ_ACCESSES] = "read_accesses",
+	[PEEMU_DDR_WRITE_ACCESSES] = "write_accesses",
+};
+
+static const struct ddr_master {
+	char name[7];
+	u8 id, mask;
+} masters[] = {
+#define PEEMU_DDR_MASTER(name, id, mask, ...) { name, id, mask },
+#include <peemu/ddr-masters.h>
+#undef PEEMU_DDR_MASTER
 };
 
 /* A kernel driver for the K3 block goes before our own use of it. */
@@ -42,7 +58,7 @@ static int parse_code(const char *text, struct peemu_ddr_event *event)
 	if (!strcmp(text, "busy"))
 		text = event_names[PEEMU_DDR_BUSY];
 
-	for (event->code = 0; event->code < PEEMU_DDR_NR_CODES; event->code++)
+	for (event->code = 0; event->code < PEEMU_DDR_NR_NAMES; event->code++)
 		if (!strcmp(text, event_names[event->code]))
 			return 0;
 
@@ -56,11 +72,34 @@ static int parse_code(const char *text, struct peemu_ddr_event *event)
 	return 0;
 }
 
+static int parse_master(const char *text, struct peemu_ddr_event *event)
+{
+	const struct ddr_master *master;
+	u64 id;
+
+	/* The CPU is master 0, but for the SoCs on which emif.c refuses it. */
+	event->by_cpu = !strcmp(text, "cpu") || !strcmp(text, "mpu");
+	if (event->by_cpu)
+		return 0;
+	for (master = masters; master < masters + ARRAY_SIZE(masters);
+	     master++) {
+		if (strcmp(text, master->name))
+			continue;
+		event->name = master->name;
+		event->master = master->id;
+		event->mask = master->mask;
+		return 0;
+	}
+	if (peemu_parse_number(text, &id) || id > U8_MAX)
+		return -EINVAL;
+	event->master = id;
+	return 0;
+}
+
 static int parse_event(char *text, struct peemu_ddr_event *event,
 		       struct peemu_error *error)
 {
 	const char *name = strsep(&text, "@");
-	u64 master = 0;
 
 	if (parse_code(name, event))
 		return peemu_refuse(error, -EINVAL,
@@ -69,19 +108,15 @@ static int parse_event(char *text, struct peemu_ddr_event *event,
 	if (!text)
 		return 0;
 
-	/* The CPU is master 0, but for the SoCs on which emif.c refuses it. */
-	event->by_cpu = !strcmp(text, "cpu") || !strcmp(text, "mpu");
-	if (!event->by_cpu &&
-	    (peemu_parse_number(text, &master) || master > U8_MAX))
+	if (parse_master(text, event))
 		return peemu_refuse(error, -EINVAL,
-				    "bus master '%.32s' is unknown; emiflist takes @cpu, or a number from @0 to @0xff from the SoC's manual",
+				    "bus master '%.32s' is unknown; emiflist takes @cpu, or a number from @0 to @0xff from the SoC's manual; 'peemu list ddr' shows any names",
 				    text);
 	if (event->code >= PEEMU_DDR_NR_CODES ||
 	    !(FILTERED_EVENTS & BIT(event->code)))
 		return peemu_refuse(error, -EINVAL,
 				    "event '%.32s' cannot be counted by bus master; in emiflist only 0, 1, 2, 3 and 8 can",
 				    name);
-	event->master = master;
 	event->has_master = true;
 	return 0;
 }
@@ -96,7 +131,7 @@ static int check_distinct(const struct peemu_ddr_config *config,
 		for (a = config->event; a < b; a++)
 			if (a->code == b->code && a->raw == b->raw &&
 			    a->has_master == b->has_master &&
-			    a->master == b->master)
+			    a->master == b->master && a->mask == b->mask)
 				return peemu_refuse(error, -EINVAL,
 						    "emiflist has one event twice; give two that differ, or one");
 	return 0;
@@ -108,6 +143,7 @@ int peemu_ddr_parse(const char *text, unsigned int max,
 	struct peemu_ddr_config new = {
 		.units = config->units,
 		.bytes = config->bytes,
+		.may_rotate = max > PEEMU_EMIFLIST_EVENTS,
 	};
 	char copy[PEEMU_TEXT_LEN], *rest = copy, *word;
 	unsigned int i;
@@ -126,7 +162,7 @@ int peemu_ddr_parse(const char *text, unsigned int max,
 		if (err)
 			return err;
 	}
-	if (word && max > PEEMU_EMIFLIST_EVENTS)
+	if (word && new.may_rotate)
 		return peemu_refuse(error, -EINVAL,
 				    "too many DDR events: give at most %u",
 				    max);
@@ -184,22 +220,19 @@ static u16 translate(struct peemu_ddr_event *event,
 }
 
 int peemu_ddr_translate(struct peemu_ddr *ddr,
-			const struct peemu_ddr_codes *codes, u16 *code,
+			const struct peemu_ddr_codes *codes, unsigned int i,
 			struct peemu_error *error)
 {
-	unsigned int i;
+	struct peemu_ddr_event *event = &ddr->config.event[i];
+	u16 code = translate(event, codes);
 
-	for (i = 0; i < ddr->config.nr_events; i++) {
-		struct peemu_ddr_event *event = &ddr->config.event[i];
-
-		code[i] = translate(event, codes);
-		if (code[i] > codes->max || event->has_master)
-			return peemu_refuse(error, -EINVAL,
-					    "%s lacks entry %u of emiflist; it takes reads (2), writes (3) and its own codes r00 to r%02x, with no bus master",
-					    ddr->info.controller, i + 1,
-					    codes->max);
-	}
-	return 0;
+	if (code > codes->max || event->has_master)
+		return peemu_refuse(error, -EINVAL,
+				    "%s lacks entry %u of emiflist; it takes reads (2), writes (3) and its own codes r00 to r%02x%s",
+				    ddr->info.controller, i + 1, codes->max,
+				    event->has_master ? ", with no bus master" :
+							"");
+	return code;
 }
 
 static void name_values(struct peemu_ddr *ddr)
@@ -215,6 +248,9 @@ static void name_values(struct peemu_ddr *ddr)
 		else if (event->raw)
 			snprintf(name, PEEMU_NAME_LEN, PREFIX "r%02x",
 				 event->code);
+		else if (event->name)
+			snprintf(name, PEEMU_NAME_LEN, PREFIX "%.16s@%.7s",
+				 event_names[event->code], event->name);
 		else if (event->has_master)
 			snprintf(name, PEEMU_NAME_LEN, PREFIX "%.16s@0x%02x",
 				 event_names[event->code], event->master);
@@ -242,11 +278,20 @@ bool peemu_ddr_present(void)
 	return !IS_ERR(find_driver());
 }
 
+const char *peemu_ddr_default_list(void)
+{
+#ifdef CONFIG_PERF_EVENTS
+	if (peemu_uncore_lacks_reads())
+		return "0";
+#endif
+	return "2,3";
+}
+
 static struct peemu_ddr *refuse_open(struct peemu_error *error, int err)
 {
 	if (err == -ENODEV)
 		peemu_refuse(error, err,
-			     "no known DDR controller: the device tree shows no TI EMIF or K3 SoC, and the kernel has no mmdc, imx8_ddr or rockchip_ddr PMU; load that driver, or use emifcnt=0");
+			     "no known DDR controller: the device tree shows no TI EMIF or K3 SoC, and the kernel has no mmdc, imx8_ddr, imx9_ddr (i.MX93), meson_ddr_bw or rockchip_ddr PMU; load that driver, or use emifcnt=0");
 	else
 		peemu_refuse(error, err, "the set-up gave error %d", err);
 	return ERR_PTR(err);
@@ -312,7 +357,7 @@ struct peemu_ddr *peemu_ddr_open(const struct peemu_ddr_config *config,
 		return ddr;
 
 	/* A zero may be right for these events, so others stand the trial. */
-	traffic.event[0] = (struct peemu_ddr_event){ PEEMU_DDR_READS };
+	traffic.event[0] = (struct peemu_ddr_event){ .code = PEEMU_DDR_READS };
 	traffic.nr_events = 1;
 	reference = open_driver(driver, &traffic, error);
 	if (IS_ERR(reference)) {

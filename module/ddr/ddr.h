@@ -3,7 +3,7 @@
  * The DDR counters of a board, whichever controller it has.
  *
  * ddr.c parses emiflist and finds the board's driver (driver.h). emif.c and k3.c
- * read TI's registers, through mmio.c. uncore.c uses the kernel's own PMU
+ * read TI's registers, through mmio.c. uncore.h is for the kernel's own PMU
  * drivers. trial.c checks that the counters see known traffic.
  */
 #ifndef PEEMU_DDR_H
@@ -22,8 +22,10 @@
 struct peemu_ddr;
 
 struct peemu_ddr_event {
+	const char *name; /* of the master, on an SoC whose masters have names */
 	u16 code;
 	u8 master;
+	u8 mask; /* the bits of @master that may have any value */
 	bool has_master;
 	bool by_cpu; /* the master was written @cpu */
 	bool raw; /* the controller's own code, written rNN */
@@ -34,6 +36,7 @@ struct peemu_ddr_config {
 	unsigned int nr_events;
 	unsigned int units; /* 0: find out */
 	unsigned int bytes; /* 0: the controller's own factor */
+	bool may_rotate; /* the list is a tool's, whose events can take turns */
 };
 
 struct peemu_ddr_reading {
@@ -52,11 +55,12 @@ int peemu_ddr_parse(const char *text, unsigned int max,
 		    struct peemu_ddr_config *config, struct peemu_error *error);
 
 /*
- * These two may sleep and take the hotplug lock. Neither disturbs the
+ * These three may sleep and take the hotplug lock. None disturbs the
  * counters, so a new configuration is opened while the old one counts.
  * peemu_ddr_present() touches no register at all.
  */
 bool peemu_ddr_present(void);
+const char *peemu_ddr_default_list(void);
 struct peemu_ddr *peemu_ddr_open(const struct peemu_ddr_config *config,
 				 struct peemu_error *error);
 void peemu_ddr_close(struct peemu_ddr *ddr);

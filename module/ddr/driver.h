@@ -12,6 +12,10 @@ enum {
 	PEEMU_DDR_WRITES = 0x3,
 	PEEMU_DDR_BUSY = 0xa,
 	PEEMU_DDR_NR_CODES,
+	/* These have only a name. They are an MMDC's, whose reads count bytes. */
+	PEEMU_DDR_READ_ACCESSES = PEEMU_DDR_NR_CODES,
+	PEEMU_DDR_WRITE_ACCESSES,
+	PEEMU_DDR_NR_NAMES,
 };
 
 /* Stands for an event that a controller lacks. */
@@ -80,6 +84,9 @@ extern const struct peemu_ddr_driver peemu_emif_driver;
 extern const struct peemu_ddr_driver peemu_k3_driver;
 extern const struct peemu_ddr_driver peemu_uncore_driver;
 
+/* Whether the board's PMU counts reads and writes only as one sum. */
+bool peemu_uncore_lacks_reads(void);
+
 /* The likely bytes per count of this K3 SoC, or 0 if unknown. */
 unsigned int peemu_k3_bytes(void);
 
@@ -91,9 +98,9 @@ int peemu_ddr_identify(struct peemu_ddr *ddr, const char *name,
 		       unsigned int found, unsigned int max,
 		       struct peemu_error *error);
 
-/* Turns emiflist into the @code of a controller that is not an EMIF. */
+/* Returns the code of entry @i on a controller that is not an EMIF, or an error. */
 int peemu_ddr_translate(struct peemu_ddr *ddr,
-			const struct peemu_ddr_codes *codes, u16 *code,
+			const struct peemu_ddr_codes *codes, unsigned int i,
 			struct peemu_error *error);
 
 /* The values that the CPU's memory traffic must move, as a mask. */
@@ -120,6 +127,22 @@ static inline unsigned int peemu_ddr_known_values(const struct peemu_ddr *ddr)
  * totals as they were. Returns 0, -ENODATA, or the error that prevented a try.
  */
 int peemu_ddr_prove(struct peemu_ddr *ddr, unsigned int cpu);
+
+/* The longest burst, so that a controller cannot merge two accesses. */
+#define PEEMU_DDR_STRIDE 64
+#define PEEMU_DDR_TRIAL_BYTES (64 << 10)
+
+/* Uncached memory. Every access reaches the DDR, whatever the size of the caches. */
+struct peemu_ddr_memory {
+	void *address;
+	unsigned int nr_pages;
+	/* A page has 4 KiB or more. */
+	struct page *pages[PEEMU_DDR_TRIAL_BYTES / 4096];
+};
+
+/* @memory starts as zeros, and needs a put after a failure too. */
+int peemu_ddr_memory_get(struct peemu_ddr_memory *memory, size_t size);
+void peemu_ddr_memory_put(struct peemu_ddr_memory *memory);
 
 /* Reads and writes each line of @memory. The tests' model probes this. */
 void peemu_ddr_make_traffic(void *memory, size_t size);

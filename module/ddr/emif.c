@@ -170,6 +170,11 @@ static int select_events(struct peemu_mmio *mmio, const struct emif_soc *soc,
 		unsigned int n = !(i % 2), shift = COUNTER_SHIFT(n);
 		unsigned int group = peemu_mmio_group(i, config->nr_events);
 
+		if (event->name ||
+		    (!event->raw && event->code >= PEEMU_DDR_NR_CODES))
+			return peemu_refuse(error, -EINVAL,
+					    "an EMIF lacks entry %u of emiflist; it takes 0 to 10, and a bus master as @cpu or a number",
+					    i + 1);
 		if (event->code >= PEEMU_DDR_NR_CODES)
 			return peemu_refuse(error, -EINVAL,
 					    "EMIF event r%02x is reserved; emiflist takes 0 to 10, or r00 to r0a",

@@ -78,16 +78,15 @@ static int k3_present(void)
 static int select_events(struct peemu_mmio *mmio, struct peemu_error *error)
 {
 	struct peemu_mmio_control *select = &mmio->control[0];
-	u16 code[PEEMU_DDR_MAX_EVENTS];
+	int code[PEEMU_DDR_MAX_EVENTS];
 	unsigned int i, others = 0, place = 0;
-	int err;
 
-	err = peemu_ddr_translate(&mmio->ddr, &k3_codes, code, error);
-	if (err)
-		return err;
-
-	for (i = 0; i < mmio->ddr.config.nr_events; i++)
+	for (i = 0; i < mmio->ddr.config.nr_events; i++) {
+		code[i] = peemu_ddr_translate(&mmio->ddr, &k3_codes, i, error);
+		if (code[i] < 0)
+			return code[i];
 		others += code[i] > K3_EVENT_READS;
+	}
 	select->offset = K3_SELECT;
 	for (i = 0; i < mmio->ddr.config.nr_events; i++) {
 		unsigned int n = code[i];

@@ -7,18 +7,13 @@
 #include <linux/gfp.h>
 #include <linux/ktime.h>
 #include <linux/mm.h>
-#include <linux/sizes.h>
 #include <linux/smp.h>
 #include <linux/vmalloc.h>
 
 #include "ddr/driver.h"
 
-#define TRIAL_BYTES SZ_64K
-#define TRIAL_PAGES DIV_ROUND_UP(TRIAL_BYTES, PAGE_SIZE)
-/* The longest burst, so that a controller cannot merge two accesses. */
-#define TRIAL_STRIDE 64
 /* Each access makes at least one count. This leaves a wide margin. */
-#define TRIAL_LEAST (TRIAL_BYTES / TRIAL_STRIDE / 8)
+#define TRIAL_LEAST (PEEMU_DDR_TRIAL_BYTES / PEEMU_DDR_STRIDE / 8)
 
 /* Working counters pass the first round, which does not wait. */
 #define TRIAL_ROUNDS 4
@@ -29,7 +24,7 @@ noinline void peemu_ddr_make_traffic(void *memory, size_t size)
 	u32 *word;
 
 	for (word = memory; (void *)word < memory + size;
-	     word += TRIAL_STRIDE / sizeof(*word))
+	     word += PEEMU_DDR_STRIDE / sizeof(*word))
 		WRITE_ONCE(*word, READ_ONCE(*word));
 	/* The writes must arrive before the counters are read. */
 	mb();
@@ -77,7 +72,7 @@ static int run_rounds(struct peemu_ddr *ddr, unsigned int cpu, void *memory)
 			err = reader;
 			break;
 		}
-		peemu_ddr_make_traffic(memory, TRIAL_BYTES);
+		peemu_ddr_make_traffic(memory, PEEMU_DDR_TRIAL_BYTES);
 		if (round)
 			usleep_range(round * TRIAL_WAIT_US,
 				     round * TRIAL_WAIT_US + 100);
@@ -90,30 +85,37 @@ static int run_rounds(struct peemu_ddr *ddr, unsigned int cpu, void *memory)
 	return err;
 }
 
-/*
- * Every access through an uncached mapping reaches the memory, whatever the
- * size of the caches. The pages' contents do not matter, so it is harmless
- * that the kernel maps them as cached too.
- */
+/* The contents do not matter, so it is harmless that the kernel caches the pages too. */
+int peemu_ddr_memory_get(struct peemu_ddr_memory *memory, size_t size)
+{
+	struct page *page;
+
+	while (memory->nr_pages < DIV_ROUND_UP(size, PAGE_SIZE)) {
+		page = alloc_page(GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN);
+		if (!page)
+			return -ENOMEM;
+		memory->pages[memory->nr_pages++] = page;
+	}
+	memory->address = vmap(memory->pages, memory->nr_pages, VM_MAP,
+			       pgprot_noncached(PAGE_KERNEL));
+	return memory->address ? 0 : -ENOMEM;
+}
+
+void peemu_ddr_memory_put(struct peemu_ddr_memory *memory)
+{
+	if (memory->address)
+		vunmap(memory->address);
+	while (memory->nr_pages)
+		__free_page(memory->pages[--memory->nr_pages]);
+}
+
 int peemu_ddr_prove(struct peemu_ddr *ddr, unsigned int cpu)
 {
-	struct page *pages[TRIAL_PAGES];
-	int nr, err = -ENOMEM;
-	void *memory;
+	struct peemu_ddr_memory memory = {};
+	int err = peemu_ddr_memory_get(&memory, PEEMU_DDR_TRIAL_BYTES);
 
-	for (nr = 0; nr < TRIAL_PAGES; nr++) {
-		pages[nr] = alloc_page(GFP_KERNEL | __GFP_NORETRY |
-				       __GFP_NOWARN);
-		if (!pages[nr])
-			goto free_pages;
-	}
-	memory = vmap(pages, nr, VM_MAP, pgprot_noncached(PAGE_KERNEL));
-	if (memory) {
-		err = run_rounds(ddr, cpu, memory);
-		vunmap(memory);
-	}
-free_pages:
-	while (nr--)
-		__free_page(pages[nr]);
+	if (!err)
+		err = run_rounds(ddr, cpu, memory.address);
+	peemu_ddr_memory_put(&memory);
 	return err;
 }

@@ -10,72 +10,16 @@
 #include <linux/perf_event.h>
 #include <linux/string.h>
 
-#include "ddr/driver.h"
+#include "ddr/uncore.h"
 
-#define MMDC_EVENT_CYCLES 0
 /* Covers the time between taking a timestamp and reading the counter. */
 #define MMDC_SLACK_NS (10 * NSEC_PER_MSEC)
-
-/* The AXI filter of the i.MX8MP, set to pass every master. */
-#define IMX8_ALL_MASTERS 0xffff0000
 
 /* The i.MX8MP's byte counters stop when they are full, at this or a little more. */
 #define IMX8_FULL (U32_MAX - 0xff)
 
-#define NONE PEEMU_DDR_NO_CODE
-
-enum uncore_model {
-	/* Any other user of the PMU resets or freezes our counters. */
-	MMDC,
-	/* It clears a counter after each read, and loses what came between. */
-	IMX8,
-	/* On PREEMPT_RT its read can sleep, on a lock that its timer holds. */
-	ROCKCHIP,
-	K3,
-};
-
-/*
- * The drivers extend their 32-bit counters from an interrupt, which a stalled
- * CPU does not take. After @wrap_ms unread, a counter may have wrapped or, on
- * an i.MX8, stopped.
- */
-static const struct {
-	char pmu[13]; /* the PMUs' name, less the number */
-	u8 counters; /* for events; perf cannot rotate them from an interrupt */
-	u16 wrap_ms;
-} drivers[] = {
-	[MMDC] = { "mmdc", 5, 500 },
-	[IMX8] = { "imx8_ddr", 3, 400 },
-	[ROCKCHIP] = { "rockchip_ddr", PEEMU_DDR_MAX_EVENTS, 2000 },
-	[K3] = { "k3_ddr", 4, 4000 },
-};
-
-/**
- * struct uncore_kind - how to count on one SoC's PMUs
- * @driver: enum uncore_model
- * @machine: the root's compatible, or empty for any. The first match wins.
- * @codes: the events
- * @bytes: per count, or 0 if unknown. All but 1 assume the width of the bus.
- * @config1: for reads and writes
- */
-struct uncore_kind {
-	u8 driver;
-	char machine[11];
-	struct peemu_ddr_codes codes;
-	u8 bytes;
-	u32 config1;
-};
-
-static const struct uncore_kind kinds[] = {
-	{ MMDC, "", { 4, 5, 1, 5 }, 1 },
-	{ IMX8, "fsl,imx8mp", { 0x41, 0x42, NONE, 0xff }, 1, IMX8_ALL_MASTERS },
-	{ IMX8, "fsl,imx8mq", { 0x2a, 0x2b, NONE, 0xff }, 16 },
-	{ IMX8, "fsl,imx8mm", { 0x2a, 0x2b, NONE, 0xff }, 16 },
-	{ IMX8, "fsl,imx8mn", { 0x2a, 0x2b, NONE, 0xff }, 8 },
-	{ IMX8, "", { 0x2a, 0x2b, NONE, 0xff }, 0 },
-	{ ROCKCHIP, "", { 1, 2, NONE, 0xb }, 1 },
-	{ K3, "", { 1, 0, NONE, 0x23 }, 0 },
-};
+/* From this interval on, few reads meet the pause between two of its windows. */
+#define MESON_LONG_NS (10 * NSEC_PER_MSEC)
 
 /* The PMUs of one kind. */
 struct uncore_pmus {
@@ -89,13 +33,26 @@ struct uncore_counter {
 	u64 last;
 };
 
+/**
+ * struct uncore - the PMUs' counters
+ * @ddr: the common part
+ * @driver: the PMUs' kind
+ * @plan: what the counters of each unit count
+ * @filter_stuck: a change of the filter failed, so the counts are another master's
+ * @probe: uncached memory, for a MESON
+ * @rest: how far each value has fallen below its total, as a negative number
+ * @nr_counters: how many have an event
+ * @counter: those of the first unit, then those of the next
+ */
 struct uncore {
 	struct peemu_ddr ddr;
 	enum uncore_model driver;
+	struct uncore_plan plan;
+	bool filter_stuck;
+	struct peemu_ddr_memory probe;
+	s64 rest[PEEMU_DDR_MAX_UNITS][PEEMU_MAX_DDR_VALUES];
 	unsigned int nr_counters;
-	/* The values of the first unit, then those of the next. */
-	struct uncore_counter
-		counter[PEEMU_DDR_MAX_UNITS * PEEMU_MAX_DDR_VALUES];
+	struct uncore_counter counter[PEEMU_DDR_MAX_UNITS * UNCORE_MAX_COUNTERS];
 };
 
 static typeof_member(struct device, bus) pmu_bus;
@@ -139,7 +96,7 @@ static int collect_pmu(struct device *dev, void *data)
 {
 	const struct pmu *pmu = dev_get_drvdata(dev);
 	struct uncore_pmus *pmus = data;
-	const char *name = drivers[pmus->kind->driver].pmu;
+	const char *name = pmus->kind->pmu;
 
 	if (strncmp(dev_name(dev), name, strlen(name)))
 		return 0;
@@ -158,7 +115,7 @@ static int find_pmus(struct uncore_pmus *pmus)
 	if (err || !READ_ONCE(pmu_bus))
 		return err;
 
-	for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+	for (kind = peemu_uncore_kinds; *kind->pmu; kind++) {
 		if (*kind->machine && !of_machine_is_compatible(kind->machine))
 			continue;
 		pmus->kind = kind;
@@ -174,6 +131,13 @@ static int uncore_present(void)
 	struct uncore_pmus pmus = {};
 
 	return find_pmus(&pmus) ?: !!pmus.nr;
+}
+
+bool peemu_uncore_lacks_reads(void)
+{
+	struct uncore_pmus pmus = {};
+
+	return !find_pmus(&pmus) && pmus.nr && pmus.kind->driver == MESON;
 }
 
 static struct device_attribute *find_cpumask(const struct pmu *pmu)
@@ -253,22 +217,17 @@ static int add_counter(struct uncore *uncore, struct perf_event_attr *attr,
 }
 
 static int add_counters(struct uncore *uncore, const struct uncore_pmus *pmus,
-			const u16 *code, struct peemu_error *error)
+			struct peemu_error *error)
 {
-	const struct peemu_ddr_codes *codes = &pmus->kind->codes;
 	struct perf_event_attr attr = { .pinned = 1 };
 	unsigned int u, i;
 	int err = 0;
 
 	cpus_read_lock();
 	for (u = 0; u < pmus->nr; u++) {
-		for (i = 0; i < uncore->ddr.info.nr_values && !err; i++) {
-			bool data = code[i] == codes->reads ||
-				    code[i] == codes->writes;
-
+		for (i = 0; i < uncore->plan.nr && !err; i++) {
 			attr.type = pmus->type[u];
-			attr.config = code[i];
-			attr.config1 = data ? pmus->kind->config1 : 0;
+			attr.config = uncore->plan.counter[i].config;
 			err = add_counter(uncore, &attr, error);
 		}
 	}
@@ -279,48 +238,22 @@ static int add_counters(struct uncore *uncore, const struct uncore_pmus *pmus,
 static int uncore_open(struct peemu_ddr *ddr, struct peemu_error *error)
 {
 	struct uncore *uncore = to_uncore(ddr);
-	const struct uncore_kind *kind;
-	u16 code[PEEMU_MAX_DDR_VALUES];
 	struct uncore_pmus pmus = {};
-	unsigned int i;
 	int err;
 
 	/* The driver may have gone since uncore_present(). */
 	if (find_pmus(&pmus) || !pmus.nr)
 		return -ENODEV;
-	kind = pmus.kind;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) && kind->driver == ROCKCHIP)
+	uncore->driver = pmus.kind->driver;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && uncore->driver == ROCKCHIP)
 		return peemu_refuse(error, -EOPNOTSUPP,
 				    "reading rockchip_ddr from a timer can hang a PREEMPT_RT kernel; use emifcnt=0, or another kernel");
-	if (ddr->config.nr_events > drivers[kind->driver].counters)
-		return peemu_refuse(error, -EINVAL,
-				    "too many DDR events: %s counts %u at a time",
-				    drivers[kind->driver].pmu,
-				    drivers[kind->driver].counters);
-	err = peemu_ddr_identify(ddr, drivers[kind->driver].pmu, pmus.nr,
-				 pmus.nr, error);
+	err = peemu_ddr_identify(ddr, pmus.kind->pmu, pmus.nr, pmus.nr, error);
 	if (!err)
-		err = peemu_ddr_translate(ddr, &kind->codes, code, error);
-	if (err)
-		return err;
-
-	ddr->info.bytes = kind->bytes;
-	if (kind->driver == K3 && !ddr->config.bytes)
-		ddr->info.bytes = peemu_k3_bytes();
-	if (ddr->info.bytes > 1)
-		ddr->info.flags |= PEEMU_DDR_ESTIMATE;
-	if (kind->driver == IMX8)
-		ddr->info.flags |= PEEMU_DDR_INEXACT;
-	ddr->wrap_ns = (u64)drivers[kind->driver].wrap_ms * NSEC_PER_MSEC;
-	uncore->driver = kind->driver;
-	if (kind->driver == MMDC) {
-		for (i = 0; i < ddr->info.nr_values; i++)
-			if (code[i] == MMDC_EVENT_CYCLES)
-				return peemu_refuse(error, -EINVAL,
-						    "mmdc always counts r00, as ddr_cycles; emiflist takes r01 to r05");
-		code[ddr->info.nr_values++] = MMDC_EVENT_CYCLES;
-	}
-	return add_counters(uncore, &pmus, code, error);
+		err = peemu_uncore_plan(&uncore->plan, ddr, pmus.kind, error);
+	if (!err && uncore->driver == MESON)
+		err = peemu_ddr_memory_get(&uncore->probe, PEEMU_DDR_STRIDE);
+	return err ?: add_counters(uncore, &pmus, error);
 }
 
 static void uncore_close(struct peemu_ddr *ddr)
@@ -330,6 +263,7 @@ static void uncore_close(struct peemu_ddr *ddr)
 
 	for (i = 0; i < uncore->nr_counters; i++)
 		perf_event_release_kernel(uncore->counter[i].event);
+	peemu_ddr_memory_put(&uncore->probe);
 }
 
 static void uncore_stop(struct peemu_ddr *ddr)
@@ -347,15 +281,22 @@ static bool counts_on(const struct perf_event *event, int cpu)
 	       READ_ONCE(event->oncpu) == cpu;
 }
 
+static bool is_filtered(const struct uncore *uncore, unsigned int i)
+{
+	return uncore->plan.counter[i % uncore->plan.nr].filtered;
+}
+
 /*
  * Hotplug can leave an event dead for good: in Linux 6.12 a driver that
  * moves to another CPU takes only the first of its pinned events along.
  */
-static int renew_event(struct uncore_counter *counter)
+static int renew_event(struct uncore_counter *counter, u32 config1)
 {
 	struct perf_event_attr attr = counter->event->attr;
-	struct perf_event *event = create_on_driver_cpu(&attr);
+	struct perf_event *event;
 
+	attr.config1 = config1;
+	event = create_on_driver_cpu(&attr);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	perf_event_release_kernel(counter->event);
@@ -366,12 +307,16 @@ static int renew_event(struct uncore_counter *counter)
 static int uncore_start(struct peemu_ddr *ddr, unsigned int unused)
 {
 	struct uncore *uncore = to_uncore(ddr);
+	u32 filter = uncore->plan.filter[ddr->turn];
 	u64 enabled, running;
 	unsigned int i;
 	int cpu, err;
 
+	uncore->filter_stuck = false;
+	memset(uncore->rest, 0, sizeof(uncore->rest));
 	for (i = 0; i < uncore->nr_counters; i++) {
-		err = renew_event(&uncore->counter[i]);
+		err = renew_event(&uncore->counter[i],
+				  is_filtered(uncore, i) ? filter : 0);
 		if (err)
 			return err;
 	}
@@ -407,50 +352,141 @@ static bool read_count(struct perf_event *event, u64 *count)
 	return true;
 }
 
+enum verdict {
+	COUNTING,
+	WAS_RESET,
+	STOPPED,
+};
+
 /*
- * An MMDC's last value is its clock, which shows whether perf has another user.
+ * An MMDC's last counter is its clock, which shows whether perf has another user.
  * When that user stops an event, all counters freeze: two reads of the clock are
  * then equal. When it starts one, all counters reset, and the driver takes that
  * for a wrap: the clock, which is under 1 GHz, then gains more than 1 a nanosecond.
  */
+static enum verdict check_mmdc(const struct uncore_counter *clock,
+			       u64 elapsed_ns)
+{
+	u64 count, again;
+
+	if (!read_count(clock->event, &count) ||
+	    !read_count(clock->event, &again) || count == again)
+		return STOPPED;
+	return count - clock->last > elapsed_ns + MMDC_SLACK_NS ? WAS_RESET :
+								  COUNTING;
+}
+
+/*
+ * Another user's start makes a MESON's count fall, and its stop halts the count.
+ * There is no clock to show that, so we make an access. The count also halts after
+ * each window of 100 ms, until the driver's interrupt is served. Short intervals
+ * often end in that pause, so one of them alone is not taken for a stop.
+ */
+static enum verdict check_meson(struct uncore *uncore,
+				const struct uncore_counter *counter,
+				u64 elapsed_ns)
+{
+	u64 count, again;
+
+	if (!read_count(counter->event, &count))
+		return STOPPED;
+	peemu_ddr_make_traffic(uncore->probe.address, PEEMU_DDR_STRIDE);
+	read_count(counter->event, &again);
+	if (count == again &&
+	    (count <= counter->last || elapsed_ns >= MESON_LONG_NS))
+		return STOPPED;
+	return count < counter->last ? WAS_RESET : COUNTING;
+}
+
 static bool read_unit(struct uncore *uncore, unsigned int unit, u64 elapsed_ns)
 {
-	unsigned int nr_values = uncore->ddr.info.nr_values, i;
-	struct uncore_counter *counter = &uncore->counter[unit * nr_values];
+	const struct uncore_plan *plan = &uncore->plan;
+	struct uncore_counter *counter = &uncore->counter[unit * plan->nr];
 	struct peemu_ddr_reading *reading = &uncore->ddr.reading;
-	u64 count, again;
-	bool reset = false;
+	enum verdict verdict = COUNTING;
+	s64 *rest = uncore->rest[unit];
+	unsigned int i, value, left;
+	u64 count, rise;
 
-	if (uncore->driver == MMDC) {
-		const struct uncore_counter *clock = &counter[nr_values - 1];
+	if (uncore->driver == MMDC)
+		verdict = check_mmdc(&counter[plan->nr - 1], elapsed_ns);
+	else if (uncore->driver == MESON)
+		verdict = check_meson(uncore, counter, elapsed_ns);
+	if (verdict == STOPPED)
+		return false;
+	reading->resets += verdict == WAS_RESET;
 
-		if (!read_count(clock->event, &count) ||
-		    !read_count(clock->event, &again) || count == again)
-			return false;
-		reset = count - clock->last > elapsed_ns + MMDC_SLACK_NS;
-		reading->resets += reset;
-	}
-	for (i = 0; i < nr_values; i++) {
+	for (i = 0; i < plan->nr; i++) {
 		if (!read_count(counter[i].event, &count))
 			return false;
-		if (uncore->driver == IMX8 &&
-		    count - counter[i].last >= IMX8_FULL)
-			reading->overflows[i]++;
-		if (!reset)
-			reading->total[unit][i] += count - counter[i].last;
+		rise = verdict == WAS_RESET ? 0 : count - counter[i].last;
 		counter[i].last = count;
+		left = plan->counter[i].values & ~uncore->ddr.resting;
+		for (; left; left &= left - 1) {
+			value = __ffs(left);
+			rest[value] += (s64)rise * plan->counter[i].weight;
+			if (uncore->driver == IMX8MP && rise >= IMX8_FULL)
+				reading->overflows[value]++;
+		}
+	}
+	/* Counters are read in turn, so a difference can be a little below zero. */
+	for (value = 0; value < uncore->ddr.info.nr_values; value++) {
+		if (rest[value] < 0)
+			continue;
+		reading->total[unit][value] += rest[value];
+		rest[value] = 0;
 	}
 	return true;
 }
 
 static bool uncore_read(struct peemu_ddr *ddr, u64 elapsed_ns)
 {
+	struct uncore *uncore = to_uncore(ddr);
 	unsigned int unit;
 
 	for (unit = 0; unit < ddr->info.units; unit++)
-		if (!read_unit(to_uncore(ddr), unit, elapsed_ns))
+		if (!read_unit(uncore, unit, elapsed_ns))
 			return false;
-	return true;
+	return !uncore->filter_stuck;
+}
+
+/*
+ * The driver writes the filter only when it adds an event, and perf's calls for
+ * that sleep. So we do what perf's own rotation does: on the events' CPU, with
+ * interrupts off, we have the driver delete them and add them again.
+ */
+static void uncore_rotate(struct peemu_ddr *ddr)
+{
+	struct uncore *uncore = to_uncore(ddr);
+	struct perf_event *event;
+	unsigned int i;
+	u64 old;
+
+	for (i = 0; i < uncore->nr_counters; i++)
+		if (!counts_on(uncore->counter[i].event, smp_processor_id()))
+			uncore->filter_stuck = true;
+	if (uncore->filter_stuck)
+		return;
+
+	for (i = 0; i < uncore->nr_counters; i++) {
+		event = uncore->counter[i].event;
+		if (is_filtered(uncore, i))
+			event->pmu->del(event, 0);
+	}
+	for (i = 0; i < uncore->nr_counters; i++) {
+		if (!is_filtered(uncore, i))
+			continue;
+		event = uncore->counter[i].event;
+		old = event->attr.config1;
+		event->attr.config1 = uncore->plan.filter[ddr->turn];
+		/* Another user may hold the old filter. Perf needs the event back. */
+		if (event->pmu->add(event, PERF_EF_START)) {
+			event->attr.config1 = old;
+			event->pmu->add(event, PERF_EF_START);
+			uncore->filter_stuck = true;
+		}
+		uncore->counter[i].last = local64_read(&event->count);
+	}
 }
 
 const struct peemu_ddr_driver peemu_uncore_driver = {
@@ -461,4 +497,5 @@ const struct peemu_ddr_driver peemu_uncore_driver = {
 	.start = uncore_start,
 	.stop = uncore_stop,
 	.read = uncore_read,
+	.rotate = uncore_rotate,
 };

@@ -148,6 +148,12 @@ column()
 		at { print $at == "" ? "-" : $at }' "$tmp/rows"
 }
 
+# assert_last NAME VALUE: in the last row, within 1%.
+assert_last()
+{
+	assert_near "$(column "$1" | tail -n 1)" "$2" 1 "$1"
+}
+
 # assert_rate NAME PER_SECOND: in each row, within 1%.
 assert_rate()
 {
@@ -190,11 +196,12 @@ during()
 	silence
 }
 
-# assert_no_wrong_row READ_MB_S: each row has that or n/a, and the last has it.
+# assert_no_wrong_row MB_S [COLUMN]: of reads, by default. Each row has that or n/a, and
+# the last has it.
 assert_no_wrong_row()
 {
-	assert_near "$(column ddr_read_mb_s | tail -n 1)" "$1" 1 "the last row"
-	column ddr_read_mb_s | awk -v want="$1" '
+	assert_last "${2:-ddr_read_mb_s}" "$1"
+	column "${2:-ddr_read_mb_s}" | awk -v want="$1" '
 		$1 != "-" && ($1 < want * 0.99 || $1 > want * 1.01) { exit 1 }' ||
 		fail "a row is not $1 MB/s: $(cat "$tmp/rows")"
 }

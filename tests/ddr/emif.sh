@@ -210,7 +210,9 @@ bad_lists_are_refused()
 	for event in 4 5 6 7 9 busy; do
 		refused 'cannot be counted by bus master' emiflist="$event"@0
 	done
-	for master in gpu 256 '' 1@2; do
+	refused 'an EMIF lacks entry 1' emiflist=reads@gpu
+	refused 'an EMIF lacks entry 2' emiflist=2,read_accesses
+	for master in gpx 256 '' 1@2; do
 		refused "master '$master' is unknown; emiflist takes" "emiflist=reads@$master"
 	done
 	assert_eq "$(registers)" "0x00010000 0x00000000"

@@ -32,6 +32,22 @@ an_mmdc_counts_bytes()
 	assert_rate ddr_r02 4000000
 }
 
+an_mmdc_gives_bytes_per_access()
+{
+	sim pmu mmdc0 0
+	load emifcnt=0
+	steady_traffic
+	sample -e ddr
+	assert_rate ddr_write_accesses 2e6
+	assert_near "$(column ddr_read_bytes_per_access | tail -n 1)" 32 1
+	assert_near "$(column ddr_util_pct | tail -n 1)" 12 1
+	assert_no_match "$(column flags) none" 'scaled|estimate'
+	sim mmdc_write_bytes 8
+	sample -e ddr
+	sim mmdc_write_bytes 32
+	assert_near "$(column ddr_write_bytes_per_access | tail -n 1)" 8 1
+}
+
 perf_on_an_mmdc_gives_no_wrong_row()
 {
 	sim pmu mmdc0 0
@@ -129,6 +145,7 @@ a_rockchip_counts_bytes_unless_on_rt()
 check_each \
 	no_pmu_is_refused \
 	an_mmdc_counts_bytes \
+	an_mmdc_gives_bytes_per_access \
 	perf_on_an_mmdc_gives_no_wrong_row \
 	a_held_counter_is_absent_until_it_is_free \
 	each_imx8_has_its_events_and_factor \

@@ -2,7 +2,7 @@
 # Builds the module's logic for the host: compile $(SHIM_SOURCES) with
 # $(SHIM_FLAGS), once $(SHIM_HEADERS) are made.
 
-SHIM_SOURCES := $(filter-out %/uncore.c %/trial.c,$(wildcard $(addprefix $(TOP)/, \
+SHIM_SOURCES := $(filter-out %/uncore.c %/uncore-plan.c %/trial.c,$(wildcard $(addprefix $(TOP)/, \
 	tests/harness/shim/*.c tools/common/events/*.c tools/common/util/parse.c \
 	module/params.c module/text.c module/core/*.c module/stream/*.c module/ddr/*.c \
 	module/ui/log.c module/ui/period.c module/ui/reader.c)))

@@ -4,22 +4,20 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/of.h>
-#include <linux/perf_event.h>
 #include <linux/string.h>
 
-#include "sim.h"
+#include "pmu.h"
 
 #define MAX_PMUS 2
 #define MMDC_EVENTS 6
 #define IMX8_COUNTERS 3
-#define BYTES_PER_ACCESS 32
-/* From the driver's read of an i.MX8 counter until it has cleared it. */
-#define IMX8_CLEAR_US 1
 #define ROCKCHIP_BUS_BYTES 2
 
 enum kind {
 	MMDC,
 	IMX8,
+	IMX9,
+	MESON,
 	ROCKCHIP,
 	K3
 };
@@ -27,6 +25,8 @@ enum kind {
 static const char *const kind_names[] = {
 	[MMDC] = "mmdc",
 	[IMX8] = "imx8_ddr",
+	[IMX9] = "imx9_ddr",
+	[MESON] = "meson_ddr_bw",
 	[ROCKCHIP] = "rockchip_ddr",
 	[K3] = "k3_ddr",
 };
@@ -38,6 +38,9 @@ struct sim_pmu {
 	unsigned int cpu;
 	atomic_t events;
 	unsigned int active;
+	/* An i.MX8's one filter, as config1, and how many events use it. */
+	u32 filter;
+	unsigned int filtered;
 	/* An MMDC's events, and the traffic at its last reset and freeze. */
 	unsigned long taken;
 	struct sim_counts at_reset;
@@ -56,21 +59,41 @@ MODULE_PARM_DESC(
 	burst_len,
 	"LENGTH: Rockchip's driver leaves it 0 on DDR3, DDR4 and LPDDR5");
 
+static unsigned int mmdc_write_bytes = BYTES_PER_ACCESS;
+module_param(mmdc_write_bytes, uint, 0600);
+MODULE_PARM_DESC(mmdc_write_bytes, "BYTES of each write on an MMDC");
+
 static struct sim_pmu *to_sim(struct pmu *pmu)
 {
 	return container_of(pmu, struct sim_pmu, pmu);
 }
 
-static struct sim_counts traffic(const struct sim_pmu *sim)
+static struct sim_counts filtered_traffic(const struct sim_pmu *sim, u32 filter)
 {
 	struct sim_counts counts;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&sim_lock, flags);
 	sim_traffic_advance();
-	counts = sim_traffic_of(sim - pmus, SIM_ALL_MASTERS);
+	counts = sim_traffic_matching(sim - pmus, filter, filter >> 16);
 	raw_spin_unlock_irqrestore(&sim_lock, flags);
 	return counts;
+}
+
+static struct sim_counts traffic(const struct sim_pmu *sim)
+{
+	return filtered_traffic(sim, U32_MAX);
+}
+
+struct sim_counts sim_pmu_traffic(void)
+{
+	return traffic(pmus);
+}
+
+static bool is_filtered(const struct perf_event *event)
+{
+	return to_sim(event->pmu)->kind == IMX8 &&
+	       (event->attr.config == 0x41 || event->attr.config == 0x42);
 }
 
 static u32 mmdc_counter(const struct sim_pmu *sim, unsigned int code)
@@ -84,7 +107,7 @@ static u32 mmdc_counter(const struct sim_pmu *sim, unsigned int code)
 		reads,
 		writes,
 		reads * BYTES_PER_ACCESS,
-		writes * BYTES_PER_ACCESS,
+		writes * mmdc_write_bytes,
 	};
 
 	return counter[code];
@@ -93,17 +116,18 @@ static u32 mmdc_counter(const struct sim_pmu *sim, unsigned int code)
 static u64 counter(struct perf_event *event)
 {
 	const struct sim_pmu *sim = to_sim(event->pmu);
-	struct sim_counts now = traffic(sim);
+	struct sim_counts now = filtered_traffic(sim, is_filtered(event) ?
+							      sim->filter :
+							      U32_MAX);
 	u64 code = event->attr.config;
-	bool unfiltered = event->attr.config1 == 0xffff0000;
 
 	switch (sim->kind) {
 	case MMDC:
 		return mmdc_counter(sim, code);
 	case IMX8:
-		if (code == 0x41 || code == 0x42)
+		if (is_filtered(event))
 			return (code == 0x41 ? now.reads : now.writes) *
-			       BYTES_PER_ACCESS * unfiltered;
+			       BYTES_PER_ACCESS;
 		if (code == 0x2a || code == 0x2b)
 			return code == 0x2a ? now.reads : now.writes;
 		break;
@@ -121,6 +145,8 @@ static u64 counter(struct perf_event *event)
 		if (code <= 1)
 			return code ? now.reads : now.writes;
 		break;
+	default:
+		break;
 	}
 	return now.writes * code;
 }
@@ -133,7 +159,7 @@ static void imx8_read(struct perf_event *event)
 	if (of_machine_is_compatible("fsl,imx8mp"))
 		count = min_t(u64, count, U32_MAX);
 	local64_add((u32)count, &event->count);
-	udelay(IMX8_CLEAR_US);
+	udelay(IMX_CLEAR_US);
 	local64_set(&event->hw.prev_count, counter(event));
 }
 
@@ -198,8 +224,16 @@ static int sim_add(struct perf_event *event, int flags)
 {
 	struct sim_pmu *sim = to_sim(event->pmu);
 
+	if (is_filtered(event) && sim->filtered &&
+	    sim->filter != event->attr.config1)
+		return -EINVAL;
 	if (sim->kind == IMX8 && sim->active == IMX8_COUNTERS)
 		return -EOPNOTSUPP;
+	if (is_filtered(event)) {
+		sim->filter = event->attr.config1;
+		sim->filtered++;
+	}
+	event->hw.idx = 0;
 	sim_start(event, flags);
 	if (sim->kind == MMDC &&
 	    test_and_set_bit(event->attr.config, &sim->taken))
@@ -214,6 +248,10 @@ static void sim_del(struct perf_event *event, int flags)
 
 	if (sim->kind == MMDC)
 		clear_bit(event->attr.config, &sim->taken);
+	/* The i.MX8's driver would use the index, and write outside its counters. */
+	WARN_ON(event->hw.idx < 0);
+	event->hw.idx = -1;
+	sim->filtered -= is_filtered(event);
 	sim->active--;
 	sim_stop(event, flags);
 }
@@ -279,6 +317,10 @@ static int add_pmu(const char *name, unsigned int cpu)
 		.stop = sim_stop,
 		.read = sim_read,
 	};
+	if (kind == IMX9)
+		sim_imx9_init(&sim->pmu);
+	if (kind == MESON)
+		sim_meson_init(&sim->pmu);
 	err = perf_pmu_register(&sim->pmu, sim->name, -1);
 	if (!err)
 		nr_pmus++;
@@ -317,7 +359,8 @@ static int set_rival(const char *text, const struct kernel_param *kp)
 	rival = NULL;
 	if (sysfs_streq(text, "none"))
 		return 0;
-	if (!nr_pmus || sscanf(text, "%llu %u", &attr.config, &pinned) != 2)
+	if (!nr_pmus || sscanf(text, "%llu %u %llx", &attr.config, &pinned,
+			       &attr.config1) < 2)
 		return -EINVAL;
 	attr.pinned = pinned;
 	event = perf_event_create_kernel_counter(&attr, pmus->cpu, NULL, NULL,
@@ -330,7 +373,8 @@ static int set_rival(const char *text, const struct kernel_param *kp)
 
 static const struct kernel_param_ops rival_ops = { .set = set_rival };
 module_param_cb(rival, &rival_ops, NULL, 0200);
-MODULE_PARM_DESC(rival, "CODE PINNED: an event on the first PMU; none");
+MODULE_PARM_DESC(rival,
+		 "CODE PINNED [CONFIG1]: an event on the first PMU; none");
 
 int sim_pmus_init(void)
 {

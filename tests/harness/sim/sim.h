@@ -22,10 +22,12 @@ struct sim_counts {
 /* Guards the traffic and the registers, in any context. */
 extern raw_spinlock_t sim_lock;
 
-/* These four need sim_lock. */
+/* These five need sim_lock. */
 void sim_traffic_from_cpu(unsigned int accesses);
 void sim_traffic_advance(void);
 struct sim_counts sim_traffic_of(unsigned int unit, int master);
+/* Of the masters that match @id in the bits that are clear in @mask. */
+struct sim_counts sim_traffic_matching(unsigned int unit, u16 id, u16 mask);
 void sim_windows_update(void);
 
 /* Brings the traffic and the registers up to the present. */

@@ -6,7 +6,7 @@
 
 #include "sim.h"
 
-#define NR_MASTERS 4
+#define NR_MASTERS 16
 #define MASTER_CPU 0x00
 #define MASTER_DMA 0x18
 
@@ -79,7 +79,7 @@ void sim_traffic_advance(void)
 }
 
 /* Each unit has its own share, so that no sum comes out right by accident. */
-struct sim_counts sim_traffic_of(unsigned int unit, int master)
+struct sim_counts sim_traffic_matching(unsigned int unit, u16 id, u16 mask)
 {
 	struct sim_counts counts = { .cycles = clock.total };
 	unsigned int i;
@@ -88,17 +88,23 @@ struct sim_counts sim_traffic_of(unsigned int unit, int master)
 		return (struct sim_counts){};
 	if (unused & BIT(unit))
 		return counts;
-	if (master == SIM_ALL_MASTERS || master == cpu_master) {
+	if (!((id ^ cpu_master) & ~mask)) {
 		counts.reads = trial_accesses;
 		counts.writes = trial_accesses;
 	}
 	for (i = 0; i < nr_masters; i++) {
-		if (master != SIM_ALL_MASTERS && master != masters[i].id)
+		if ((id ^ masters[i].id) & ~mask)
 			continue;
 		counts.reads += masters[i].reads.total * (unit + 1);
 		counts.writes += masters[i].writes.total * (unit + 1);
 	}
 	return counts;
+}
+
+struct sim_counts sim_traffic_of(unsigned int unit, int master)
+{
+	return sim_traffic_matching(unit, master,
+				    master == SIM_ALL_MASTERS ? U16_MAX : 0);
 }
 
 static struct master *find_master(u8 id)

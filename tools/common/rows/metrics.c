@@ -18,7 +18,7 @@ static const struct ratio {
 struct metric_search {
 	struct metrics *metrics;
 	const struct peemu_info *info;
-	/* Of every name: a master's "@0xNN", a mode such as ":u", or empty. */
+	/* Of every name: a master such as "@gpu", a mode such as ":u", or empty. */
 	const char *ending;
 };
 
@@ -114,6 +114,18 @@ static void add_bandwidth(const struct metric_search *search)
 	add(search, &mb_s, "ddr_read", "_mb_s", "ddr_reads", "ddr_reads");
 	add(search, &mb_s, "ddr_write", "_mb_s", "ddr_writes", "ddr_writes");
 	add(search, &mb_s, "ddr", "_mb_s", "ddr_reads", "ddr_writes");
+	add(search, &mb_s, "ddr", "_mb_s", "ddr_accesses", "ddr_accesses");
+}
+
+/* Only an MMDC has these events, and its reads and writes count bytes. */
+static void add_access_sizes(const struct metric_search *search)
+{
+	static const struct metric size = { .scale = 1, .decimals = 1 };
+
+	add(search, &size, "ddr_read", "_bytes_per_access", "ddr_reads",
+	    "ddr_read_accesses");
+	add(search, &size, "ddr_write", "_bytes_per_access", "ddr_writes",
+	    "ddr_write_accesses");
 }
 
 /* The part of all masters' @event that is the search's master's. */
@@ -151,6 +163,7 @@ void metrics_find(struct metrics *metrics, const struct peemu_info *info)
 	/* Do not cap this: over 100% shows that the two clocks differ. */
 	add(&search, &percent, "ddr_util", "_pct", "ddr_busy_cycles",
 	    "ddr_cycles");
+	add_access_sizes(&search);
 	/* Keep a master's suffix, or its traffic would look like the total. */
 	for (i = 0; i < info->ddr.nr_values; i++) {
 		search.ending = strchr(info->ddr.name[i], '@');
@@ -159,6 +172,7 @@ void metrics_find(struct metrics *metrics, const struct peemu_info *info)
 		add_bandwidth(&search);
 		add_share(&search, "ddr_read", "ddr_reads");
 		add_share(&search, "ddr_write", "ddr_writes");
+		add_share(&search, "ddr", "ddr_accesses");
 	}
 }
 
@@ -171,8 +185,9 @@ bool ddr_counts_cpu(const struct peemu_ddr_info *ddr, unsigned int i,
 	if (strncmp(name, event, len))
 		return false;
 	/* Master 0 is the CPU, but on a Keystone 2 it is a DSP. */
-	return !name[len] || (!strcmp(name + len, "@0x00") &&
-			      !strstr(ddr->controller, "Keystone"));
+	return !name[len] || !strcmp(name + len, "@cpu") ||
+	       (!strcmp(name + len, "@0x00") &&
+		!strstr(ddr->controller, "Keystone"));
 }
 
 double ddr_bytes_per_count(double bytes, double count, double idle)

@@ -43,7 +43,7 @@ static const struct column_rule ranks[] = {
 	{ RANK_KEY, "time_s cpu phase metric name address depth ", NULL },
 	{ RANK_KEY, "function caller module region process thread ", NULL },
 	{ RANK_KEY, "line section disassembly bar from_* below_* ", NULL },
-	{ RANK_KEY, "event alias set operation call size_bytes ", NULL },
+	{ RANK_KEY, "event alias set master operation call size_bytes ", NULL },
 	{ RANK_KEY, "pid tid instance class kind ", NULL },
 	{ RANK_HEADLINE, "self_pct total_pct busy_pct ", NULL },
 	{ RANK_HEADLINE, "stall_*_pct* wbuf_full_pct* ", NULL },

@@ -310,12 +310,25 @@ static void gather_cpus(struct event_listing *list, const struct cores *cores,
 	}
 }
 
+static void list_ddr_masters(struct event_listing *list, const char *members)
+{
+	char name[PEEMU_NAME_LEN];
+
+	add_row(list, "set", DDR_MASTERS_SET, -1, true, members, NULL);
+	for (const struct ddr_event *master = ddr_masters; master->name;
+	     master++) {
+		snprintf(name, sizeof(name), "ddr_accesses@%s", master->name);
+		add_row(list, "master", name, -1, true, master->description,
+			NULL);
+	}
+}
+
 static void list_ddr(struct event_listing *list,
 		     const struct peemu_ddr_info *ddr)
 {
 	char members[PEEMU_TEXT_LEN];
 
-	ddr_set_members(members);
+	ddr_set_members(DDR_SET, members);
 	if (!*members)
 		return;
 	*list->cpus = '\0';
@@ -328,6 +341,9 @@ static void list_ddr(struct event_listing *list,
 			add_row(list, "event", event->name, -1, true,
 				event->description, NULL);
 	add_row(list, "set", DDR_SET, -1, true, members, NULL);
+	ddr_set_members(DDR_MASTERS_SET, members);
+	if (*members)
+		list_ddr_masters(list, members);
 	end_section(list);
 }
 

@@ -73,12 +73,14 @@ static void judge_traffic(const struct traffic *traffic, unsigned int emifbytes)
 static bool counts_bytes(const struct peemu_ddr_info *ddr, unsigned int i)
 {
 	return ddr_counts_cpu(ddr, i, "ddr_reads") ||
-	       ddr_counts_cpu(ddr, i, "ddr_writes");
+	       ddr_counts_cpu(ddr, i, "ddr_writes") ||
+	       ddr_counts_cpu(ddr, i, "ddr_accesses");
 }
 
 static bool must_move(const struct peemu_ddr_info *ddr, unsigned int i)
 {
-	return counts_bytes(ddr, i) || ddr_counts_cpu(ddr, i, "ddr_accesses") ||
+	return counts_bytes(ddr, i) ||
+	       ddr_counts_cpu(ddr, i, "ddr_read_accesses") ||
 	       ddr_counts_cpu(ddr, i, "ddr_activates") ||
 	       ddr_counts_cpu(ddr, i, "ddr_busy_cycles") ||
 	       ddr_counts_cpu(ddr, i, "ddr_cycles");
@@ -91,6 +93,13 @@ static void explain_dead(const struct peemu_ddr_info *ddr)
 			"the kernel's rockchip-dfi driver multiplies each count by a burst length, which Linux 6.12 leaves at 0 for DDR3, DDR4 and LPDDR5");
 		print_remedy(
 			"use a kernel whose rockchip-dfi.c supports this board's type of memory; until then, 'peemu set emifcnt=0'");
+		return;
+	}
+	if (!strcmp(ddr->controller, "imx9_ddr")) {
+		print_cause(
+			"these events count only if bit 21 of the controller's DEBUG19 register is set");
+		print_remedy(
+			"have the boot loader set it; until then, 'peemu set emifcnt=0'");
 		return;
 	}
 	print_cause(

@@ -9,6 +9,7 @@
 #include "peemu/source/device.h"
 
 #define DDR_SET "ddr"
+#define DDR_MASTERS_SET "ddr_masters"
 #define DDR_CLOCK "ddr_cycles"
 
 struct ddr_event {
@@ -18,6 +19,8 @@ struct ddr_event {
 
 /* Ends with a NULL name. */
 extern const struct ddr_event ddr_events[];
+/* The same for the names that may follow "@", on an SoC that has them. */
+extern const struct ddr_event ddr_masters[];
 
 /* Whether this word of an event list is the DDR's, be it spelt rightly or not. */
 bool is_ddr_word(const char *word, size_t len);
@@ -25,12 +28,15 @@ bool is_ddr_word(const char *word, size_t len);
 /* Whether the board's controller can count @event, such as "ddr_reads@cpu". */
 bool ddr_can_count(const char *event);
 
+/* The events that give the traffic of all masters, or NULL if the DDR has none. */
+const char *ddr_traffic_events(void);
+
 /*
  * Turns the DDR's @words, with commas between them, into the text for
  * PEEMU_IOC_EVENTS. Returns 0, or -1 after a message.
  */
 int ddr_events_choose(const char *words, char text[PEEMU_TEXT_LEN]);
-/* The members of DDR_SET on this board. It is empty if there are none. */
-void ddr_set_members(char text[PEEMU_TEXT_LEN]);
+/* The members of one of the two sets on this board. It is empty if there are none. */
+void ddr_set_members(const char *set, char text[PEEMU_TEXT_LEN]);
 
 #endif /* PEEMU_DDR_EVENTS_H */
