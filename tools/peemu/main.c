@@ -2,26 +2,23 @@
 /*
  * The command on the board. This file picks a subcommand. From the top down:
  *
+ *	agent/                 serves a host's record --remote
  *	cmd/, doctor/, bench/  the subcommands
  *	record/                writes recordings, and traces a program
  *	loop/                  runs a sampler and a command until the end
  *	source/                talks to the module, and describes the board
  */
-#include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/version.h"
+#include "peemu/agent/agent.h"
 #include "peemu/bench/bench.h"
 #include "peemu/cmd/commands.h"
 #include "peemu/doctor/doctor.h"
-
-#define REPORTER "peemu-report"
 
 struct subcommand {
 	const char *name;
@@ -64,28 +61,6 @@ static void print_help(FILE *out)
 	      out);
 }
 
-/* Prefer the peemu-report beside this program, which is of the same version. */
-static int run_reporter(char **argv)
-{
-	char path[PATH_MAX + sizeof(REPORTER)] = "";
-	char *slash;
-
-	argv[0] = REPORTER;
-	if (readlink("/proc/self/exe", path, PATH_MAX - 1) > 0) {
-		slash = strrchr(path, '/');
-		if (slash) {
-			stpcpy(slash + 1, REPORTER);
-			execv(path, argv);
-		}
-	}
-	execvp(REPORTER, argv);
-	if (errno != ENOENT)
-		return msg_error("cannot run %s: %s", REPORTER,
-				 strerror(errno));
-	return msg_error("this needs %s, which is not installed here; copy the file to a machine that has it ('make tools' builds it)",
-			 REPORTER);
-}
-
 static int run_command(int argc, char **argv)
 {
 	struct peemu_guess guess;
@@ -101,7 +76,7 @@ static int run_command(int argc, char **argv)
 		msg_set_command(command->name);
 		argv[1] = (char *)command->name;
 		if (!command->run)
-			return run_reporter(argv);
+			return run_reporter(argv, "copy the file to");
 		return command->run(argc - 1, argv + 1);
 	}
 	return msg_usage("unknown %s '%s'%s",
@@ -128,6 +103,9 @@ static int dispatch(int argc, char **argv)
 		puts("peemu " PEEMU_VERSION);
 		return EXIT_SUCCESS;
 	}
+	/* Only record --remote runs this one, so the help does not list it. */
+	if (!strcmp(argv[1], "agent"))
+		return cmd_agent(argc - 1, argv + 1);
 	return run_command(argc, argv);
 }
 

@@ -3,7 +3,7 @@
  * peemu-report: the subcommands of peemu that need more than libc.
  *
  * Includes point one way: util, symbols, reader, view, then format and diff, and
- * the commands in this folder. import uses only util and symbols.
+ * the commands in this folder. import and remote use only util and symbols.
  */
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +13,7 @@
 #include "common/util/version.h"
 #include "report/commands.h"
 #include "report/import/command.h"
+#include "report/remote/command.h"
 
 static const struct command {
 	const char *name;
@@ -44,6 +45,11 @@ int main(int argc, char **argv)
 	if (argc < 2) {
 		usage(stderr);
 		return EXIT_USAGE;
+	}
+	/* Users never type this one, so the help does not list it. */
+	if (!strcmp(argv[1], "record")) {
+		msg_set_command(argv[1]);
+		return cmd_record_remote(argc - 1, argv + 1);
 	}
 	peemu_guess_init(&guess, argv[1], PEEMU_WHOLE);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {

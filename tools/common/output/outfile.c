@@ -353,6 +353,12 @@ int outfile_open(struct outfile *out, const char *path, unsigned int flags)
 	return status;
 }
 
+int outfile_open_pipe(struct outfile *out, int fd, const char *name)
+{
+	*out = (struct outfile){ .path = name, .place.folder = -1 };
+	return use_descriptor(out, fd);
+}
+
 static int swap_in(struct outfile *out, const char *kept)
 {
 	const struct file_place *place = &out->place;

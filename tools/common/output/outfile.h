@@ -47,6 +47,8 @@ void outfile_source(const char *path);
 /* Whether @path means standard output, as NULL and "-" do. */
 bool outfile_is_stdout(const char *path);
 int outfile_open(struct outfile *out, const char *path, unsigned int flags);
+/* For a pipe that is open already. @name is for messages. */
+int outfile_open_pipe(struct outfile *out, int fd, const char *name);
 /* Puts the file in place now. It then stays, however the program ends. */
 int outfile_publish(struct outfile *out);
 

@@ -43,7 +43,7 @@ static void refuse_long(const char *word, const struct option *option)
 static int next_option(int argc, char **argv, const char *letters,
 		       const struct option *options)
 {
-	int before = optind;
+	int before = optind ?: 1;
 	int c = getopt_long(argc, argv, letters, options, NULL);
 	char letter[3] = { '-', optopt };
 	const char *name = letter;

@@ -9,6 +9,7 @@
 
 static int queue[2] = { -1, -1 };
 static atomic_int unhandled;
+static pid_t terminal;
 
 static bool asks_for_end(int number)
 {
@@ -20,6 +21,8 @@ static void on_signal(int number, siginfo_t *info, void *context __maybe_unused)
 	struct caught_signal caught = { number, info->si_code == SI_KERNEL };
 	int saved = errno;
 
+	if (terminal && info->si_code == SI_USER && info->si_pid == terminal)
+		caught.by_terminal = true;
 	/* If we block on a pipe that nobody reads, a third signal kills us. */
 	if (asks_for_end(number) && ++unhandled == 3) {
 		signal(number, SIG_DFL);
@@ -27,6 +30,11 @@ static void on_signal(int number, siginfo_t *info, void *context __maybe_unused)
 	}
 	if (write(queue[1], &caught, sizeof(caught)) < 0)
 		errno = saved;
+}
+
+void signals_set_terminal(pid_t pid)
+{
+	terminal = pid;
 }
 
 void signals_catch(int number)

@@ -23,6 +23,8 @@ int signals_open(void);
  * every signal back to that, so that the next command inherits no change.
  */
 void signals_reset(void);
+/* From now on, a kill() by @pid counts as a terminal's signal. */
+void signals_set_terminal(pid_t pid);
 void signals_catch(int number);
 bool signals_next(struct caught_signal *caught);
 

@@ -27,6 +27,7 @@ enum {
 	OPT_SWITCHES = OPT_OWN,
 	OPT_CALL_GRAPH,
 	OPT_NO_JITTER,
+	OPT_REMOTE,
 };
 
 /* How AArch64 stacks are saved. AArch32 stacks are always copied. */
@@ -46,6 +47,7 @@ struct record_run {
 	enum call_graph call_graph;
 	uint64_t repeat; /* -r, or 0 */
 	const char *folder; /* with -r */
+	const char *board; /* --remote */
 	char target[256]; /* -p, -t and -G, as they were given */
 	uint64_t synced_size, sync_ns, flush_ns;
 };
@@ -64,10 +66,12 @@ static const char usage[] =
 	"" SAMPLER_USAGE TARGET_USAGE
 	"      --switches         also store each context switch, for a trace viewer\n"
 	"  -r, --repeat N         make N recordings, in the folder that -o names\n"
+	"      --remote BOARD     record on [USER@]BOARD over ssh; FILE is written here\n"
 	"\nWith a COMMAND:\n" TRACER_USAGE "\nExamples:\n"
 	"  peemu record -o run.rec -- ./codec clip.mp4\n"
 	"  peemu record -g --duration 10 -o board.rec\n"
-	"  peemu record -r 5 -o new -- ./codec clip.mp4\n";
+	"  peemu record -r 5 -o new -- ./codec clip.mp4\n"
+	"  peemu record --remote root@board -g -o run.rec -- ./codec clip.mp4\n";
 
 static const struct option long_options[] = {
 	SAMPLER_OPTIONS,
@@ -77,6 +81,7 @@ static const struct option long_options[] = {
 	{ "freq", required_argument, NULL, 'F' },
 	{ "call-graph", required_argument, NULL, OPT_CALL_GRAPH },
 	{ "no-jitter", no_argument, NULL, OPT_NO_JITTER },
+	{ "remote", required_argument, NULL, OPT_REMOTE },
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "output", required_argument, NULL, 'o' },
 	{},
@@ -123,6 +128,9 @@ static int take_option(void *context, int option, const char *arg)
 		return 0;
 	case 'r':
 		return option_count("-r", arg, &run->repeat);
+	case OPT_REMOTE:
+		run->board = arg;
+		return 0;
 	case OPT_SWITCHES:
 		config->flags |= PEEMU_CONFIG_SWITCHES;
 		return 0;
@@ -147,32 +155,20 @@ static int take_option(void *context, int option, const char *arg)
 	return sampler_option(&run->loop.options, option, arg);
 }
 
-static const struct options options = {
-	usage, "+:o:r:gF:" SAMPLER_LETTERS TARGET_LETTERS, long_options,
-	take_option
-};
-
-static int parse_arguments(struct record_run *run, int argc, char **argv)
+/* Other values may name what only the board has, such as a process or a PMU. */
+static int take_host_option(void *context, int option, const char *arg)
 {
-	struct child *child = &run->loop.child;
-	int status = options_parse(&options, run, argc, argv);
-
-	if (status)
-		return status;
-	if (command_operand(&child->argv, argc, argv) ||
-	    save_check_path(run->save.path))
-		return EXIT_USAGE;
-	if (run->trace_option && !child->argv)
-		return msg_usage("--%s needs a program to trace: add '-- COMMAND'",
-				 run->trace_option);
-	if (run->repeat && outfile_is_stdout(run->save.path))
-		return msg_usage(
-			"-r makes a folder of recordings: give -o its name");
-	if (run->repeat && !child->argv && !run->loop.options.duration_ns)
-		return msg_usage(
-			"-r needs a run that ends: add '-- COMMAND' or --duration");
-	child->stdout_taken = outfile_is_stdout(run->save.path);
-	child->timed = true;
+	switch (option) {
+	case 'o':
+	case 'r':
+	case 'I':
+	case 'F':
+	case OPT_CALL_GRAPH:
+	case OPT_DURATION:
+	case OPT_BUFFER:
+	case OPT_REMOTE:
+		return take_option(context, option, arg);
+	}
 	return 0;
 }
 
@@ -492,13 +488,22 @@ static int record_repeatedly(const struct record_run *like)
 	return status;
 }
 
-int cmd_record(int argc, char **argv)
+static int parse_arguments(struct record_run *run, int argc, char **argv,
+			   int (*take)(void *context, int option,
+				       const char *arg))
 {
-	struct record_run run = {
+	const struct options options = {
+		usage, "+:o:r:gF:" SAMPLER_LETTERS TARGET_LETTERS, long_options,
+		take
+	};
+	struct child *child = &run->loop.child;
+
+	*run = (struct record_run){
 		.loop = {
 			.ops = &record_ops,
-			.context = &run,
+			.context = run,
 			.options.config.flags = PEEMU_CONFIG_PROFILE | PEEMU_CONFIG_JITTER,
+			.child.timed = true,
 			.with_sensors = true,
 			.batch_ns = FLUSH_NS,
 			.stored = true,
@@ -506,9 +511,75 @@ int cmd_record(int argc, char **argv)
 			.names_fd = -1,
 		},
 	};
-	int status = parse_arguments(&run, argc, argv);
+	/* The arguments are parsed twice, and this makes getopt start afresh. */
+	optind = 0;
+	if (options_parse(&options, run, argc, argv) ||
+	    command_operand(&child->argv, argc, argv))
+		return EXIT_USAGE;
+	if (run->trace_option && !child->argv)
+		return msg_usage("--%s needs a program to trace: add '-- COMMAND'",
+				 run->trace_option);
+	return 0;
+}
 
-	if (status)
-		return status;
+static int check_output(const struct record_run *run)
+{
+	if (save_check_path(run->save.path))
+		return EXIT_USAGE;
+	if (run->repeat && outfile_is_stdout(run->save.path))
+		return msg_usage(
+			"-r makes a folder of recordings: give -o its name");
+	if (run->repeat && !run->loop.child.argv &&
+	    !run->loop.options.duration_ns)
+		return msg_usage(
+			"-r needs a run that ends: add '-- COMMAND' or --duration");
+	return 0;
+}
+
+/* report/remote/command.h says what peemu-report expects. */
+static int hand_over(const struct record_run *run, int argc, char **argv)
+{
+	char runs[NUMBER_LEN] = "", command_at[NUMBER_LEN] = "";
+	const char *first[] = { NULL,		"record", run->board,
+				run->save.path, runs,	  command_at };
+	char **words = calloc(ARRAY_SIZE(first) + argc + 1, sizeof(*words));
+	int status;
+
+	if (!words)
+		return msg_error("out of memory");
+	put_u64(runs, run->repeat);
+	put_u64(command_at, optind);
+	memcpy(words, first, sizeof(first));
+	memcpy(words + ARRAY_SIZE(first), argv, argc * sizeof(*argv));
+	status = run_reporter(words, "run it on");
+	free(words);
+	return status;
+}
+
+int record_for_agent(int argc, char **argv, int fd, bool first)
+{
+	struct record_run run;
+
+	msg_set_command("record");
+	if (parse_arguments(&run, argc, argv, take_option))
+		return EXIT_USAGE;
+	run.save.host_fd = fd;
+	run.loop.supervised = true;
+	run.loop.quiet = !first;
+	return record(&run);
+}
+
+int cmd_record(int argc, char **argv)
+{
+	struct record_run run;
+
+	if (parse_arguments(&run, argc, argv, take_host_option))
+		return EXIT_USAGE;
+	if (run.board)
+		return check_output(&run) ?: hand_over(&run, argc, argv);
+	if (parse_arguments(&run, argc, argv, take_option) ||
+	    check_output(&run))
+		return EXIT_USAGE;
+	run.loop.child.stdout_taken = outfile_is_stdout(run.save.path);
 	return run.repeat ? record_repeatedly(&run) : record(&run);
 }

@@ -513,6 +513,9 @@ int loop_close(struct run_loop *loop, int status)
 		loop->cut_short = true;
 	}
 	wait_for_command(loop);
+	if (child->pid && loop->supervised)
+		return msg_error("'%s' did not end on the signal",
+				 child->argv[0]);
 	if (child->pid)
 		return msg_error("'%s' did not end on the signal, and runs on as process %d",
 				 child->argv[0], (int)child->pid);

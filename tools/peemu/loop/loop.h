@@ -46,6 +46,7 @@ struct run_loop {
 	struct sampler_options options;
 	struct child child;
 	bool no_sampler; /* the command runs without the module */
+	bool supervised; /* our parent ends what we leave running */
 	bool with_sensors;
 	bool quiet; /* an earlier run has explained the sampler already */
 	uint64_t batch_ns; /* how long samples may wait to be read */

@@ -58,7 +58,8 @@ uint64_t save_bytes_per_hour(const struct peemu_info *info, unsigned int cpus)
 
 static int cannot_write(struct save *save, const char *error)
 {
-	if (!save->failed)
+	/* A host that stops reading has told the user why. */
+	if (!save->failed && !save->host_fd)
 		msg_error("cannot write %s: %s; %s", save->out.path, error,
 			  outfile_is_published(&save->out) ?
 				  "what was written so far can be read" :
@@ -86,9 +87,14 @@ int save_check_room(struct save *save)
 
 int save_create(struct save *save)
 {
-	int fd, status = outfile_open(&save->out, save->path,
-				      OUTFILE_RECORDING);
+	int fd, status;
 
+	if (save->host_fd)
+		status = outfile_open_pipe(&save->out, save->host_fd,
+					   save->path);
+	else
+		status = outfile_open(&save->out, save->path,
+				      OUTFILE_RECORDING);
 	if (status)
 		return status;
 	fd = fcntl(fileno(save->out.file), F_DUPFD_CLOEXEC, 0);
@@ -105,6 +111,7 @@ int save_publish(struct save *save)
 	/* With a disk that is full already, the old file stays in its place. */
 	if (save_result(save, rec_flush(save->writer)))
 		return -1;
+	save->published = true;
 	return outfile_publish(&save->out) ? -1 : 0;
 }
 
@@ -228,12 +235,14 @@ int save_finish(struct save *save, bool whole)
 	if (whole && !save->failed) {
 		err = save_result(save, rec_close(save->writer));
 	} else {
-		rec_flush(save->writer);
+		/* A host replaces its old file when the first bytes arrive. */
+		if (save->published || !save->host_fd)
+			rec_flush(save->writer);
 		rec_abandon(save->writer);
 		err = -1;
 	}
 	err = outfile_close(&save->out, err ? -ECANCELED : 0);
-	if (!err)
+	if (!err && !save->host_fd)
 		msg_note("wrote %s to %s", human_bytes(size, bytes),
 			 save->out.path);
 	names_close(save->names);

@@ -18,6 +18,7 @@
 
 struct save {
 	const char *path;
+	int host_fd; /* if not 0, the recording goes there, and a host writes @path */
 	struct outfile out;
 	struct rec_writer *writer;
 	uint64_t checked_size; /* for memory_file_is_full() */
@@ -28,7 +29,7 @@ struct save {
 	const struct sensors *sensors; /* from save_sensors(), or NULL */
 	struct totals totals; /* after save_totals() */
 	bool history; /* the samples are the module's own */
-	bool failed;
+	bool published, failed;
 };
 
 /* Whether -o names a place for binary data. Returns 0 or EXIT_USAGE. */

@@ -3,8 +3,9 @@
  * This folder is where the command gets its data. device.c gives the records of
  * one of two sources: /dev/peemuperf, or perf_event_open(), which is in perf/.
  * targets.c names the work to count, and loan.c borrows the module's counters.
- * cores.c describes the CPUs with or without the module. ring.c reads the ring of any perf event. groups.c plans how
- * events take turns, and ddr-events.c knows the DDR's.
+ * cores.c describes the CPUs with or without the module. ring.c reads the ring of
+ * any perf event. groups.c plans how events take turns, and ddr-events.c knows
+ * the DDR's.
  *
  * A function here that fails prints the reason and returns -1.
  */

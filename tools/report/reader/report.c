@@ -526,6 +526,7 @@ static int finish_symbols(struct report *r)
 	const struct symbols_config config = {
 		.options = r->options,
 		.recording = r->path,
+		.recording_id = r->parts.header.id,
 		.machine = report_meta(r, REC_META_MACHINE),
 		.imported = report_meta(r, REC_META_SOURCE),
 		.warn = warn_of_symbols,

@@ -54,20 +54,28 @@ static void name_binary(struct binaries *b, struct binary *binary)
 	map_put(&b->names, (uintptr_t)binary->path, 1, binary);
 }
 
+size_t undeleted_length(const char *path)
+{
+	static const char mark[] = " (deleted)";
+	size_t length = strlen(path);
+
+	if (length > strlen(mark) &&
+	    !strcmp(path + length - strlen(mark), mark))
+		return length - strlen(mark);
+	return length;
+}
+
 /*
- * The kernel adds " (deleted)" to the path of a file that was replaced while in
- * use. With a build ID we can check the new file, so the mark is removed.
- * Without one the mark stays, and the new file is not found.
+ * With a build ID we can check the file that has replaced a deleted one, so the
+ * mark is removed. Without one the mark stays, and the new file is not found.
  */
 static const char *object_path(struct binaries *b, const struct rec_object *rec)
 {
-	static const char mark[] = " (deleted)";
 	const char *path = (const char *)(rec + 1);
-	size_t length = strlen(path);
+	size_t length = undeleted_length(path);
 
-	if (rec->build_id_size && length > strlen(mark) &&
-	    !strcmp(path + length - strlen(mark), mark))
-		path = pool_text(b->pool, path, length - strlen(mark));
+	if (rec->build_id_size && path[length])
+		path = pool_text(b->pool, path, length);
 	return intern(b, path);
 }
 

@@ -50,6 +50,9 @@ struct binaries {
 	size_t nr_images;
 };
 
+/* The length of @path without the " (deleted)" that the kernel may have added. */
+size_t undeleted_length(const char *path);
+
 void binaries_init(struct binaries *b, const struct symbols_config *config,
 		   struct obstack *pool);
 void binaries_free(struct binaries *b);

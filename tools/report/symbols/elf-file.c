@@ -115,19 +115,26 @@ bool elf_identify(struct obstack *pool, const char *path,
 	return valid;
 }
 
-static bool has_crc(const char *path, uint32_t wanted)
+bool file_crc(const char *path, uint32_t *crc)
 {
 	int fd = open_regular(path);
 	uint8_t bytes[65536];
-	uint32_t crc = 0;
 	ssize_t size;
 
 	if (fd < 0)
 		return false;
+	*crc = 0;
 	while ((size = read(fd, bytes, sizeof(bytes))) > 0)
-		crc = crc32(crc, bytes, size);
+		*crc = crc32(*crc, bytes, size);
 	close(fd);
-	return !size && crc == wanted;
+	return !size;
+}
+
+static bool has_crc(const char *path, uint32_t wanted)
+{
+	uint32_t crc;
+
+	return file_crc(path, &crc) && crc == wanted;
 }
 
 /* The build ID decides if there is one: tools such as dwz change the CRC. */

@@ -21,6 +21,8 @@ struct identity {
 
 /* Opens a regular file that is not empty, or returns -1. */
 int open_regular(const char *path);
+/* Gives the CRC-32 of such a file, or returns false. */
+bool file_crc(const char *path, uint32_t *crc);
 /* Maps a file, and keeps no descriptor open. Returns NULL if it cannot. */
 Elf *elf_map(const char *path);
 /* A session of libdwfl that looks for no further files. */

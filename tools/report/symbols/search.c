@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "report/util/progress.h"
+#include "report/symbols/binary-cache.h"
 #include "report/symbols/search.h"
 
 struct indexed_file {
@@ -29,7 +30,7 @@ static void try_path(struct file_search *s, const char *path)
 	const char *want = s->binary->build_id;
 	struct identity identity;
 
-	if (s->met || !elf_identify(s->pool, path, &identity))
+	if (s->met || !path || !elf_identify(s->pool, path, &identity))
 		return;
 	if (strcmp(identity.build_id, want) ||
 	    (!*want &&
@@ -129,6 +130,21 @@ static void try_debug_files(struct file_search *s)
 	}
 }
 
+static void try_cache(struct file_search *s)
+{
+	const char *id = s->binary->build_id;
+
+	if (*id) {
+		try_path(s, binary_cache_by_id(s->pool, id, ""));
+		try_path(s, binary_cache_by_id(s->pool, id, ".debug"));
+	} else {
+		try_path(s,
+			 binary_cache_by_path(s->pool,
+					      s->binaries->config->recording_id,
+					      s->binary->path));
+	}
+}
+
 static void try_all(struct file_search *s)
 {
 	const struct symbols_config *config = s->binaries->config;
@@ -142,8 +158,11 @@ static void try_all(struct file_search *s)
 			    basename(s->binary->path)))
 			try_path(s, options->sysroots[i]);
 	}
+	try_cache(s);
 	if (has_id || !options->nr_sysroots) {
-		try_root(s, "");
+		/* With no build ID, this machine's file of that name is a mere guess. */
+		if (has_id || !s->found)
+			try_root(s, "");
 		try(s, "%s%s", folder_of(s->pool, config->recording),
 		    basename(s->binary->path));
 	}

@@ -7,6 +7,7 @@
  *	spaces.c    keeps the address spaces, and finds that of a sampled process
  *	objects.c   finds the binary that was loaded at an address at a given time
  *	search.c    finds that binary's files on this machine
+ *	binary-cache.c names the copies that peemu record --remote has fetched
  *	binary.c    reads its symbols, and code.c opens its code and its DWARF
  *	bounds.c    finds where a function starts if it has no symbol
  *	lines.c     finds source lines and inlined functions in that DWARF
@@ -67,6 +68,7 @@ struct space {
 struct symbols_config {
 	const struct report_options *options; /* for the sysroots */
 	const char *recording; /* its path: binaries may lie beside it */
+	uint32_t recording_id; /* from its header */
 	const char *machine; /* as from uname -m on the board, or NULL */
 	bool imported;
 	void (*warn)(void *context, const char *text);

@@ -174,6 +174,11 @@ static int open_found(int path_fd)
 	return fd;
 }
 
+int file_open_regular(const char *path, struct stat *st)
+{
+	return open_found(find_regular(path, st));
+}
+
 static void check_frames(struct files *files, int fd)
 {
 	uint32_t size;
@@ -198,7 +203,7 @@ void files_check_frames(struct files *files)
 void files_check_program(struct files *files, const char *path)
 {
 	struct stat st;
-	int fd = files->check_frames ? open_found(find_regular(path, &st)) : -1;
+	int fd = files->check_frames ? file_open_regular(path, &st) : -1;
 
 	if (fd < 0)
 		return;

@@ -3,6 +3,8 @@
 #ifndef PEEMU_NAMES_FILES_H
 #define PEEMU_NAMES_FILES_H
 
+#include <sys/stat.h>
+
 #include "common/recording/calls.h"
 #include "common/recording/recording.h"
 #include "peemu/record/names/elf.h"
@@ -85,5 +87,7 @@ void files_free_unused(struct files *files);
  * check that descriptor with fstat() first.
  */
 int file_reopen(int path_fd);
+/* Opens @path in that way if it is a regular file, or returns -1. */
+int file_open_regular(const char *path, struct stat *st);
 
 #endif /* PEEMU_NAMES_FILES_H */
