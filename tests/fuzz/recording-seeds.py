@@ -148,6 +148,10 @@ def sensors():
               (rec.POWER_UW, "rail", 0, 0), period=70)
     for n in 0, 1, 2, 3, 8, 9:
         r.readings(70 * n, 900 - n, 900 - n // 8, n // 8, 1000 * n - 2000, 10**9 if n != 2 else None)
+    r.pmu_events((rec.PMU_COUNT, "l2/hit/", 1e-6, "MB"), (rec.PMU_SNAPSHOT, "q/level/", 1, ""),
+                 period=50)
+    for n in 0, 1, 2, 3, 8, 9:
+        r.pmu_readings(50 * n, (1000 * n, 5 * n, 200 * (n > 3)), (7 * n, n, 0))
     r.space()
     r.region(1, "r1")
     for tid in 1, 2:

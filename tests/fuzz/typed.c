@@ -71,6 +71,7 @@ static void check_options(const char *text)
 		sampler_option(&options, letters[i / 2], text);
 	assert(memchr(options.config.events, 0, PEEMU_TEXT_LEN));
 	assert(memchr(options.config.cpus, 0, PEEMU_TEXT_LEN));
+	assert(memchr(options.pmus, 0, PMU_WORDS_LEN));
 	assert(options.config.period_ns <= PEEMU_MAX_PERIOD_NS);
 	assert(options.config.buffer <= PEEMU_MAX_BUFFER);
 }

@@ -14,8 +14,8 @@ TARGET, IDLE_TASK, EXITING, UNKNOWN, SAMPLED = (1 << i for i in range(5))
 EXITED, KILLED, NOT_STARTED, RUNNING = range(1, 5)
 TIME_LIMIT, INTERRUPTED = 1, 2
 SPACE, OBJECT, SYMBOLS, REGION, STREAM, CLOCK, SWITCHES, CALLS = range(16, 24)
-SENSORS, READINGS = 40, 41
-CLOCK_KHZ, LIMIT_KHZ, COOLING, TEMP_MC, POWER_UW = range(1, 6)
+SENSORS, READINGS, PMU_EVENTS, PMU_READINGS = range(40, 44)
+CLOCK_KHZ, LIMIT_KHZ, COOLING, TEMP_MC, POWER_UW, PMU_COUNT, PMU_SNAPSHOT = range(1, 8)
 SECTIONS, FUNCTIONS, ADDRESSES = range(64, 67)
 FUNCTION_STALLS, ADDRESS_STALLS, SHARES, TIMESTAMPS = range(67, 71)
 NS, TICKS, CYCLES, INSTRUCTIONS = range(4)
@@ -209,6 +209,18 @@ class Recording:
         self.part(READINGS, struct.pack("<Q", time) + b"".join(
             struct.pack("<iI", -2**31 if value is None else value, delay)
             for value, delay in zip(values, delays)))
+
+    def pmu_events(self, *events, period=10**7):
+        """Each is (kind, name, scale, unit)."""
+        self.part(PMU_EVENTS, b"".join(
+            struct.pack("<IiQ64sdI116s", kind, 0, period, raw(name), scale, 0, raw(unit))
+            for kind, name, scale, unit in events))
+
+    def pmu_readings(self, time, *totals):
+        """One round. Each is a count, or (count, waited_ns, stopped_ns)."""
+        self.part(PMU_READINGS, struct.pack("<Q", time) + b"".join(
+            struct.pack("<4Q", time, *(total if isinstance(total, tuple) else (total, 0, 0)))
+            for total in totals))
 
     def sync(self, period):
         self.record(4, 0, struct.pack("<Q", period))

@@ -31,6 +31,8 @@ TEST(sizes)
 	EXPECT_EQ(8, sizeof(struct rec_calls));
 	EXPECT_EQ(208, sizeof(struct sensor));
 	EXPECT_EQ(8, sizeof(struct reading));
+	EXPECT_EQ(32, sizeof(struct pmu_reading));
+	EXPECT_EQ(92, offsetof(struct sensor, pmu.unit));
 	EXPECT_EQ(32, sizeof(struct rec_trace_section));
 	EXPECT_EQ(64, sizeof(struct rec_trace_function));
 	EXPECT_EQ(40, sizeof(struct rec_trace_instruction));

@@ -28,6 +28,7 @@
 #define IS_ARM 0
 #endif
 
+#define PEEMU_PMU_DEVICES "/sys/bus/event_source/devices"
 #define PEEMU_PARANOID "/proc/sys/kernel/perf_event_paranoid"
 
 #define PEEMU_ERROR_LEN 256

@@ -72,6 +72,8 @@ enum rec_type {
 	/* common/rows/readings.h */
 	REC_SENSORS = 40, /* a run of struct sensor, once */
 	REC_READINGS, /* a run of struct reading_round */
+	REC_PMU_EVENTS, /* as those two, for the events of other PMUs */
+	REC_PMU_READINGS,
 
 	/* trace.h */
 	REC_IMPORT_FIRST = 64,

@@ -4,6 +4,16 @@
 #include "common/rows/row-table.h"
 #include "common/util/util.h"
 
+/* What the other PMUs' cells add to a row's flags. */
+#define PMU_SCALED 1
+#define PMU_ESTIMATE 2
+#define PMU_PRESENT 4
+
+static unsigned int nr_pmu_events(const struct row_table *table)
+{
+	return table->pmus ? table->pmus->nr_sensors : 0;
+}
+
 static void add_column(struct row_table *table, const char *name, bool left,
 		       unsigned int width)
 {
@@ -37,6 +47,11 @@ void row_table_init(struct row_table *table)
 	metrics_find(&table->metrics, table->info);
 	for (i = 0; i < table->metrics.nr; i++)
 		add_column(table, table->metrics.metric[i].name, false, 6);
+	for (i = 0; i < nr_pmu_events(table); i++)
+		add_column(table,
+			   pmu_column(table->pmu_names[i],
+				      &table->pmus->sensor[i], table->rates),
+			   false, 10);
 	if (table->run_ns)
 		add_column(table, "run_ns", false, 10);
 	if (table->switches)
@@ -59,7 +74,7 @@ static char *put_flag_count(char *p, const char *name, uint64_t count)
 }
 
 static const char *flags_text(struct row_table *table, const struct row *row,
-			      bool estimate, bool ddr)
+			      bool estimate, bool ddr, unsigned int pmus)
 {
 	static const struct {
 		uint32_t flag;
@@ -82,7 +97,7 @@ static const char *flags_text(struct row_table *table, const struct row *row,
 	for (i = 0; row->flags && i < ARRAY_SIZE(words); i++)
 		if (row->flags & words[i].flag)
 			p = stpcpy(p, words[i].word);
-	if (row->counts.scaled)
+	if (row->counts.scaled || pmus & PMU_SCALED)
 		p = stpcpy(p, " scaled");
 	if (row->counts.no_turn)
 		p = stpcpy(p, " no_turn");
@@ -92,6 +107,10 @@ static const char *flags_text(struct row_table *table, const struct row *row,
 		p = stpcpy(p, " ddr_estimate");
 	if (ddr && row->counts.of_threads)
 		p = stpcpy(p, " ddr_board");
+	if (pmus & PMU_ESTIMATE)
+		p = stpcpy(p, " pmu_estimate");
+	if (pmus && (row->counts.of_threads || row->cpu != ROW_ALL_CPUS))
+		p = stpcpy(p, " pmu_board");
 	if (table->conditions.busy_estimate)
 		p = stpcpy(p, " busy_estimate");
 	if (conditions_throttled(&table->conditions))
@@ -144,12 +163,33 @@ static struct cell *put_gauges(const struct row_table *table, struct cell *cell)
 	return cell;
 }
 
+/* The counts are the board's. So with a row for each CPU, only the last has them. */
+static struct cell pmu_cell(const struct row_table *table,
+			    const struct row *row, unsigned int event,
+			    unsigned int *flags)
+{
+	struct pmu_count count;
+
+	if (row->more)
+		return cell_absent();
+	pmu_count(&count, table->pmus, event, table->start_ns, row->time_ns);
+	/* As with a sensor, a row has what was read in it. That is no estimate. */
+	if (table->pmus->sensor[event].kind == SENSOR_PMU_SNAPSHOT) {
+		count.total.estimate = false;
+		return count.total;
+	}
+	if (count.total.type != CELL_ABSENT)
+		*flags |= PMU_PRESENT | (count.scaled ? PMU_SCALED : 0) |
+			  (count.reason ? PMU_ESTIMATE : 0);
+	return table->rates ? count.rate : count.total;
+}
+
 const struct cell *row_table_cells(struct row_table *table,
 				   const struct row *row)
 {
 	struct cell *cell = table->cells;
+	unsigned int i, pmus = 0;
 	bool estimate = false;
-	unsigned int i;
 
 	*cell++ = time_cell(table, row->time_ns - table->zero_ns);
 	*cell++ = time_cell(table, row->interval_ns);
@@ -167,14 +207,16 @@ const struct cell *row_table_cells(struct row_table *table,
 				  cell->type != CELL_ABSENT;
 		estimate |= metric->estimate && cell->type != CELL_ABSENT;
 	}
+	for (i = 0; i < nr_pmu_events(table); i++)
+		*cell++ = pmu_cell(table, row, i, &pmus);
 	if (table->run_ns)
 		*cell++ = run_ns_cell(&row->counts);
 	if (table->switches)
 		*cell++ = switches_cell(&row->counts);
 	if (table->brief)
 		cell = put_gauges(table, cell);
-	*cell++ = cell_text(
-		flags_text(table, row, estimate, table->info->ddr.nr_values));
+	*cell++ = cell_text(flags_text(table, row, estimate,
+				       table->info->ddr.nr_values, pmus));
 	if (table->tasks && row->comm[0]) {
 		*cell++ = cell_fixed(row->late_ns, 3);
 		*cell++ = cell_u64(row->pid);

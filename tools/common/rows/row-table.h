@@ -5,10 +5,12 @@
 
 #include "common/rows/conditions.h"
 #include "common/rows/metrics.h"
+#include "common/rows/pmu-counts.h"
 #include "common/rows/rows.h"
 
-#define ROW_FLAGS_LEN 224
-#define MAX_ROW_COLUMNS (3 + MAX_COUNTS + MAX_METRICS + NR_GAUGES + 6)
+#define ROW_FLAGS_LEN 256
+#define MAX_ROW_COLUMNS \
+	(3 + MAX_COUNTS + MAX_METRICS + NR_GAUGES + MAX_PMU_EVENTS + 6)
 
 struct row_table {
 	const struct peemu_info *info;
@@ -19,13 +21,18 @@ struct row_table {
 	bool run_ns, switches; /* these columns, before flags */
 	/* Bit N: gauge N has a column. They come last, but if @brief before flags. */
 	uint32_t gauges;
-	struct conditions conditions; /* the caller sets this for each row */
+	const struct readings
+		*pmus; /* their events' columns follow the metrics */
+	/* The caller sets these two for each row. */
+	struct conditions conditions;
+	uint64_t start_ns;
 
 	struct metrics metrics;
 	unsigned int nr_columns;
 	struct column columns[MAX_ROW_COLUMNS];
 	struct cell cells[MAX_ROW_COLUMNS];
 	char rate_names[MAX_COUNTS][PEEMU_NAME_LEN + 8];
+	char pmu_names[MAX_PMU_EVENTS][PMU_COLUMN_LEN];
 	char flags[ROW_FLAGS_LEN];
 };
 

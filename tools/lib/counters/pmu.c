@@ -11,7 +11,7 @@
 
 #include "lib/counters/group.h"
 
-#define DEVICES "/sys/bus/event_source/devices"
+#define DEVICES PEEMU_PMU_DEVICES
 
 #define MIDR_PART 0xfff0
 #define MIDR_KIND (0xff000000 | MIDR_PART)

@@ -7,6 +7,7 @@
 #include <peemu/events.h>
 
 #include "common/util/choices.h"
+#include "common/util/escape.h"
 #include "common/util/message.h"
 #include "common/util/options.h"
 #include "common/table/table.h"
@@ -39,8 +40,8 @@ struct event_listing {
 	/* What is being listed. */
 	struct peemu_pmu_id id;
 	bool assumed; /* its number of counters is a guess */
-	bool ddr; /* it is the DDR controller, and no core */
-	char core_name[PEEMU_NAME_LEN];
+	bool uncore; /* it is the DDR controller or another PMU, and no core */
+	char core_name[SENSOR_NAME_LEN];
 	char cpus[256];
 	const char *kind; /* of the open text table, or NULL */
 	bool headed;
@@ -49,7 +50,8 @@ struct event_listing {
 static const char usage[] =
 	"Usage: peemu list [OPTION]... [TEXT]\n"
 	"List this board's events, their portable names, and the named sets.\n"
-	"With TEXT, only those whose name or description contains it.\n\n"
+	"With TEXT, only those whose name or description contains it.\n"
+	"The events of other PMUs come last; 'peemu list /' shows just those.\n\n"
 	"  -C, --cpu LIST         only these CPUs\n"
 	"      --core NAME        a core by name, such as a8, on any machine\n"
 	"      --sensors          the clock, temperature and power sensors instead\n"
@@ -122,7 +124,7 @@ static void begin_section(struct event_listing *list, const char *kind)
 			putchar('\n');
 		if (*list->cpus)
 			printf("CPU %s: ", list->cpus);
-		if (list->ddr)
+		if (list->uncore)
 			printf("%s, for -e\n", list->core_name);
 		else
 			printf("%s, %u counters%s besides cycles\n",
@@ -334,7 +336,7 @@ static void list_ddr(struct event_listing *list,
 	*list->cpus = '\0';
 	snprintf(list->core_name, sizeof(list->core_name), "%s",
 		 *ddr->controller ? ddr->controller : "DDR controller");
-	list->ddr = true;
+	list->uncore = true;
 	list->headed = false;
 	for (const struct ddr_event *event = ddr_events; event->name; event++)
 		if (ddr_can_count(event->name))
@@ -345,6 +347,22 @@ static void list_ddr(struct event_listing *list,
 	if (*members)
 		list_ddr_masters(list, members);
 	end_section(list);
+}
+
+static void list_pmu_item(void *context, const char *pmu, const char *kind,
+			  const char *name, const char *description)
+{
+	struct event_listing *list = context;
+
+	if (*list->cpus || strcmp(list->core_name, pmu)) {
+		end_section(list);
+		*list->cpus = '\0';
+		escape_terminal_copy(list->core_name, sizeof(list->core_name),
+				     pmu);
+		list->uncore = true;
+		list->headed = false;
+	}
+	add_row(list, kind, name, -1, true, description, NULL);
 }
 
 static int list_board(struct event_listing *list)
@@ -375,10 +393,12 @@ static int list_board(struct event_listing *list)
 	}
 	list_ddr(list, &cores.device.info.ddr);
 	device_close(&cores.device);
-	if (found)
-		return 0;
-	return msg_error(
-		"found no online CPU with an ARM PMU; on a board 'peemu doctor' says why, and '--core NAME' lists a core anywhere");
+	if (!found)
+		return msg_error(
+			"found no online CPU with an ARM PMU; on a board 'peemu doctor' says why, and '--core NAME' lists a core anywhere");
+	pmus_list(list_pmu_item, list);
+	end_section(list);
+	return 0;
 }
 
 static void keep_alphanumerics(char *to, size_t size, const char *text)

@@ -220,11 +220,12 @@ static int on_records(struct run_loop *loop, const void *records, size_t size)
 	return save_records(&run->save, records, size);
 }
 
-static int on_readings(struct run_loop *loop, size_t nr)
+static int on_readings(struct run_loop *loop, const struct readings *readings,
+		       size_t nr)
 {
 	struct record_run *run = loop->context;
 
-	return save_readings(&run->save, nr);
+	return save_readings(&run->save, readings, nr);
 }
 
 static int on_tracer(struct run_loop *loop)
@@ -322,7 +323,11 @@ static void announce(const struct record_run *run)
 	char period[NUMBER_LEN], size[NUMBER_LEN];
 	unsigned int cpus = device_nr_running(device);
 	uint64_t bytes = save_bytes_per_hour(info, cpus);
+	const struct readings *pmus = sensors_readings(loop->pmus);
 
+	if (pmus->nr_sensors)
+		bytes += 3600 * NSEC_PER_SEC / pmus->sensor->period_ns *
+			 round_size(pmus);
 	msg_note("sampling %u CPU%s%s every %s: about %s an hour, and more %s%s",
 		 cpus, cpus == 1 ? "" : "s",
 		 info->ddr.nr_values ? " and the DDR" : "",
@@ -362,7 +367,8 @@ static int fill_recording(struct record_run *run)
 		rec_meta(run->save.writer, REC_META_TARGET, run->target);
 	if (!loop->no_sampler)
 		open_names(run);
-	if (loop_start(loop) || save_sensors(&run->save, loop->sensors))
+	if (loop_start(loop) ||
+	    save_sensors(&run->save, loop->sensors, loop->pmus))
 		return EXIT_FAILURE;
 	if (!loop->no_sampler) {
 		if (save_device(&run->save, &loop->device) ||

@@ -16,25 +16,30 @@ static double cell_value(struct cell cell)
 }
 
 /* How long the targets ran, or for the board how long the run was. */
-static uint64_t counted_ns(const struct totals *totals)
+static uint64_t counted_ns(const struct totals *totals,
+			   const struct total_line *line)
 {
-	return totals->counts.of_threads ? totals->counts.run_ns :
-					   totals->last_ns - totals->first_ns;
+	return totals->counts.of_threads && !line->pmu ?
+		       totals->counts.run_ns :
+		       totals->last_ns - totals->first_ns;
 }
 
 /* Welford's method, which stays exact where large counts differ little. */
 static void add_value(struct stat_mean *mean, const struct total_line *line,
-		      uint64_t runs)
+		      const struct totals *totals, uint64_t runs)
 {
 	double value = cell_value(line->total), before = value - mean->mean;
 
-	if (runs == 1 || line->total.type == CELL_ABSENT)
+	if (runs == 1 || line->total.type == CELL_ABSENT ||
+	    (line->pmu && line->total.estimate &&
+	     mean->line.total.type != CELL_ABSENT))
 		mean->line = *line;
 	mean->estimate |= line->total.estimate;
 	mean->scaled |= line->scaled;
 	mean->counted_pct +=
 		((line->scaled ? line->counted_pct : 100) - mean->counted_pct) /
 		runs;
+	mean->run_ns += (counted_ns(totals, line) - mean->run_ns) / runs;
 	mean->mean += before / runs;
 	mean->squares += before * (value - mean->mean);
 }
@@ -84,11 +89,10 @@ int stat_summary_add(struct stat_summary *summary,
 		return -1;
 	summary->runs++;
 	for (i = 0; i < lines.nr; i++)
-		add_value(&summary->mean[i], &lines.line[i], summary->runs);
-	add_value(&summary->mean[i], &elapsed, summary->runs);
+		add_value(&summary->mean[i], &lines.line[i], &lines.totals,
+			  summary->runs);
+	add_value(&summary->mean[i], &elapsed, &lines.totals, summary->runs);
 	summary->nr = lines.nr + 1;
-	summary->run_ns += (counted_ns(&lines.totals) - summary->run_ns) /
-			   summary->runs;
 	return 0;
 }
 
@@ -125,8 +129,9 @@ static struct total_line mean_line(const struct stat_mean *mean)
 	line.counted_pct = mean->counted_pct;
 	if (!line.metric)
 		snprintf(line.note, sizeof(line.note),
-			 "%sscaled from %.2f%% of the time",
-			 line.board ? "the whole board's; " : "",
+			 "%s%s%sscaled from %.2f%% of the time",
+			 mean->line.unit, *line.unit ? "; " : "",
+			 line.board || line.pmu ? "the whole board's; " : "",
 			 line.counted_pct);
 	return line;
 }
@@ -135,6 +140,10 @@ static const char *line_flags(const struct total_line *line, struct cell total)
 {
 	bool estimate = total.estimate && total.type != CELL_ABSENT;
 
+	if (line->board && line->pmu)
+		return !estimate    ? "pmu_board" :
+		       line->scaled ? "estimate scaled pmu_board" :
+				      "estimate pmu_board";
 	if (estimate && line->scaled)
 		return line->board ? "estimate scaled ddr_board" :
 				     "estimate scaled";
@@ -187,7 +196,7 @@ static void print_fields(struct table *table, const struct total_line *line,
 						   run_ns);
 		cell[1] = cell_double(percent, 2);
 		/* perf has a metric that goes with the count in these fields. */
-		if (line->scaled && !spread) {
+		if (line->scaled && !spread && !line->pmu) {
 			cell[2] = cell_double(line->error_pct, 2);
 			cell[3] = cell_text("error_pct");
 		}
@@ -215,7 +224,7 @@ int stat_print_fields(FILE *out, const struct stat_options *options,
 		for (unsigned int i = 0; i < lines.nr; i++)
 			print_fields(&table, &lines.line[i],
 				     lines.line[i].total,
-				     counted_ns(&lines.totals),
+				     counted_ns(&lines.totals, &lines.line[i]),
 				     per_cpu ? name : NULL, NULL);
 	}
 	return table_end(&table);
@@ -235,8 +244,8 @@ static int print_mean_fields(FILE *out, const struct stat_summary *summary,
 
 		if (spread.type != CELL_ABSENT)
 			stpcpy(put_cell(text, &spread), "%");
-		print_fields(&table, &line, mean_cell(mean), summary->run_ns,
-			     NULL, text);
+		print_fields(&table, &line, mean_cell(mean), mean->run_ns, NULL,
+			     text);
 	}
 	return table_end(&table);
 }
@@ -287,8 +296,8 @@ int stat_summary_print(FILE *out, const struct stat_summary *summary,
 			spread_cell(mean, summary->runs),
 			cell_text(line.note),
 			cell_u64(summary->runs),
-			cell_text(mean->line.board ? "the whole board" :
-						     summary->scope),
+			cell_text(line.board || line.pmu ? "the whole board" :
+							   summary->scope),
 			cell_text(line_flags(&line, mean_cell(mean))),
 		};
 

@@ -68,9 +68,10 @@ static void find_conditions(struct stat_run *run, const struct row *row)
 	struct conditions *sum = &run->cells.conditions;
 	uint64_t *last = &run->row_end_ns[row->cpu + 1];
 
+	run->cells.start_ns = *last ?: run->loop.start_ns;
 	*sum = (struct conditions){};
 	conditions_add(sum, sensors_readings(run->loop.sensors), row->cpu,
-		       *last ?: run->loop.start_ns, row->time_ns);
+		       run->cells.start_ns, row->time_ns);
 	*last = row->time_ns;
 	if (!(run->cells.gauges & BIT(GAUGE_BUSY)))
 		return;
@@ -88,7 +89,8 @@ static int print_row(void *context, const struct row *row)
 	run->flags |= row->flags;
 	row_watch_timer(&run->watch, row);
 	row_watch_ddr(&run->watch, row);
-	if (run->cells.gauges && run->options.output == STAT_PERIODS)
+	if ((run->cells.gauges || run->loop.pmus) &&
+	    run->options.output == STAT_PERIODS)
 		find_conditions(run, row);
 	if (run->options.output == STAT_PERIODS)
 		run->error = table_row(&run->table,
@@ -142,6 +144,7 @@ static void begin_table(struct stat_run *run)
 		.run_ns = options->totals.task_clock,
 		.switches = options->totals.switches,
 		.gauges = readings_gauges(sensors_readings(run->loop.sensors)),
+		.pmus = sensors_readings(run->loop.pmus),
 	};
 	if (options->totals.busy ||
 	    (run->load && run->loop.asked_ns >= LOAD_LEAST_PERIOD_NS))
@@ -234,6 +237,7 @@ static void choose_conditions(struct stat_run *run, bool with_threads)
 	const struct run_loop *loop = &run->loop;
 
 	totals->sensors = loop->sensors;
+	totals->pmus = loop->pmus;
 	totals->busy = with_threads && !totals->targets;
 	run->load = NULL;
 	if (!with_threads && (loop->sensors || loop->options.sensors.load))

@@ -42,6 +42,7 @@ struct stat_mean {
 	struct total_line line; /* of the first run, or of one that lacked it */
 	bool estimate, scaled;
 	double counted_pct; /* the mean */
+	double run_ns; /* the mean time that it covers */
 	double mean,
 		squares; /* the sum of the squared differences from @mean */
 };
@@ -49,7 +50,6 @@ struct stat_mean {
 /* All zero to begin with. */
 struct stat_summary {
 	uint64_t runs;
-	double run_ns; /* the mean time that the counts cover */
 	char *scope; /* whose counts they are */
 	unsigned int nr;
 	struct stat_mean mean[MAX_TOTAL_LINES + 1];

@@ -348,6 +348,8 @@ static const char *hint(const struct top_model *model)
 	const struct device *device = model->device;
 	const char *reason;
 
+	if (item->pmu)
+		return item->reason ?: "the whole board's";
 	if (item->gauge && item->board)
 		return readings_sensor(model->readings, item->gauge->kind)->name;
 	reason = device_reason(device, ROW_ALL_CPUS,

@@ -125,6 +125,26 @@ static void add_gauges(struct top_model *model)
 	}
 }
 
+/* Whoever names such events wants to see them, so they are on the first screen. */
+static void add_pmu_events(struct top_model *model)
+{
+	const struct readings *pmus = model->pmus;
+
+	model->pmu_format.decimals = 2;
+	model->show_events = pmus->nr_sensors;
+	model->chosen = pmus->nr_sensors ? model->nr_items : 0;
+	for (unsigned int i = 0; i < pmus->nr_sensors; i++) {
+		struct top_item *item = &model->item[model->nr_items++];
+
+		*item = (struct top_item){ .count = i,
+					   .pmu = true,
+					   .board = true };
+		if (pmus->sensor[i].pmu.scale < 1)
+			item->metric = &model->pmu_format;
+		pmu_column(item->name, &pmus->sensor[i], true);
+	}
+}
+
 static int init_model(struct top_model *model, const struct run_loop *loop)
 {
 	const struct device *device = &loop->device;
@@ -133,6 +153,8 @@ static int init_model(struct top_model *model, const struct run_loop *loop)
 	model->device = device;
 	metrics_find(&model->metrics, &device->info);
 	add_items(model, false);
+	model->pmus = sensors_readings(loop->pmus);
+	add_pmu_events(model);
 	model->readings = sensors_readings(loop->sensors);
 	add_gauges(model);
 	add_items(model, true);
@@ -162,6 +184,21 @@ static float item_value(const struct top_item *item,
 						   counts->rate[item->count];
 }
 
+static float pmu_value(const struct top_run *run, struct top_item *item,
+		       const struct row *row)
+{
+	struct pmu_count count;
+
+	pmu_count(&count, run->model.pmus, item->count,
+		  run->row_end_ns ?: run->loop.start_ns, row->time_ns);
+	item->estimate = count.rate.estimate;
+	item->reason =
+		count.scaled ?
+			"~ scaled: the events take turns on the counters" :
+			count.reason;
+	return count.per_s;
+}
+
 static void store(struct top_run *run, const struct row *row,
 		  unsigned int source)
 {
@@ -179,7 +216,8 @@ static void store(struct top_run *run, const struct row *row,
 		struct top_item *item = &model->item[i];
 
 		top_series(model, source, i)->value[slot] =
-			item_value(item, counts, &conditions);
+			item->pmu ? pmu_value(run, item, row) :
+				    item_value(item, counts, &conditions);
 		if (item->gauge == &gauges[GAUGE_BUSY])
 			item->estimate = conditions.busy_estimate;
 	}

@@ -10,6 +10,7 @@
 
 #include "common/rows/conditions.h"
 #include "common/rows/metrics.h"
+#include "common/rows/pmu-counts.h"
 #include "peemu/source/device.h"
 #include "peemu/cmd/screen.h"
 #include "peemu/cmd/top-list.h"
@@ -18,12 +19,14 @@
 
 /* Something to watch: a derived metric, an event's rate, or a gauge. */
 struct top_item {
-	char name[PEEMU_NAME_LEN + 2];
+	char name[PMU_COLUMN_LEN];
 	const struct metric *metric; /* NULL for an event */
 	unsigned int count; /* the event's index */
 	const struct gauge_info
 		*gauge; /* or NULL; @metric has only its decimals */
 	bool ddr;
+	bool pmu; /* @count is the index of another PMU's event */
+	const char *reason; /* why its last value is absent or an estimate */
 	bool board; /* a CPU has no value of its own */
 	bool estimate;
 };
@@ -37,9 +40,11 @@ struct top_model {
 	const struct device *device;
 	struct metrics metrics;
 	unsigned int nr_items, chosen;
-	struct top_item item[MAX_COUNTS + MAX_METRICS + NR_GAUGES];
+	struct top_item
+		item[MAX_COUNTS + MAX_METRICS + NR_GAUGES + MAX_PMU_EVENTS];
 	struct metric gauge_formats[NR_GAUGES];
-	const struct readings *readings;
+	struct metric pmu_format; /* for an event that has a scale */
+	const struct readings *readings, *pmus;
 	struct conditions now; /* of the latest rows */
 	/* The CPUs that are sampled. A source is one of them, or the sum. */
 	unsigned int nr_cpus;

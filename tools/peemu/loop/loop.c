@@ -7,6 +7,7 @@
 
 #include "common/output/command.h"
 #include "common/util/memory.h"
+#include "common/rows/row-table.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
 #include "common/util/signals.h"
@@ -30,6 +31,10 @@
 /* The time between two rounds of the sensors. */
 #define USUAL_SENSOR_NS (100 * NSEC_PER_MSEC)
 #define MOST_SENSOR_NS NSEC_PER_SEC
+/* The same for other PMUs. The usual time is for a run with no rows. */
+#define LEAST_PMU_NS NSEC_PER_MSEC
+#define USUAL_PMU_NS (10 * NSEC_PER_MSEC)
+#define MOST_PMU_NS (250 * NSEC_PER_MSEC)
 /* A row that is printed later than this has no readings. */
 #define KEEP_READINGS_NS (60 * NSEC_PER_SEC)
 
@@ -140,6 +145,51 @@ static uint64_t sensor_period(const struct run_loop *loop)
 	return loop->asked_ns / MAX(howmany(loop->asked_ns, most), 2);
 }
 
+/*
+ * The rounds lie at the ends of the rows. Some drivers miss a wrap unless they are
+ * read often, so a long row has more.
+ */
+static uint64_t pmu_period(const struct run_loop *loop)
+{
+	uint64_t row = loop->asked_ns ?: USUAL_PMU_NS;
+
+	return row * howmany(LEAST_PMU_NS, row) / howmany(row, MOST_PMU_NS);
+}
+
+/* A name= that a column has already would give JSON two values for one key. */
+static int check_pmu_names(const struct run_loop *loop)
+{
+	const struct readings *pmus = sensors_readings(loop->pmus);
+	struct row_table all = {
+		.info = &loop->device.info,
+		.tasks = true,
+		.run_ns = true,
+		.switches = true,
+		.gauges = BIT(NR_GAUGES) - 1,
+	};
+
+	row_table_init(&all);
+	for (unsigned int i = 0; i < pmus->nr_sensors; i++)
+		for (unsigned int c = 0; c < all.nr_columns; c++)
+			if (!strcmp(all.columns[c].name, pmus->sensor[i].name))
+				return msg_error("-e: name=%s is the name of another column; choose a new one",
+						 pmus->sensor[i].name);
+	return 0;
+}
+
+static int open_pmus(struct run_loop *loop)
+{
+	const struct peemu_ddr_info *ddr = &loop->device.info.ddr;
+
+	if (!loop->options.pmus[0])
+		return 0;
+	if (sensors_open_pmus(&loop->pmus, loop->options.pmus,
+			      ddr->nr_values ? ddr->controller : "",
+			      pmu_period(loop)))
+		return EXIT_FAILURE;
+	return check_pmu_names(loop);
+}
+
 /* Call this while the trial's device is open, if there is one. */
 static int open_sensors(struct run_loop *loop)
 {
@@ -161,7 +211,7 @@ static int open_sensors(struct run_loop *loop)
 	if (sensors_open(&loop->sensors, options, &cpus, sensor_period(loop),
 			 loop->quiet))
 		return EXIT_FAILURE;
-	return 0;
+	return open_pmus(loop);
 }
 
 static int try_config(struct run_loop *loop)
@@ -237,6 +287,8 @@ static int start_sampler(struct run_loop *loop)
 	config->buffer = config->buffer ?: default_buffer(loop);
 	if (start_source(loop, config, loop->child.pid, least))
 		return -1;
+	/* On a serial console, the messages below take long. */
+	sensors_catch_up(loop->pmus, false);
 	if (config->buffer < wanted)
 		msg_warn("memory is short: a stall of the output longer than about %s will lose samples",
 			 human_time(time, STALL_NS * config->buffer / wanted));
@@ -255,8 +307,12 @@ int loop_start(struct run_loop *loop)
 		return msg_error("cannot catch signals: %s", strerror(errno));
 	sensors_read_first(loop->sensors);
 	loop->start_ns = monotonic_ns();
-	if ((!loop->no_sampler && start_sampler(loop)) ||
-	    sensors_start(loop->sensors, loop->start_ns))
+	if (loop->no_sampler)
+		sensors_catch_up(loop->pmus, false);
+	else if (start_sampler(loop))
+		return EXIT_FAILURE;
+	if (sensors_start(loop->sensors, loop->start_ns) ||
+	    sensors_start(loop->pmus, loop->start_ns))
 		return EXIT_FAILURE;
 	if (loop->options.duration_ns)
 		loop->end_ns = loop->start_ns + loop->options.duration_ns;
@@ -318,18 +374,23 @@ static size_t drop_overtime(struct run_loop *loop, char *records, size_t size)
 	return kept;
 }
 
-static int collect_readings(struct run_loop *loop)
+static int collect(struct run_loop *loop, struct sensors *sensors)
 {
 	uint64_t age = loop->asked_ns + KEEP_READINGS_NS, now;
 	int nr;
 
-	if (!loop->sensors)
+	if (!sensors)
 		return 0;
 	now = monotonic_ns();
-	nr = sensors_collect(loop->sensors, now > age ? now - age : 0);
+	nr = sensors_collect(sensors, now > age ? now - age : 0);
 	if (nr <= 0 || !loop->ops->readings)
 		return MIN(nr, 0);
-	return loop->ops->readings(loop, nr);
+	return loop->ops->readings(loop, sensors_readings(sensors), nr);
+}
+
+static int collect_readings(struct run_loop *loop)
+{
+	return collect(loop, loop->sensors) ?: collect(loop, loop->pmus);
 }
 
 static int deliver(struct run_loop *loop, ssize_t size)
@@ -338,6 +399,10 @@ static int deliver(struct run_loop *loop, ssize_t size)
 
 	if (size <= 0)
 		return size;
+	/* A row needs a reading from its end, or from after it. */
+	sensors_catch_up(loop->pmus, false);
+	if (collect(loop, loop->pmus))
+		return -1;
 	/* A period's sample may be taken a little ahead of its deadline. */
 	if (loop->options.duration_ns &&
 	    monotonic_ns() + loop->device.info.period_ns >= loop->end_ns)
@@ -448,19 +513,25 @@ static int poll_once(struct run_loop *loop)
 	return result;
 }
 
+static int end_pmus(struct run_loop *loop)
+{
+	sensors_catch_up(loop->pmus, true);
+	return collect(loop, loop->pmus);
+}
+
 static int drain(struct run_loop *loop)
 {
 	struct device *device = &loop->device;
 	int result = 0;
 
 	if (loop->no_sampler)
-		return 0;
+		return end_pmus(loop);
 	if (device->ended) {
 		msg_error("the module has ended the sampler");
 		return -1;
 	}
 	/* This is the last chance to learn why a value is absent. */
-	if (device_describe(device) || device_stop(device))
+	if (device_describe(device) || end_pmus(loop) || device_stop(device))
 		return -1;
 	while (!result && !device->ended)
 		result = deliver(loop, device_read_wait(device));
@@ -505,6 +576,8 @@ int loop_close(struct run_loop *loop, int status)
 	device_close(&loop->device);
 	sensors_close(loop->sensors);
 	loop->sensors = NULL;
+	sensors_close(loop->pmus);
+	loop->pmus = NULL;
 	child_cancel(child);
 	/* If we have failed, as on a full disk, let the command finish. */
 	if (!child_ended(child) && !status && !loop->grace_ns) {

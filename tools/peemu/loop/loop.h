@@ -32,8 +32,9 @@ struct loop_ops {
 	int (*extra)(struct run_loop *loop);
 	/* And this one when @names_fd is. */
 	int (*names)(struct run_loop *loop);
-	/* The last @nr rounds of the sensors' readings are new. */
-	int (*readings)(struct run_loop *loop, size_t nr);
+	/* The last @nr rounds of the sensors' or the PMUs' @readings are new. */
+	int (*readings)(struct run_loop *loop, const struct readings *readings,
+			size_t nr);
 	/* Handles a signal that the caller asked for with signals_catch(). */
 	int (*signal)(struct run_loop *loop, int number);
 	/* Runs each time before the loop sleeps. */
@@ -57,6 +58,7 @@ struct run_loop {
 
 	struct device device;
 	struct sensors *sensors; /* NULL if none is read */
+	struct sensors *pmus; /* the same for the events of other PMUs */
 	/* From loop_open() on. The sampler's period is shorter if events rotate. */
 	uint64_t period_ns, asked_ns;
 	struct peemu_events events;

@@ -63,8 +63,14 @@ static const char *add_events(struct sampler_options *options, const char *arg)
 	char word[PEEMU_TEXT_LEN + 1];
 	size_t len;
 
-	for (; *(arg += strspn(arg, EVENT_SEPARATORS)); arg += len) {
+	while (*(arg += strspn(arg, EVENT_SEPARATORS))) {
 		len = strcspn(arg, EVENT_SEPARATORS);
+		if (memchr(arg, '/', len)) {
+			error = pmu_words_add(options->pmus, &arg);
+			if (error)
+				break;
+			continue;
+		}
 		snprintf(word, sizeof(word), "%.*s", (int)len, arg);
 		error = add_to_list(is_ddr_word(arg, len) ?
 					    options->ddr :
@@ -72,6 +78,7 @@ static const char *add_events(struct sampler_options *options, const char *arg)
 				    word);
 		if (error)
 			break;
+		arg += len;
 	}
 	return error;
 }

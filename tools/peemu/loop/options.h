@@ -37,6 +37,7 @@ enum {
 #define SAMPLER_USAGE							       \
 	"  -e, --event LIST       events by name, set or code (the module's evlist);\n" \
 	"                         up to 15, in turns if need be; also ddr, or ddr_*\n" \
+	"                         and PMU/EVENT/ of any other PMU in 'peemu list'\n" \
 	"  -C, --cpu LIST         CPUs, such as 0,2-3 (the module's evcpus)\n" \
 	"  -a, --all-cpus         every CPU\n"				       \
 	"      --duration TIME    stop after this long; a bare number is seconds\n" \
@@ -58,6 +59,7 @@ enum {
 struct sampler_options {
 	struct peemu_config config;
 	char ddr[PEEMU_TEXT_LEN]; /* the words of -e that are the DDR's */
+	char pmus[PMU_WORDS_LEN]; /* and those of other PMUs */
 	uint64_t duration_ns;
 	struct sensor_options sensors;
 	/* If there are none and config.flags asks for threads: the command. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "common/util/escape.h"
@@ -33,7 +34,6 @@ static struct total_line *add_line(struct total_lines *lines, const char *name,
 	struct total_line *line = &lines->line[lines->nr++];
 
 	*line = (struct total_line){
-		.unit = "",
 		.total = total,
 		.rate = cell_text(""),
 		.board = ddr && lines->totals.counts.of_threads,
@@ -64,7 +64,7 @@ static void add_task_clock(struct total_lines *lines,
 		add_line(lines, "task-clock",
 			 cell_fixed((counts->run_ns + 500) / 1000, 3), false);
 
-	line->unit = "msec";
+	strcpy(line->unit, "msec");
 	if (device->lost_run_ns) {
 		make_absent(line, DROPPED_NOTE);
 		return;
@@ -216,11 +216,34 @@ static void add_sensors(struct total_lines *lines,
 	}
 }
 
+static void add_pmu_event(struct total_lines *lines,
+			  const struct readings *pmus, unsigned int i)
+{
+	const struct sensor *event = &pmus->sensor[i];
+	const struct totals *totals = &lines->totals;
+	struct total_line *line;
+	char note[PMU_NOTE_LEN];
+	struct pmu_count count;
+
+	pmu_count(&count, pmus, i, totals->first_ns, totals->last_ns);
+	line = add_line(lines, event->name, count.total, false);
+	if (event->kind != SENSOR_PMU_SNAPSHOT)
+		line->rate = count.rate;
+	line->pmu = true;
+	line->board = totals->counts.of_threads;
+	line->scaled = count.scaled;
+	line->counted_pct = count.counted_pct;
+	line->error_pct = INFINITY;
+	add_note(line, strcpy(line->unit, event->pmu.unit));
+	add_note(line, pmu_note(note, &count));
+}
+
 void totals_find(struct total_lines *lines, const struct device *device,
 		 const struct rows *rows, const struct totals_options *options,
 		 int cpu)
 {
 	const struct peemu_info *info = &device->info;
+	const struct readings *pmus = sensors_readings(options->pmus);
 	bool all = cpu == ROW_ALL_CPUS;
 	struct metrics metrics;
 	unsigned int i;
@@ -245,6 +268,8 @@ void totals_find(struct total_lines *lines, const struct device *device,
 		if (all || !metrics.metric[i].ddr)
 			add_metric(lines, info, &metrics.metric[i]);
 	}
+	for (i = 0; all && i < pmus->nr_sensors; i++)
+		add_pmu_event(lines, pmus, i);
 	if (options->busy || options->load)
 		add_busy(lines, options, cpu);
 	if (all)

@@ -11,7 +11,8 @@
 #include "peemu/source/device.h"
 
 #define TOTAL_NOTE_LEN CONDITION_NOTE_LEN
-#define MAX_TOTAL_LINES (2 + MAX_COUNTS + MAX_METRICS + MAX_CONDITION_LINES)
+#define MAX_TOTAL_LINES \
+	(2 + MAX_COUNTS + MAX_METRICS + MAX_CONDITION_LINES + MAX_PMU_EVENTS)
 
 struct totals_options {
 	/* Whose counts they are, if the rows are those of targets; else NULL. */
@@ -21,7 +22,7 @@ struct totals_options {
 		switches; /* these two lines come from thread records */
 	bool busy; /* and so does busy_pct, with this */
 	const struct proc_load *load; /* or else from this, if it is set */
-	const struct sensors *sensors; /* or NULL */
+	const struct sensors *sensors, *pmus; /* or NULL */
 	/* For the findings: what the rows showed, or NULL, and their time_s of 0. */
 	const struct row_watch *watch;
 	uint64_t zero_ns;
@@ -29,12 +30,13 @@ struct totals_options {
 
 /* A count or a metric. */
 struct total_line {
-	char name[PEEMU_NAME_LEN];
-	const char *unit; /* "msec", or empty */
+	char name[SENSOR_NAME_LEN];
+	char unit[PMU_UNIT_LEN]; /* "msec", a PMU's own, or empty */
 	struct cell total, rate;
 	bool scaled; /* then these two are set, and the error may be infinite */
 	double counted_pct, error_pct;
 	bool metric;
+	bool pmu; /* an event of another PMU */
 	bool board; /* the board's, although the other lines are of targets */
 	char note[TOTAL_NOTE_LEN];
 };

@@ -167,29 +167,38 @@ int save_records(struct save *save, const void *records, size_t size)
 	return device_feed(save->rows, records, size) ?: save_check_room(save);
 }
 
-int save_sensors(struct save *save, const struct sensors *sensors)
+static int describe_sensors(struct save *save, const struct sensors *sensors,
+			    enum rec_type type)
 {
 	const struct readings *readings = sensors_readings(sensors);
 
-	save->sensors = sensors;
 	if (!sensors)
 		return 0;
-	return save_result(save, rec_write(save->writer, REC_SENSORS,
-					   readings->sensor,
+	return save_result(save, rec_write(save->writer, type, readings->sensor,
 					   readings->nr_sensors *
 						   sizeof(struct sensor),
 					   NULL, 0));
 }
 
-int save_readings(struct save *save, size_t nr)
+int save_sensors(struct save *save, const struct sensors *sensors,
+		 const struct sensors *pmus)
 {
-	const struct readings *readings = sensors_readings(save->sensors);
+	save->sensors = sensors;
+	save->pmus = pmus;
+	return describe_sensors(save, sensors, REC_SENSORS) ?:
+		       describe_sensors(save, pmus, REC_PMU_EVENTS);
+}
+
+int save_readings(struct save *save, const struct readings *readings, size_t nr)
+{
+	enum rec_type type = readings->of_pmus ? REC_PMU_READINGS :
+						 REC_READINGS;
 	size_t size = round_size(readings), part;
 	int err = 0;
 
 	for (; nr && !err; nr -= part) {
 		part = MIN(nr, REC_MAX_PART / size);
-		err = rec_write(save->writer, REC_READINGS, NULL, 0,
+		err = rec_write(save->writer, type, NULL, 0,
 				readings_round(readings,
 					       readings->nr_rounds - nr),
 				part * size);
@@ -216,7 +225,8 @@ void save_totals(struct save *save, const struct device *device)
 		return;
 	rows_totals(save->rows, ROW_ALL_CPUS, &save->totals);
 	totals_print_with(stderr, device, save->rows,
-			  &(struct totals_options){ .sensors = save->sensors });
+			  &(struct totals_options){ .sensors = save->sensors,
+						    .pmus = save->pmus });
 	totals_warn(save->rows, save->history);
 	if (save->totals.lost_marks)
 		msg_warn("%" PRIu64

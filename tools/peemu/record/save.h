@@ -26,7 +26,7 @@ struct save {
 	struct names *names; /* or NULL; save_finish() frees it */
 	struct rows *rows; /* their totals, once there is a device */
 	struct peemu_cpu_info *cpus; /* as the file has them */
-	const struct sensors *sensors; /* from save_sensors(), or NULL */
+	const struct sensors *sensors, *pmus; /* from save_sensors(), or NULL */
 	struct totals totals; /* after save_totals() */
 	bool history; /* the samples are the module's own */
 	bool published, failed;
@@ -50,10 +50,12 @@ int save_check_room(struct save *save);
 void save_date(struct save *save);
 int save_device(struct save *save, const struct device *device);
 int save_records(struct save *save, const void *records, size_t size);
-/* Describes the sensors, unless @sensors is NULL. It must outlast save_totals(). */
-int save_sensors(struct save *save, const struct sensors *sensors);
-/* Stores the last @nr rounds of their readings. */
-int save_readings(struct save *save, size_t nr);
+/* Describes those of the two that are not NULL. They must outlast save_totals(). */
+int save_sensors(struct save *save, const struct sensors *sensors,
+		 const struct sensors *pmus);
+/* Stores the last @nr rounds of the @readings of either. */
+int save_readings(struct save *save, const struct readings *readings,
+		  size_t nr);
 /* Describes again the CPUs that came online, or whose counters were taken. */
 void save_changes(struct save *save, const struct device *device);
 /* Reports @err, the result of one of the writer's functions, if it is not 0. */

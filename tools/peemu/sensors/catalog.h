@@ -26,6 +26,11 @@ int catalog_find(struct sensor_catalog *catalog, const struct cpu_list *cpus);
 int catalog_choose(struct sensor_catalog *catalog,
 		   const struct sensor_options *options, bool quiet);
 
+typedef void entry_fn(void *context, const char *name);
+
+/* The order is that of the numbers in the names, so it is the same in each run. */
+void scan_folder(void *context, const char *folder, entry_fn *fn);
+
 /* A sensor's files. One that cannot be opened gives NO_READING. */
 struct open_sensor {
 	int fd, current_fd;

@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads one sensor. Its file stays open, so a reading is one system call. */
+/* Reads sysfs. A sensor's file stays open, so a reading is one system call. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "peemu/sensors/catalog.h"
+
+void scan_folder(void *context, const char *folder, entry_fn *fn)
+{
+	struct dirent **entries;
+	int nr = scandir(folder, &entries, NULL, versionsort);
+
+	for (int i = 0; i < nr; i++) {
+		if (entries[i]->d_name[0] != '.')
+			fn(context, entries[i]->d_name);
+		free(entries[i]);
+	}
+	if (nr >= 0)
+		free(entries);
+}
 
 void sensor_open(struct open_sensor *sensor, const struct sensor_file *file)
 {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lists the sensors in sysfs: cpufreq's, the thermal framework's and hwmon's. */
-#include <dirent.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
@@ -26,22 +25,6 @@ struct search {
 	char chip[32], address[32];
 	uint64_t update_ns;
 };
-
-typedef void entry_fn(struct search *search, const char *name);
-
-/* The order is that of the numbers in the names, so it is the same in each run. */
-static void scan_folder(struct search *search, const char *folder, entry_fn *fn)
-{
-	struct dirent **entries;
-	int nr = scandir(folder, &entries, NULL, versionsort);
-
-	for (int i = 0; i < nr; i++) {
-		fn(search, entries[i]->d_name);
-		free(entries[i]);
-	}
-	if (nr >= 0)
-		free(entries);
-}
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -141,8 +124,9 @@ static void name_policy(struct sensor *sensor, const char *policy)
 		sprintf(sensor->name, "%.32s", policy);
 }
 
-static void find_policy(struct search *search, const char *name)
+static void find_policy(void *context, const char *name)
 {
+	struct search *search = context;
 	struct sensor sensor = { .kind = SENSOR_CLOCK };
 	char text[4096];
 
@@ -188,8 +172,9 @@ static bool find_cooled_cpus(const struct search *search, struct sensor *sensor)
 	return true;
 }
 
-static void find_thermal(struct search *search, const char *name)
+static void find_thermal(void *context, const char *name)
 {
+	struct search *search = context;
 	bool zone = starts_with(name, "thermal_zone");
 	struct sensor sensor = { .kind = zone ? SENSOR_TEMP : SENSOR_COOLING };
 	struct sensor_file *file;
@@ -243,8 +228,9 @@ static bool has_input(const struct search *search, unsigned int channel)
 	return !access(path_of(path, search, name), F_OK);
 }
 
-static void find_channel(struct search *search, const char *name)
+static void find_channel(void *context, const char *name)
 {
+	struct search *search = context;
 	struct sensor sensor = { .kind = SENSOR_POWER,
 				 .period_ns = search->update_ns };
 	struct sensor_file *file;
@@ -272,8 +258,9 @@ static void find_channel(struct search *search, const char *name)
 	}
 }
 
-static void find_chip(struct search *search, const char *name)
+static void find_chip(void *context, const char *name)
 {
+	struct search *search = context;
 	char path[SENSOR_PATH_LEN], link[256] = "";
 	const char *device = link;
 

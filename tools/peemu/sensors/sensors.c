@@ -4,9 +4,10 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 
+#include "common/rows/pmu-counts.h"
 #include "common/util/message.h"
 #include "common/util/thread.h"
-#include "peemu/sensors/catalog.h"
+#include "peemu/sensors/pmu.h"
 
 /* Old rounds are dropped this many at a time. */
 #define DROP_ROUNDS 256
@@ -22,13 +23,15 @@ struct sensors {
 	pthread_t thread;
 	bool started;
 
-	/* The thread never holds the lock while it reads a sensor. */
+	/* The thread holds the lock while it reads a PMU, but never for a sensor. */
 	pthread_mutex_t lock;
 	pthread_cond_t stopping;
 	bool stop;
 	struct readings pending;
+	uint64_t read_ns; /* when the PMUs were last read */
 
 	struct {
+		struct pmu_counter *counter; /* or else these three */
 		struct open_sensor file;
 		uint64_t update_ns; /* how long its driver keeps a value */
 		uint64_t due_ns;
@@ -67,15 +70,43 @@ static void read_round(struct sensors *sensors)
 	pthread_mutex_unlock(&sensors->lock);
 }
 
+/* Both threads call this. A round that has just been read serves the other too. */
+static void read_pmus(struct sensors *sensors, bool last)
+{
+	struct {
+		uint64_t time_ns;
+		struct pmu_reading reading[MAX_PMU_EVENTS];
+	} round;
+
+	pthread_mutex_lock(&sensors->lock);
+	round.time_ns = monotonic_ns();
+	if (!sensors->stop && (last || !sensors->read_ns ||
+			       round.time_ns - sensors->read_ns >
+				       pmu_tolerance(sensors->period_ns) / 2)) {
+		for (unsigned int i = 0; i < sensors->readings.nr_sensors; i++)
+			round.reading[i] =
+				*pmu_counter_read(sensors->open[i].counter);
+		sensors->read_ns = round.time_ns;
+		/* Without memory the round is lost, and the next has its counts. */
+		readings_add(&sensors->pending, &round,
+			     round_size(&sensors->pending));
+	}
+	sensors->stop |= last;
+	pthread_mutex_unlock(&sensors->lock);
+}
+
 /*
  * Evenly spaced rounds would keep step with work such as 30 frames a second, and
  * always see the same part of a frame. So each comes at another point of its period.
- * Steps of the golden ratio spread those points most evenly.
+ * Steps of the golden ratio spread those points most evenly. A PMU's counts miss
+ * nothing between two rounds, so its rounds lie at the ends of the periods.
  */
 static uint64_t round_time(const struct sensors *sensors, uint64_t number)
 {
 	uint16_t point = 0x8000 + number * GOLDEN_RATIO_16;
 
+	if (sensors->readings.of_pmus)
+		point = 0;
 	return sensors->start_ns + number * sensors->period_ns +
 	       (point * sensors->period_ns >> 16);
 }
@@ -114,6 +145,41 @@ static void *run_thread(void *sensors)
 	return NULL;
 }
 
+static void *run_pmu_thread(void *sensors)
+{
+	prctl(PR_SET_NAME, "peemu-pmus");
+	/* The usual slack of 50 us would put many rounds past their row's end. */
+	prctl(PR_SET_TIMERSLACK, 1UL);
+	while (wait_for_round(sensors))
+		read_pmus(sensors, false);
+	return NULL;
+}
+
+static struct sensors *sensors_new(unsigned int nr, uint64_t period_ns)
+{
+	struct sensors *sensors =
+		calloc(1, sizeof(*sensors) + nr * sizeof(sensors->open[0]));
+	pthread_condattr_t attr;
+
+	if (!sensors)
+		return NULL;
+	sensors->period_ns = period_ns;
+	pthread_mutex_init(&sensors->lock, NULL);
+	pthread_condattr_init(&attr);
+	pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
+	pthread_cond_init(&sensors->stopping, &attr);
+	pthread_condattr_destroy(&attr);
+	return sensors;
+}
+
+static int init_readings(struct sensors *sensors, const struct sensor *chosen,
+			 unsigned int nr)
+{
+	return readings_init(&sensors->readings, chosen, nr * sizeof(*chosen)) ?:
+		       readings_init(&sensors->pending, chosen,
+				     nr * sizeof(*chosen));
+}
+
 /* Copies the chosen ones, the quick kinds first. Returns how many. */
 static unsigned int open_chosen(struct sensors *sensors, struct sensor *chosen,
 				const struct sensor_catalog *catalog)
@@ -144,29 +210,17 @@ static int create(struct sensors **result, const struct sensor_catalog *catalog,
 		  uint64_t period_ns)
 {
 	struct sensor chosen[MAX_SENSORS];
-	struct sensors *sensors;
-	pthread_condattr_t attr;
 	unsigned int nr = 0;
 
 	for (unsigned int i = 0; i < catalog->nr; i++)
 		nr += catalog->file[i].chosen;
 	if (!nr)
 		return 0;
-	sensors = calloc(1, sizeof(*sensors) + nr * sizeof(sensors->open[0]));
-	if (!sensors)
+	*result = sensors_new(nr, period_ns);
+	if (!*result)
 		return -ENOMEM;
-	*result = sensors;
-	sensors->period_ns = period_ns;
-	pthread_mutex_init(&sensors->lock, NULL);
-	pthread_condattr_init(&attr);
-	pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
-	pthread_cond_init(&sensors->stopping, &attr);
-	pthread_condattr_destroy(&attr);
-	nr = open_chosen(sensors, chosen, catalog);
-	if (readings_init(&sensors->readings, chosen, nr * sizeof(*chosen)) ||
-	    readings_init(&sensors->pending, chosen, nr * sizeof(*chosen)))
-		return -ENOMEM;
-	return 0;
+	return init_readings(*result, chosen,
+			     open_chosen(*result, chosen, catalog));
 }
 
 int sensors_open(struct sensors **sensors, const struct sensor_options *options,
@@ -186,6 +240,55 @@ int sensors_open(struct sensors **sensors, const struct sensor_options *options,
 	return err ? -1 : 0;
 }
 
+static int open_pmu_event(struct sensors *sensors, unsigned int i,
+			  const struct pmu_event *event, const char *ddr)
+{
+	/* On these drivers, one user's start or read disturbs another's counts. */
+	if (*ddr && !strncmp(event->pmu, ddr, strlen(ddr)))
+		return msg_error("-e %s: the module counts the DDR with %s; give ddr_ events in its place, or run 'peemu set emifcnt=0'",
+				 event->sensor.name, event->pmu);
+	sensors->open[i].counter = pmu_counter_open(event);
+	return !sensors->open[i].counter;
+}
+
+int sensors_open_pmus(struct sensors **result, const char *words,
+		      const char *ddr, uint64_t period_ns)
+{
+	struct sensor chosen[MAX_PMU_EVENTS];
+	struct pmu_events events;
+	struct sensors *sensors;
+
+	*result = NULL;
+	if (pmu_events_parse(&events, words))
+		return -1;
+	if (!events.nr)
+		return 0;
+	for (unsigned int i = 0; i < events.nr; i++) {
+		chosen[i] = events.event[i].sensor;
+		chosen[i].period_ns = period_ns;
+	}
+	sensors = sensors_new(events.nr, period_ns);
+	*result = sensors;
+	if (sensors) {
+		sensors->readings.of_pmus = true;
+		sensors->pending.of_pmus = true;
+	}
+	if (!sensors || init_readings(sensors, chosen, events.nr)) {
+		msg_error("out of memory");
+		return -1;
+	}
+	for (unsigned int i = 0; i < events.nr; i++)
+		if (open_pmu_event(sensors, i, &events.event[i], ddr))
+			return -1;
+	return 0;
+}
+
+void sensors_catch_up(struct sensors *sensors, bool last)
+{
+	if (sensors)
+		read_pmus(sensors, last);
+}
+
 void sensors_read_first(struct sensors *sensors)
 {
 	if (sensors)
@@ -200,7 +303,10 @@ int sensors_start(struct sensors *sensors, uint64_t start_ns)
 		return 0;
 	sensors->start_ns = start_ns;
 	sensors->kept_ns = start_ns;
-	err = thread_start(&sensors->thread, run_thread, sensors);
+	err = thread_start(&sensors->thread,
+			   sensors->readings.of_pmus ? run_pmu_thread :
+						       run_thread,
+			   sensors);
 	sensors->started = !err;
 	if (err)
 		msg_error("cannot start a thread for the sensors: %s; --sensors off needs none",
@@ -214,10 +320,16 @@ static void drop_old(struct sensors *sensors, uint64_t keep_ns)
 
 	if (!readings_began_before(readings, DROP_ROUNDS, keep_ns))
 		return;
+	/* A PMU's totals need only its first round. */
+	if (readings->of_pmus) {
+		readings_drop(readings, 1,
+			      readings_find(readings, keep_ns) - 1);
+		return;
+	}
 	conditions_add(&sensors->dropped, readings, ROW_ALL_CPUS,
 		       sensors->kept_ns, keep_ns);
 	sensors->kept_ns = keep_ns;
-	readings_drop(readings, readings_find(readings, keep_ns));
+	readings_drop(readings, 0, readings_find(readings, keep_ns));
 }
 
 int sensors_collect(struct sensors *sensors, uint64_t keep_ns)
@@ -233,7 +345,7 @@ int sensors_collect(struct sensors *sensors, uint64_t keep_ns)
 	nr = pending->nr_rounds;
 	err = readings_add(&sensors->readings, pending->rounds,
 			   nr * round_size(pending));
-	readings_drop(pending, nr);
+	readings_drop(pending, 0, nr);
 	pthread_mutex_unlock(&sensors->lock);
 	if (err)
 		msg_error("out of memory");
@@ -267,8 +379,12 @@ void sensors_close(struct sensors *sensors)
 	pthread_mutex_unlock(&sensors->lock);
 	if (sensors->started)
 		pthread_join(sensors->thread, NULL);
-	for (unsigned int i = 0; i < sensors->readings.nr_sensors; i++)
-		sensor_close(&sensors->open[i].file);
+	for (unsigned int i = 0; i < sensors->readings.nr_sensors; i++) {
+		if (sensors->readings.of_pmus)
+			pmu_counter_close(sensors->open[i].counter);
+		else
+			sensor_close(&sensors->open[i].file);
+	}
 	readings_free(&sensors->readings);
 	readings_free(&sensors->pending);
 	free(sensors);

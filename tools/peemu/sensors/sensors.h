@@ -6,6 +6,9 @@
  * milliseconds on I2C, so it has a thread of its own, which no sample waits for.
  * load.c reads /proc/stat, for a run that has no thread records.
  *
+ * The events of other PMUs (pmu.h) are a second struct sensors. So they never wait for
+ * I2C, and their rounds can lie at the ends of the rows.
+ *
  * A function here that fails prints the reason and returns -1.
  */
 #ifndef PEEMU_SENSORS_H
@@ -14,6 +17,7 @@
 #include "common/rows/conditions.h"
 
 #define SENSOR_PATH_LEN 160
+#define PMU_WORDS_LEN 1024
 
 /* All zero gives the defaults. */
 struct sensor_options {
@@ -31,6 +35,12 @@ struct sensor_options {
  */
 int sensor_options_parse(struct sensor_options *options, const char *arg);
 
+/*
+ * Appends the event at *@list, such as "l2c_310/drhit/", to @words, which is all zeros
+ * at first. Steps past it, and returns NULL or else the fault in words.
+ */
+const char *pmu_words_add(char words[PMU_WORDS_LEN], const char **list);
+
 struct sensors;
 
 /*
@@ -40,12 +50,21 @@ struct sensors;
 int sensors_open(struct sensors **sensors, const struct sensor_options *options,
 		 const struct cpu_list *cpus, uint64_t period_ns, bool quiet);
 
+/*
+ * The same for the PMUs' events in @words. @ddr is the controller that the module
+ * counts now, or "".
+ */
+int sensors_open_pmus(struct sensors **sensors, const char *words,
+		      const char *ddr, uint64_t period_ns);
+
 /* The rest accept NULL, as a board with no sensors. */
 
 /* Call this before the run. It tells whether a very short one was throttled. */
 void sensors_read_first(struct sensors *sensors);
 /* Reads once in each period from @start_ns on. */
 int sensors_start(struct sensors *sensors, uint64_t start_ns);
+/* For PMUs: makes sure that the readings reach up to now. With @last they end here. */
+void sensors_catch_up(struct sensors *sensors, bool last);
 /*
  * Adds what the thread has read to the readings, and returns how many rounds are new.
  * Rounds from before @keep_ns may be dropped, but stay in the totals.
@@ -59,5 +78,11 @@ void sensors_close(struct sensors *sensors);
 
 /* For peemu list. Returns 0 or an exit status. */
 int sensors_list(const struct table_ops *format);
+
+/* @kind is "event" or "term". */
+typedef void pmu_item_fn(void *context, const char *pmu, const char *kind,
+			 const char *name, const char *description);
+/* Calls @fn for all that -e can take of each PMU, but for the CPUs' own. */
+void pmus_list(pmu_item_fn *fn, void *context);
 
 #endif /* PEEMU_SENSORS_H */

@@ -36,6 +36,7 @@ static const char *const kind_names[] = {
 	[TRACK_DDR] = "ddr",	 [TRACK_MARKS] = "marks",
 	[TRACK_GAPS] = "gaps",	 [TRACK_REGIONS] = "regions",
 	[TRACK_CALLS] = "calls", [TRACK_SENSOR] = "sensor",
+	[TRACK_PMU] = "pmu",
 };
 
 /* Every track gets the same number of points, so that the plots line up. */
@@ -49,7 +50,8 @@ static size_t points_per_track(const struct trace_writer *trace)
 	/* The CPUs' sum is one more track, and the times are one more series. */
 	points = MAX_VALUES /
 		 ((sampled + 1) * (trace->cpu_series.nr + 1) +
-		  trace->ddr_series.nr + 1 + 2 * report->readings.nr_sensors);
+		  trace->ddr_series.nr + 1 +
+		  2 * (report->readings.nr_sensors + report->pmus.nr_sensors));
 	return MAX(points, MIN_POINTS);
 }
 

@@ -2,9 +2,12 @@
 /*
  * Gives each sensor a track. A reading is drawn from halfway after the one before to
  * halfway before the next. Where readings are missing, it is drawn for one period.
+ *
+ * An event of another PMU has a track too, with its rate from one reading to the next.
  */
 #include <math.h>
 
+#include "common/rows/pmu-counts.h"
 #include "report/format/trace.h"
 
 struct sensor_track {
@@ -133,10 +136,65 @@ static void walk_sensor(struct trace_writer *trace, unsigned int index)
 		send(&t, report->end, report->end);
 }
 
+static void add_pmu_track(struct sensor_track *t, unsigned int event)
+{
+	const struct report *report = t->trace->report;
+	struct obstack *pool = &t->trace->pool;
+	struct track_series *series = pool_zalloc(pool, sizeof(*series));
+	bool level = t->sensor->kind == SENSOR_PMU_SNAPSHOT;
+	struct pmu_count whole;
+
+	pmu_count(&whole, &report->pmus, event, report->start, report->end);
+	series->name = t->sensor->name;
+	series->unit = pool_printf(pool, "%s%s", t->sensor->pmu.unit,
+				   level ? "" : "/s");
+	if (!*series->unit)
+		series->unit = "value";
+	series->estimate = whole.scaled || t->sensor->pmu.flags & PMU_INEXACT ||
+			   whole.rate.type == CELL_ABSENT ||
+			   (level && !t->trace->for_viewer);
+	t->track = walk_add_track(t->trace,
+				  &(struct track){ .kind = TRACK_PMU,
+						   .name = t->sensor->name,
+						   .nr_series = 1,
+						   .series = series });
+}
+
+static void walk_pmu_event(struct trace_writer *trace, unsigned int event)
+{
+	const struct report *report = trace->report;
+	const struct readings *pmus = &report->pmus;
+	struct sensor_track t = { .trace = trace,
+				  .sensor = &pmus->sensor[event] };
+	uint64_t sent = report->start;
+
+	for (uint64_t from = sent, to; from < report->end; from = to) {
+		struct pmu_count count;
+
+		to = pmu_step(pmus, event, from, report->end);
+		pmu_count(&count, pmus, event, from, to);
+		if (count.rate.type == CELL_ABSENT)
+			continue;
+		if (!t.track)
+			add_pmu_track(&t, event);
+		if (sent < from)
+			send_hole(&t, sent, from);
+		t.value.value = count.per_s;
+		send(&t, from, to);
+		sent = to;
+	}
+	if (t.track && sent < report->end)
+		send_hole(&t, sent, report->end);
+	else if (t.track)
+		send(&t, sent, sent);
+}
+
 int walk_sensors(struct trace_writer *trace)
 {
 	const struct readings *readings = &trace->report->readings;
 
+	for (unsigned int i = 0; i < trace->report->pmus.nr_sensors; i++)
+		walk_pmu_event(trace, i);
 	for (unsigned int i = 0; i < readings->nr_sensors; i++)
 		if (readings->sensor[i].kind >= SENSOR_CLOCK &&
 		    readings->sensor[i].kind <= SENSOR_POWER)

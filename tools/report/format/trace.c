@@ -11,10 +11,10 @@
 char *series_title(char to[SERIES_TITLE_LEN], const struct track *track,
 		   const struct track_series *series)
 {
-	bool ddr = track->kind == TRACK_DDR;
+	bool named = track->kind == TRACK_DDR || track->kind == TRACK_PMU;
 
-	snprintf(to, SERIES_TITLE_LEN, "%s%s%s%s", ddr ? "" : track->name,
-		 ddr ? "" : " ", series->name,
+	snprintf(to, SERIES_TITLE_LEN, "%s%s%s%s", named ? "" : track->name,
+		 named ? "" : " ", series->name,
 		 series->estimate ? " (estimate)" : "");
 	return to;
 }

@@ -4,7 +4,7 @@
  * trace.c sends the marks, switches, regions, calls and sampled stacks, and
  * trace-rows.c the counts. For imported instruction traces, trace-cpi.c sends the
  * cycles per instruction, and trace-axis.c puts their sources on one time axis.
- * trace-sensors.c sends the sensors' readings.
+ * trace-sensors.c sends the readings of the sensors and of other PMUs.
  * Times count from the recording's start.
  */
 #ifndef FORMAT_TRACE_H
@@ -24,6 +24,7 @@ enum track_kind {
 	TRACK_ALL_CPUS,
 	TRACK_DDR,
 	TRACK_SENSOR,
+	TRACK_PMU, /* one event of another PMU */
 	TRACK_MARKS,
 	TRACK_GAPS,
 	TRACK_REGIONS,
@@ -198,7 +199,7 @@ uint64_t walk_time(const struct trace_writer *trace, uint64_t time);
 int walk_error(const struct trace_writer *trace);
 /* Sends the tracks of the CPUs and the DDR, and their gaps. */
 int walk_rows(struct trace_writer *trace);
-/* Sends a track for each sensor. */
+/* Sends a track for each sensor, and for each event of another PMU. */
 int walk_sensors(struct trace_writer *trace);
 /* Sends each source's cycles per instruction, and its gaps. */
 int walk_cpi(struct trace_writer *trace);

@@ -255,11 +255,15 @@ static int add_date_step(struct report *r, const struct part *part)
 
 static int add_readings(struct report *r, const struct part *part)
 {
-	if (part->type == REC_SENSORS)
-		return readings_init(&r->readings, part->data, part->size);
-	if (!r->readings.sensor && r->parts.nr_damage)
+	bool of_pmus = part->type >= REC_PMU_EVENTS;
+	struct readings *readings = of_pmus ? &r->pmus : &r->readings;
+
+	readings->of_pmus = of_pmus;
+	if (part->type == REC_SENSORS || part->type == REC_PMU_EVENTS)
+		return readings_init(readings, part->data, part->size);
+	if (!readings->sensor && r->parts.nr_damage)
 		return 0;
-	return readings_add(&r->readings, part->data, part->size);
+	return readings_add(readings, part->data, part->size);
 }
 
 static void add_time(struct report *r, uint64_t time)
@@ -364,8 +368,7 @@ static int scan_part(void *context, const struct part *part)
 		return add_date_step(r, part);
 	case REC_OUTCOME:
 		return add_outcome(r, part);
-	case REC_SENSORS:
-	case REC_READINGS:
+	case REC_SENSORS ... REC_PMU_READINGS:
 		return add_readings(r, part);
 	case REC_SAMPLES:
 		return unpack_samples(&scan->unpacker, part, scan_record, scan);
@@ -723,6 +726,7 @@ void report_close(struct report *r)
 	map_free(&r->texts);
 	pool_free(&r->pool);
 	readings_free(&r->readings);
+	readings_free(&r->pmus);
 	free(r->cpus);
 	free(r->metas);
 	free(r->marks);

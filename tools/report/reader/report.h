@@ -86,6 +86,7 @@ struct report {
 	struct peemu_cpu_info *cpus; /* info.nr_cpus, as at the start */
 	struct rotation rotation, ddr_rotation;
 	struct readings readings; /* of the sensors, also outside the cut */
+	struct readings pmus; /* the same of the other PMUs' events */
 
 	struct meta *metas;
 	size_t nr_metas;

@@ -89,6 +89,7 @@ static int on_row(void *context, const struct piece *piece)
 		return 0;
 	if (s->rows.gauges)
 		find_conditions(s, piece);
+	s->rows.start_ns = piece->row_start;
 	cells = row_table_cells(&s->rows, piece->row);
 	if (!s->report->nr_marks && !piece->split)
 		return table_row(s->table, cells);
@@ -116,6 +117,7 @@ static int run_samples(struct view_input *input, struct table *table)
 	s.rows.tasks = options->per_cpu || report->info.trigger[0];
 	s.rows.gauges = readings_gauges(&report->readings) |
 			(report_has_load(report) ? BIT(GAUGE_BUSY) : 0);
+	s.rows.pmus = &report->pmus;
 	row_table_init(&s.rows);
 	s.mark_column = s.rows.nr_columns;
 	if (report->nr_marks && !s.rows.brief)

@@ -290,7 +290,8 @@ static int put_text_block(void *context, const struct block *block)
 		fputc('\n', w->out);
 	for (unsigned int i = 0; i < block->nr_lines; i++)
 		if (nr_columns != NR_LINE_CELLS &&
-		    (w->report->has_samples || w->report->readings.nr_sensors))
+		    (w->report->has_samples || w->report->readings.nr_sensors ||
+		     w->report->pmus.nr_sensors))
 			nr_columns = LINE_NOTE + !!block->lines[i].note[0];
 	if (!block->nr_lines)
 		return 0;

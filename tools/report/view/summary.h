@@ -36,6 +36,7 @@ struct line {
 	/* Of a count that is partial or scaled. The error is absent if unknown. */
 	struct cell counted_pct, error_pct;
 	char note[200];
+	char unit[PMU_UNIT_LEN + sizeof("_per_s")]; /* of another PMU's event */
 };
 
 #define MAX_BUSIEST 5
@@ -64,7 +65,8 @@ struct block {
 	bool no_rows; /* a phase that no row reaches into */
 	const struct phase_threads *threads; /* NULL for a CPU, or if unknown */
 	unsigned int nr_lines;
-	struct line lines[MAX_COUNTS + MAX_METRICS + MAX_CONDITION_LINES];
+	struct line lines[MAX_COUNTS + MAX_METRICS + MAX_CONDITION_LINES +
+			  MAX_PMU_EVENTS];
 };
 
 struct summary {
@@ -125,7 +127,7 @@ const struct phase_threads *summary_threads(struct report *report,
 bool summary_command(struct report *report, const struct block *board,
 		     struct block *command);
 
-/* Adds the lines of the sensors to @block, whose CPU and times are set. */
+/* Adds the lines of other PMUs and of the sensors to @block, whose CPU and times are set. */
 void summary_add_sensors(const struct report *report, struct block *block);
 
 /* The metrics that a thread can have: the ratios of the CPUs' counts. */
