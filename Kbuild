@@ -24,12 +24,14 @@ common := $(addprefix tools/common/,util/parse.o events/cores.o events/list.o \
 		events/names.o)
 peemuperf-y := $(addprefix module/,$(parts-y)) $(common)
 
-$(foreach object,$(filter-out $(addprefix module/,$(hot)),$(peemuperf-y)), \
-	$(eval CFLAGS_$(object) := -Os))
+# $(call set-flags,VARIABLE,OBJECTS,FLAGS). Before Linux 5.4, kbuild looks for an
+# object's flags under its base name.
+set-flags = $(foreach object,$(2) $(notdir $(2)),$(eval $(1)_$(object) := $(3)))
+
+$(call set-flags,CFLAGS,$(filter-out $(addprefix module/,$(hot)),$(peemuperf-y)),-Os)
+# The tracer's hooks would be a tax on every sample.
+$(call set-flags,CFLAGS_REMOVE,$(peemuperf-y),$(CC_FLAGS_FTRACE))
 
 # Before Linux 6.10, $(src) is relative when built in the kernel's tree.
 here := $(firstword $(wildcard $(src)/module $(srctree)/$(src)/module))
 ccflags-y := -I$(here) -I$(here)/../include -include $(here)/compat.h
-
-# The tracer's hooks would be a tax on every sample.
-ccflags-remove-y := $(CC_FLAGS_FTRACE)

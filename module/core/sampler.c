@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/math64.h>
-#include <linux/overflow.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
@@ -236,7 +235,7 @@ void peemu_sampler_destroy(struct peemu_sampler *sampler)
 
 	if (!sampler)
 		return;
-	cancel_work_sync(&sampler->wakeup.work);
+	peemu_wakeup_cancel(&sampler->wakeup);
 	for (stream = sampler->streams; stream; stream = next) {
 		next = stream->next;
 		peemu_stream_destroy(stream);
@@ -307,7 +306,7 @@ void peemu_sampler_rearm(struct peemu_sampler *sampler)
 
 	if (peemu_trigger_fired(trigger)) {
 		/* The work may still be logging this event. */
-		flush_work(&sampler->wakeup.work);
+		peemu_wakeup_flush(&sampler->wakeup);
 		/* No stream may fire or freeze until all have been thawed. */
 		peemu_trigger_disarm(trigger);
 		peemu_for_each_stream(stream, sampler) {

@@ -5,7 +5,6 @@
  * is stuck does not shorten the others' history.
  */
 
-#include <linux/overflow.h>
 #include <linux/slab.h>
 
 #include "core/snapshot.h"

@@ -5,7 +5,7 @@
  * state belongs to its CPU, and changes there with interrupts off.
  */
 
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/smp.h>
 #include <peemu/regs.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-#include <linux/minmax.h>
+#include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "stream/memory.h"

@@ -7,7 +7,7 @@
 #ifndef PEEMU_SOURCE_H
 #define PEEMU_SOURCE_H
 
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/compiler.h>
 
 #include "stream/record.h"

@@ -45,7 +45,8 @@ void peemu_timer_init(struct peemu_timer *timer, u64 period_ns, bool jitter,
 	timer->wake_at = U64_MAX;
 	hrtimer_setup(&timer->hrtimer, on_hrtimer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS_PINNED_HARD);
-	if (on_work) {
+	/* The work would be queued under the stream's raw spinlock. */
+	if (on_work && !PEEMU_QUEUE_WORK_SLEEPS) {
 		INIT_DELAYED_WORK(&timer->work, on_work);
 		timer->early_ns = TICK_NSEC;
 	}
@@ -188,7 +189,8 @@ static u64 next_expiry(const struct peemu_timer *timer, u64 now)
 
 void peemu_timer_forward(struct peemu_timer *timer, u64 now)
 {
-	hrtimer_set_expires(&timer->hrtimer, next_expiry(timer, now));
+	hrtimer_set_expires(&timer->hrtimer,
+			    ns_to_ktime(next_expiry(timer, now)));
 }
 
 /* A delay of N ticks ends in tick N + 1, so within a tick of the deadline. */
@@ -215,7 +217,8 @@ void peemu_timer_arm(struct peemu_timer *timer, u64 now)
 		queue_sample_work(timer, now);
 		expiry += WORK_GRACE_NS;
 	}
-	hrtimer_start(&timer->hrtimer, expiry, HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_start(&timer->hrtimer, ns_to_ktime(expiry),
+		      HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 void peemu_timer_start(struct peemu_timer *timer, u64 start_ns, u64 now,

@@ -116,7 +116,7 @@ static inline u64 peemu_timer_advance_fast(struct peemu_timer *timer)
 		timer->deadline_ns = peemu_timer_deadline(timer, timer->due);
 	else
 		timer->deadline_ns += timer->period_ns;
-	hrtimer_set_expires(&timer->hrtimer, timer->deadline_ns);
+	hrtimer_set_expires(&timer->hrtimer, ns_to_ktime(timer->deadline_ns));
 	return timer->done;
 }
 

@@ -59,7 +59,7 @@ static void after_hrtimer(void *data, struct hrtimer *timer)
 	change_handler(NULL);
 }
 
-static void on_timer(void *data, struct timer_list *timer, unsigned long base)
+static void on_timer(void *data, PEEMU_TIMER_ARGS(struct timer_list *timer))
 {
 	change_handler(timer->function);
 }

@@ -7,7 +7,7 @@
 
 #include <linux/cgroup.h>
 #include <linux/pid.h>
-#include <linux/sched/signal.h>
+#include <linux/sched.h>
 
 #include "stream/memory.h"
 #include "task/targets.h"

@@ -65,7 +65,7 @@ static inline void peemu_user_registers(struct peemu_stack_head *head,
 
 static inline unsigned long peemu_user_thread_pointer(void)
 {
-	return is_compat_task() ? current->thread.uw.tp_value :
+	return is_compat_task() ? peemu_tp_value(current) :
 				  read_sysreg(tpidr_el0);
 }
 

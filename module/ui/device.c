@@ -281,7 +281,8 @@ static void describe(const struct client *client, struct peemu_info *info)
 	else
 		peemu_sampler_describe(client->sampler ?: peemu_monitor(),
 				       info);
-	info->start_real_ns = ktime_to_ns(ktime_mono_to_real(info->start_ns));
+	info->start_real_ns =
+		ktime_to_ns(ktime_mono_to_real(ns_to_ktime(info->start_ns)));
 	info->resolution_ns = peemu_clock_resolution_ns;
 	info->nr_cpus = nr_cpu_ids;
 	info->borrowed = count_borrowed();

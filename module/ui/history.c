@@ -4,7 +4,6 @@
  * opened, since a serial console is slower than the sampler.
  */
 
-#include <linux/overflow.h>
 #include <linux/string.h>
 #include <peemu/utf8.h>
 

@@ -68,8 +68,8 @@ static bool spans_one_period(const struct peemu_timer *timer,
 	       abs(off) <= slack + 2 * timer->early_ns;
 }
 
-static enum coverage add_cpu(struct peemu_period *period,
-			     const struct peemu_stream *stream)
+static enum coverage add_cpu_stream(struct peemu_period *period,
+				    const struct peemu_stream *stream)
 {
 	const struct peemu_timer *timer = &stream->timer;
 	int back = find_sample(stream, period->number);
@@ -123,7 +123,7 @@ static bool try_period(struct peemu_sampler *sampler,
 	period->number = number;
 	peemu_for_each_cpu_stream(stream, sampler) {
 		peemu_stream_lock(stream);
-		coverage = add_cpu(period, stream);
+		coverage = add_cpu_stream(period, stream);
 		peemu_stream_unlock(stream);
 		whole &= coverage != PARTIAL;
 		any |= coverage != OFFLINE && READ_ONCE(stream->timer.running);

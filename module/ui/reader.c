@@ -5,7 +5,6 @@
  */
 
 #include <linux/math64.h>
-#include <linux/overflow.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 #include <linux/uaccess.h>

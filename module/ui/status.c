@@ -53,8 +53,9 @@ static void show_stats(struct seq_file *m, struct peemu_stream *stream,
 	seq_putc(m, '\n');
 }
 
-static void show_state(struct seq_file *m, const struct peemu_source *source,
-		       unsigned int value, bool with_code)
+static void show_value_state(struct seq_file *m,
+			     const struct peemu_source *source,
+			     unsigned int value, bool with_code)
 {
 	u8 state = source->info.state[value];
 
@@ -86,7 +87,7 @@ static void show_cpu(struct seq_file *m, const struct peemu_source *source)
 			   pmu->name :
 			   peemu_driver_reason(pmu->driver));
 	for (i = 0; i < source->info.nr_values; i++)
-		show_state(m, source, i, i && cpu->ref[i].counter);
+		show_value_state(m, source, i, i && cpu->ref[i].counter);
 }
 
 static void show_ddr(struct seq_file *m, const struct peemu_sampler *sampler)
@@ -107,7 +108,7 @@ static void show_ddr(struct seq_file *m, const struct peemu_sampler *sampler)
 		seq_puts(m,
 			 "  estimates: the driver loses counts at each read\n");
 	for (i = 0; i < source->info.nr_values; i++)
-		show_state(m, source, i, false);
+		show_value_state(m, source, i, false);
 }
 
 void peemu_status_show(struct seq_file *m, struct peemu_sampler *sampler)

@@ -64,7 +64,7 @@ exec_board()
 
 make_dtb()
 {
-	base=$kernel_dir/dtbs/$dtb
+	base=$dtb
 	if [ -z "$dtb" ]; then
 		base=qemu.dtb
 		(quietly exec_qemu -M dumpdtb="$base")
@@ -123,7 +123,7 @@ need_saved_board()
 	key=$({
 		echo "$machine $cpu $cpus $memory $icount $dtb $command_line $fragments"
 		# shellcheck disable=SC2086 # a list
-		(cd "$cache" && stat -c '%n %Y' qemu $roots "$image")
+		(cd "$cache" && stat -c '%n %Y' qemu $roots "$image" ${dtb:+"$dtb"})
 		cat "$top"/scripts/guest/* "$top/scripts/lib/board.sh"
 	} | md5sum | cut -c 1-12)
 	saved=$cache/boards/$board-$key

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An hrtimer that does nothing: the least that any sampler can cost. */
 
-#include "../../../module/compat.h"
-
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 
@@ -13,7 +11,8 @@ static struct hrtimer timer;
 
 static enum hrtimer_restart expired(struct hrtimer *expiring)
 {
-	hrtimer_forward_now(expiring, (u64)period_us * NSEC_PER_USEC);
+	hrtimer_forward_now(expiring,
+			    ns_to_ktime((u64)period_us * NSEC_PER_USEC));
 	return HRTIMER_RESTART;
 }
 
@@ -21,7 +20,7 @@ static int __init floor_init(void)
 {
 	hrtimer_setup(&timer, expired, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
-	hrtimer_start(&timer, (u64)period_us * NSEC_PER_USEC,
+	hrtimer_start(&timer, ns_to_ktime((u64)period_us * NSEC_PER_USEC),
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
 }

@@ -4,8 +4,6 @@
  * parameter acts on the CPU of the task that writes or reads it.
  */
 
-#include "../../../module/compat.h"
-
 #include <linux/cpu_pm.h>
 #include <linux/hrtimer.h>
 #include <linux/irqflags.h>
@@ -70,7 +68,7 @@ static int start_slow_timer(const char *text, const struct kernel_param *kp)
 	else if (sysfs_streq(text, "irqsafe"))
 		mod_timer(&irqsafe_timer, jiffies + HZ / 20);
 	else if (sysfs_streq(text, "hrtimer"))
-		hrtimer_start(&hard_timer, 50 * NSEC_PER_MSEC,
+		hrtimer_start(&hard_timer, ms_to_ktime(50),
 			      HRTIMER_MODE_REL_PINNED_HARD);
 	else
 		return -EINVAL;

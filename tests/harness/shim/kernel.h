@@ -271,6 +271,7 @@ struct wait_queue_head {
 
 extern u64 shim_now;
 #define ktime_get_ns() shim_now
+#define ns_to_ktime(ns) (ns)
 #define jiffies (shim_now / TICK_NSEC)
 #define msecs_to_jiffies(ms) ((ms)*HZ / 1000)
 #define time_before(a, b) ((a) < (b))
@@ -309,6 +310,15 @@ struct hrtimer {
 void shim_queue(struct work_struct *work, unsigned int cpu, u64 due);
 void cancel_work_sync(struct work_struct *work);
 void flush_work(struct work_struct *work);
+
+struct irq_work {
+	int unused;
+};
+
+#define PEEMU_QUEUE_WORK_SLEEPS 0
+#define init_irq_work(work, call) abort()
+#define irq_work_queue(work) abort()
+#define irq_work_sync(work) abort()
 void shim_timer_setup(struct hrtimer *timer,
 		      enum hrtimer_restart (*function)(struct hrtimer *));
 
