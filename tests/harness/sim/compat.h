@@ -7,6 +7,7 @@
 
 #include <linux/perf_event.h>
 #include <linux/string.h>
+#include <linux/sysfs.h>
 #include <linux/timer.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(4, 14, 0)
@@ -21,6 +22,10 @@
 
 #ifndef PERF_PMU_CAP_NO_EXCLUDE
 #define PERF_PMU_CAP_NO_EXCLUDE 0
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
+#define sysfs_emit(buffer, ...) scnprintf(buffer, PAGE_SIZE, __VA_ARGS__)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
