@@ -40,6 +40,8 @@ CORES = {
     "arm1176": ("v6", "arm1176", "none"),
     "m4": ("v7m", "cortex-m4", "mps2-an386"),
     "a53": ("v8", "cortex-a53", "virt"),
+    # Its event counters have 64 bits.
+    "n2": ("v8", "neoverse-n2", "virt"),
 }
 RECORDS = 8192
 TESTS = {}
@@ -59,22 +61,24 @@ def output(*command, **options):
 
 
 @functools.cache
-def image(name):
+def image(name, program="image.c", *flags):
     """Linked with no library at all, and the product itself instrumented."""
-    path = f"{WORK.name}/{name}.elf"
+    path = f"{WORK.name}/{name}-{program}{''.join(flags)}.elf"
+    log_only = name == "v7m" or program != "image.c"
     output(*COMPILERS[name], *CFLAGS, "-O2", "-static", "-no-pie", "-Wl,--build-id=none",
-           "-finstrument-functions",
-           HERE / "start.S", HERE / "board.c", HERE / "image.c",
-           *(PRODUCT[1:2] if name == "v7m" else PRODUCT), "-o", path)
+           "-finstrument-functions", *flags,
+           HERE / "start.S", HERE / "board.c", HERE / program,
+           *(PRODUCT[1:2] if log_only else PRODUCT), "-o", path)
     return path
 
 
-def boot(core, command, icount="shift=0", machine=None):
+def boot(core, command, icount="shift=0", machine=None, elf=None):
     name, cpu, default = CORES[core]
+    elf = elf or image(name)
     machine = machine or default
-    load = ["-device", f"loader,file={image(name)},cpu-num=0"]
+    load = ["-device", f"loader,file={elf},cpu-num=0"]
     if core == "m4":
-        load = ["-kernel", image(name)]
+        load = ["-kernel", elf]
     return output("qemu-system-aarch64", "-M", machine, "-cpu", cpu, "-m", "16M",
                   "-nodefaults", "-display", "none", "-audio", "none", "-icount", icount,
                   "-chardev", "stdio,id=out", "-semihosting-config",
@@ -86,6 +90,14 @@ def counts(core, command, **options):
     lines = boot(core, command, **options).splitlines()
     pairs = (line.strip().split(" = ") for line in lines if " = " in line)
     return {name: int(value) if value.isdigit() else value for name, value in pairs}
+
+
+def imported(text, elf):
+    """The functions of a dump, and what the import said."""
+    dump, recording = Path(WORK.name, "dump"), Path(WORK.name, "rec")
+    dump.write_text(text)
+    messages = peemu("import", dump, "--elf", elf, "-o", recording)[1]
+    return {row["function"]: row for row in view(recording, "functions")}, messages
 
 
 class Log:
@@ -101,10 +113,8 @@ class Log:
         self.records = [words[i:i + 4] for i in range(0, len(words), 4)]
 
     def functions(self):
-        dump, recording = Path(WORK.name, "dump"), Path(WORK.name, "rec")
-        dump.write_text(self.text)
-        self.messages = peemu("import", dump, "--elf", self.image, "-o", recording)[1]
-        return {row["function"]: row for row in view(recording, "functions")}
+        rows, self.messages = imported(self.text, self.image)
+        return rows
 
 
 def near(value, least, slack):
@@ -116,7 +126,7 @@ def spent(row, calls, cycles, slack):
     near(row["self_cycles"], calls * cycles, calls * slack)
 
 
-@test("r5", "a8", "a15", "a53")
+@test("r5", "a8", "a15", "a53", "n2")
 def counters_match_known_work(core):
     got = counts(core, "count:Instructions, 0x11 cycles")
     assert list(got) == ["cycles", "instructions", "cpu_cycles"], got
@@ -181,7 +191,7 @@ def a_bad_list_gets_the_cause(core):
         assert got.startswith("peemu: " + message) and got.count("\n") == 1, got
 
 
-@test("r5", "a53")
+@test("r5", "a53", "n2")
 def totals_pass_32_bits_or_say_that_they_cannot(core):
     # At 1024 cycles an instruction, this is 2.9 wraps.
     cycles = 12000000 * 1024
@@ -189,7 +199,7 @@ def totals_pass_32_bits_or_say_that_they_cannot(core):
         near(value, cycles, 1000 * 1024)
     got = counts(core, "wrap once", icount="shift=10")
     assert got["cpu_cycles"].startswith("n/a (2^32 counts"), got
-    if core == "a53":
+    if core != "r5":
         near(got["cycles"], cycles, 1000 * 1024)
     else:
         assert got["cycles"] == got["cpu_cycles"], got
@@ -214,6 +224,32 @@ def calibration_takes_the_hooks_out(core):
 @test("r5")
 def the_hooks_of_ti_compilers_log_too(core):
     spent(Log(core, "ti").functions()["ti_style"], 1, 5997, 8)
+
+
+def run_ti_firmware(core, *flags):
+    """Checks its profile, and returns what it printed before the log."""
+    elf = image(CORES[core][0], "ti-image.c", *flags)
+    printed, _, words = boot(core, "", elf=elf).partition("\n")
+    rows = imported(words, elf)[0]
+    assert set(rows) == {"producer", "consumer", "[idle]"}, rows
+    spent(rows["producer"], 3, 20001, 100)
+    spent(rows["consumer"], 3, 40001, 100)
+    return printed
+
+
+@test("r5", "a8", "a15", "a53")
+def firmware_for_tis_library_links_unchanged(core):
+    assert run_ti_firmware(core) == ""
+
+
+@test("r5")
+def firmware_keeps_its_own_task_hooks(core):
+    assert run_ti_firmware(core, "-DOWN_HOOKS") == "7" + "." * 7
+
+
+@test("m4")
+def tis_hooks_link_but_log_nothing_without_a_clock(core):
+    assert boot(core, "", elf=image("v7m", "ti-image.c")) == "\n"
 
 
 @test("r5")

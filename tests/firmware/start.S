@@ -21,6 +21,9 @@ irq_stack:
 function _start
 	adr	x0, vectors
 	msr	vbar_el1, x0
+	/* PMCR.LP, whose value after a reset is unknown. */
+	mov	x0, #0x80
+	msr	pmcr_el0, x0
 	ldr	x0, =stack
 	mov	sp, x0
 	bl	run

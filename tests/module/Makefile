@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 TEST_PROGS := params.sh counts.sh clocks.sh wraps.sh beside-perf.sh access.sh \
 	      history.sh trigger.sh hotplug.sh sleep.sh direct.sh quirks.sh \
-	      hot-path.py small.sh held.sh memory.sh holes.sh culprit.sh
+	      hot-path.py small.sh held.sh memory.sh holes.sh culprit.sh \
+	      core.sh
 TEST_GEN_PROGS := proc_test device_test threads_test profile_test rotation_test \
 		  streams_test
 TEST_FILES := module.sh ../harness/tap.py

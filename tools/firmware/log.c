@@ -77,6 +77,15 @@ static UNTRACED int start_cycle_counter(void)
 }
 
 #define read_cycles peemu_read_pmccntr
+#elif defined(HAS_TSCL)
+/* Any write starts a C6000's time stamp counter, and none changes its count. */
+static UNTRACED int start_cycle_counter(void)
+{
+	TSCL = 0;
+	return 1;
+}
+
+#define read_cycles() TSCL
 #else
 static UNTRACED int start_cycle_counter(void)
 {
@@ -194,6 +203,24 @@ UNTRACED void ti_utils_exit(void (*function)(void))
 UNTRACED void peemu_fw_log_switch(const void *prev, const void *next)
 {
 	hook((uintptr_t)next, (uintptr_t)prev, KIND_SWITCH);
+}
+
+/*
+ * The task hooks that TI's SYS/BIOS projects name. Firmware may have its own,
+ * with task handles for arguments. So these are weak, and in no header.
+ */
+void TaskRegisterId(int32_t hook_set);
+void mySwitch(const void *prev, const void *next);
+
+/* A hook set's ID only finds its data in a task, and the log keeps none there. */
+WEAK UNTRACED void TaskRegisterId(int32_t hook_set)
+{
+	(void)hook_set;
+}
+
+WEAK UNTRACED void mySwitch(const void *prev, const void *next)
+{
+	peemu_fw_log_switch(prev, next);
 }
 
 /* This does what the compiler generates for an empty instrumented function. */

@@ -72,7 +72,7 @@ extern uint32_t log_idx;
 
 /*
  * Empty the log, measure the hooks' cost and start logging. @clock counts up
- * through all 32 bits; NULL is the PMU's cycle counter, with which the first
+ * through all 32 bits; NULL is the core's cycle counter, with which the first
  * function entry starts the log by itself. Returns 0, or -1 if @clock is NULL
  * and no cycle counter runs.
  */
@@ -86,15 +86,19 @@ uint32_t peemu_fw_log_dropped(void);
 /* Stop, and print the log as text that "peemu import" reads. */
 void peemu_fw_log_dump(void (*put)(char c));
 
-/* The hooks of -finstrument-functions, and of TI's compilers. */
+/*
+ * The hooks of -finstrument-functions, and of TI's compilers. log.c also has
+ * TI's task hooks, mySwitch() and TaskRegisterId().
+ */
 void __cyg_profile_func_enter(void *function, void *call_site);
 void __cyg_profile_func_exit(void *function, void *call_site);
 void ti_utils_entry(void (*function)(void));
 void ti_utils_exit(void (*function)(void));
 
 /*
- * Define these two on a core other than Arm's, or with PEEMU_FW_PORTABLE. The
- * first masks interrupts and returns the old state, and the second restores it.
+ * Define these two on a core other than Arm's or a C6000, or with
+ * PEEMU_FW_PORTABLE. The first masks interrupts and returns the old state, and
+ * the second restores it.
  */
 unsigned long peemu_fw_irq_save(void);
 void peemu_fw_irq_restore(unsigned long state);

@@ -20,7 +20,7 @@
  * Set once the cycle counter is a clock, the log's or an RTOS's: it must never
  * be zeroed then. Weak, so that either C file links without the other.
  */
-__attribute__((__weak__)) int peemu_fw_cycles_are_clock;
+WEAK int peemu_fw_cycles_are_clock;
 
 #ifdef __aarch64__
 

@@ -9,8 +9,19 @@
 #define UNTRACED __attribute__((__no_instrument_function__))
 #define INLINED inline __attribute__((__always_inline__))
 #define NOT_INLINED __attribute__((__noinline__))
+#define WEAK __attribute__((__weak__))
 
-#if defined(PEEMU_FW_PORTABLE) || !(defined(__arm__) || defined(__aarch64__))
+#if defined(_TMS320C6X) && !defined(PEEMU_FW_PORTABLE)
+
+#include <c6x.h>
+
+#define HAS_PMU 0
+#define HAS_TSCL
+#define barrier() ((void)0)
+#define irq_save _disable_interrupts
+#define irq_restore _restore_interrupts
+
+#elif defined(PEEMU_FW_PORTABLE) || !(defined(__arm__) || defined(__aarch64__))
 
 #define HAS_PMU 0
 #define barrier() ((void)0)

@@ -17,6 +17,9 @@
 
 #define TIMER_STALL_US 2000
 
+/* PMCR.LP. A core whose event counters have only 32 bits ignores it. */
+#define PMCR_LONG_EVENTS 0x80
+
 /* Inline, so that a stall is in the function that the tests expect. */
 static __always_inline void busy_wait(unsigned int us)
 {
@@ -92,7 +95,7 @@ static int run_known_loop(const char *text, const struct kernel_param *kp)
 }
 
 /* Fills every register that the direct backend uses. */
-static void fill_pmu(unsigned int pmcr, unsigned int enable, unsigned int seed)
+static void fill_pmu(unsigned int pmcr, unsigned int enable, unsigned long seed)
 {
 	unsigned int i;
 
@@ -120,7 +123,8 @@ static int set_pmu(const char *text, const struct kernel_param *kp)
 
 	local_irq_disable();
 	if (sysfs_streq(text, "scribble")) {
-		fill_pmu(PEEMU_PMCR_DIVIDE_64, 0x5, 0x1234567);
+		fill_pmu(PEEMU_PMCR_DIVIDE_64 | PMCR_LONG_EVENTS, 0x5,
+			 ULONG_MAX / 0x70);
 	} else if (sysfs_streq(text, "wipe")) {
 		fill_pmu(0, 0, 0);
 	} else if (sysfs_streq(text, "idle") && !cpu_pm_enter()) {
