@@ -412,13 +412,13 @@ struct peemu_config {
 
 /**
  * struct peemu_ddr_info - what the DDR samples hold
- * @flags: PEEMU_DDR_*
+ * @flags: PEEMU_DDR_*. The tools use 0x4000 and 0x8000 in recordings.
  * @nr_values: values in a sample; 0 while DDR counting is off
  * @units: controllers that each value sums
  * @bytes: bytes per read or write count, or 0 if unknown
  * @controller: its name
  * @name: of each value: ddr_reads, ddr_writes, ddr_busy_cycles, ddr_cycles...
- *	One that counts a single master ends in "@0xNN".
+ *	One that counts a single master ends in "@0xNN", or in a name such as "@gpu".
  */
 struct peemu_ddr_info {
 	__u32 flags;

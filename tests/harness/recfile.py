@@ -14,6 +14,7 @@ TARGET, IDLE_TASK, EXITING, UNKNOWN, SAMPLED = (1 << i for i in range(5))
 EXITED, KILLED, NOT_STARTED, RUNNING = range(1, 5)
 TIME_LIMIT, INTERRUPTED = 1, 2
 SPACE, OBJECT, SYMBOLS, REGION, STREAM, CLOCK, SWITCHES, CALLS = range(16, 24)
+CEILING = 12
 SENSORS, READINGS, PMU_EVENTS, PMU_READINGS = range(40, 44)
 CLOCK_KHZ, LIMIT_KHZ, COOLING, TEMP_MC, POWER_UW, PMU_COUNT, PMU_SNAPSHOT = range(1, 8)
 SECTIONS, FUNCTIONS, ADDRESSES = range(64, 67)
@@ -93,6 +94,9 @@ class Recording:
     def meta(self, key, value):
         self.part(META, raw(key) + b"\0" + raw(value) + b"\0")
 
+    def ceiling(self, cpu_mb_s, ddr_mb_s=0, ddr_bytes=0, ddr_khz=0):
+        self.part(CEILING, struct.pack("<4I", cpu_mb_s, ddr_mb_s, ddr_bytes, ddr_khz))
+
     def total(self, name, value):
         self.part(TOTAL, struct.pack("<Q", value) + raw(name) + b"\0")
 
@@ -109,7 +113,7 @@ class Recording:
                            cpus, len(events), 0)
         info += names(events, 16) + raw(trigger).ljust(64, b"\0")
         info += struct.pack("<4I", ddr_flags, len(ddr), 1, ddr_bytes)
-        self.part(SAMPLER, info + names(["made-up"], 1) + names(ddr, 3))
+        self.part(SAMPLER, info + names(["made-up"], 1) + names(ddr, 3 if len(ddr) <= 3 else 8))
         for cpu in range(cpus):
             khz, cpufreq = clocks[cpu] if clocks else (10**6, False)
             head = struct.pack("<2I2Q6I", cpu, cpu_flags | 8 * cpufreq, 0, 0, 0, 0, 6, khz, 1, 0)

@@ -17,11 +17,13 @@ BUSY_COUNTER, NO_EVENT = 4, 3
 
 
 def board(periods=200, util=lambda n: 10, events=None, cycles=MS, absent=lambda n: 0,
-          marks=(), ddr=DDR, **how):
+          marks=(), ddr=DDR, ceiling=(), **how):
     """One CPU and the DDR, each ms. Each event has its share of the cycles, in percent."""
     events = events or {"instructions": 50}
     r = rec.Recording(packed=True, version=2)
     r.sampler(["cycles", *events], ddr=ddr, **how)
+    if ceiling:
+        r.ceiling(*ceiling)
     for ms, label in marks:
         r.mark(START + int(ms * MS), label)
     for n in range(periods + 1):
@@ -66,6 +68,76 @@ def test_ddr_saturated():
     same(ids(board(49, util=lambda n: 80)), [])
     # The two counters have different clocks, so the true share is unknown.
     same(ids(board(util=lambda n: 150)), [])
+
+
+def test_the_share_of_the_ceiling():
+    def traffic(ceiling, **how):
+        """At 1200 MB/s."""
+        return board(util=lambda n: 50, ddr=["ddr_reads", "ddr_writes", "ddr_cycles"],
+                     ceiling=ceiling, **how)
+
+    same(found(traffic((900, 1319, 16, 100000))), [{
+        "id": "ddr_saturated", "phase": "[all]",
+        "text": "The DDR moves 1200 MB/s, 91% of what this board can do.",
+        "evidence": "ddr_mb_s=1200.00 ceiling_pct=90.98 ceiling_mb_s=1319 "
+                    "start_s=0.000000 duration_s=0.200000"}])
+    same(summary("r.rec")["ceiling_ddr_mb_s"], 1319)
+    same(len(ids(traffic((900, 1714)))), 1)
+    same(ids(traffic((900, 1715))), [])
+    same(texts(traffic((900, 1000))),
+         ["The DDR moves 1200 MB/s, more than the 1000 MB/s that peemu bench memory reached."])
+    # The CPUs' ceiling is no measure of the controller's counts.
+    same(ids(traffic((1300,))), [])
+    # The DDR's clock has changed since.
+    same(ids(traffic((900, 1319, 16, 97000))), [])
+
+
+def test_the_utilisation_goes_before_the_ceiling():
+    def busy(percent):
+        return board(util=lambda n: percent, ddr=["ddr_busy_cycles", "ddr_accesses", "ddr_cycles"],
+                     ceiling=(1, 10 * percent))
+
+    same(texts(busy(80)), ["The DDR is 80% busy, at 640 MB/s, 80% of what this board can do."])
+    same(texts(busy(60)), [])
+
+
+def test_the_size_of_an_access():
+    r = rec.Recording(packed=True, version=2)
+    r.sampler(["cycles"], ddr_bytes=1, ddr=["ddr_reads", "ddr_read_accesses", "ddr_busy_cycles",
+                                            "ddr_cycles"])
+    for n in range(101):
+        r.sample(0, n, [MS], pid=0)
+        r.sample("ddr", n, [80000, 10000, 80000, 100000])
+    r.sync(100)
+    same(texts(r), ["The DDR is 80% busy. The mean read is 8 bytes."])
+
+
+def test_the_cpus_traffic_comes_from_the_last_cache_alone():
+    behind_l2, behind_l3 = 0x4000, 0x8000
+    events = {"l2d_cache_refill": 2, "l2d_cache_wb": 1, "l3d_cache_refill": 1.5}
+
+    def cached(flags):
+        r = rec.Recording(packed=True, version=2)
+        r.sampler(["cycles", *events], cpus=2, ddr_flags=flags)
+        r.ceiling(4200 if flags == behind_l2 else 2400)
+        for n in range(101):
+            for cpu in 0, 1:
+                r.sample(cpu, n, [MS, *(int(MS * share / 100) for share in events.values())], pid=0)
+        r.sync(100)
+        return r
+
+    same(texts(cached(behind_l2)), ["The CPU's memory traffic is about 3840 MB/s, "
+                                    "about 91% of what this board can do."])
+    row = rows("r.rec", "samples")[5]
+    same((row["cpu_mem_mb_s"], row["flags"]), (3840, "cpu_mem_estimate"))
+    text = peemu("report", "r.rec")[0]
+    assert re.search(r"cpu_mem_mb_s +.*~3840", text) and "leaves out DMA" in text, text
+    assert "bytes per count" not in text, text
+    same(texts(cached(behind_l3)), ["The CPU's memory reads are about 1920 MB/s, "
+                                    "about 80% of what this board can do."])
+    assert "cpu_mem_mb_s" not in rows("r.rec", "samples")[5]
+    same(texts(cached(0)), [])
+    assert not [name for name in rows("r.rec", "samples")[5] if "cpu_mem" in name]
 
 
 def test_a_phase_needs_five_periods():

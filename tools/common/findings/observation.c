@@ -7,6 +7,8 @@
 #include "common/util/util.h"
 
 #define UTIL_NAME "ddr_util_pct"
+/* Two measurements of one clock differ by less than this share. */
+#define SAME_CLOCK 0.02
 /* From here up a kernel worker takes the samples, and it is often late. */
 #define WORKER_PERIOD_NS (100 * NSEC_PER_MSEC)
 
@@ -41,6 +43,12 @@ static struct figure *place_of(struct observation *seen,
 		return &seen->ddr_util;
 	if (!strcmp(metric->name, "ddr_mb_s"))
 		return &seen->ddr_mb_s;
+	if (!strcmp(metric->name, "ddr_read_bytes_per_access"))
+		return &seen->ddr_read_size;
+	if (!strcmp(metric->name, "ddr_write_bytes_per_access"))
+		return &seen->ddr_write_size;
+	if (metric_is_cpu_mem(metric))
+		return &seen->cpu_mem;
 	return is_cpu_share(metric, info) ? &seen->ddr_cpu_reads : NULL;
 }
 
@@ -60,6 +68,16 @@ void observe_metric(struct observation *seen, const struct metric *metric,
 	/* Stall events overlap, so the largest stands for all, and not their sum. */
 	if (figure && mean.name && mean.value >= figure->value)
 		*figure = mean;
+}
+
+void observe_ceiling(struct observation *seen, const struct ceiling *ceiling,
+		     double ddr_hz)
+{
+	double change = ddr_hz - ceiling->ddr_khz * 1e3;
+
+	if (!ddr_hz || !ceiling->ddr_khz ||
+	    __builtin_fabs(change) <= SAME_CLOCK * ddr_hz)
+		seen->ceiling = *ceiling;
 }
 
 /* Nothing went wrong if the core lacks the event, or the user turned it off. */

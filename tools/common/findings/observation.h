@@ -3,6 +3,7 @@
 #ifndef COMMON_OBSERVATION_H
 #define COMMON_OBSERVATION_H
 
+#include "common/rows/ceiling.h"
 #include "common/rows/conditions.h"
 #include "common/rows/metrics.h"
 
@@ -71,6 +72,9 @@ struct observation {
 	double cycles_per_s;
 	struct figure ipc, memory, frontend;
 	struct figure ddr_util, ddr_mb_s, ddr_cpu_reads;
+	struct figure ddr_read_size, ddr_write_size; /* bytes per access */
+	struct figure cpu_mem; /* all of the CPUs' traffic, or else their reads */
+	struct ceiling ceiling;
 	struct throttling throttling;
 	struct ddr_peak peak;
 	struct lateness late;
@@ -93,6 +97,9 @@ bool metric_is_observed(const struct metric *metric,
 /* Takes the mean of @metric, whose inputs were counted all of the time. */
 void observe_metric(struct observation *seen, const struct metric *metric,
 		    const struct peemu_info *info, struct figure mean);
+/* Takes @ceiling, unless the DDR's clock has changed since. @ddr_hz may be 0. */
+void observe_ceiling(struct observation *seen, const struct ceiling *ceiling,
+		     double ddr_hz);
 /* Notes that the event @name had no counter for @percent of the time. */
 void observe_uncounted(struct observation *seen, const char *name,
 		       const char *reason, double percent);

@@ -148,11 +148,32 @@ static void say_throttled(struct finding_words *words,
 	say(words, ": %s", throttling_text(why, t));
 }
 
+static bool knows_util(const struct observation *seen)
+{
+	return seen->ddr_util.name && seen->ddr_util.value <= DDR_MOST_PCT;
+}
+
+/* The controller's count includes DMA, so it goes before the CPUs' estimate. */
+static const struct figure *traffic_of(const struct observation *seen,
+				       double *ceiling)
+{
+	bool ddr = seen->ddr_mb_s.name && seen->ceiling.ddr_mb_s;
+
+	*ceiling = ddr ? seen->ceiling.ddr_mb_s : seen->ceiling.cpu_mb_s;
+	return ddr ? &seen->ddr_mb_s : &seen->cpu_mem;
+}
+
 static double weigh_ddr_mean(const struct observation *seen, double threshold)
 {
-	return seen->ddr_util.value <= DDR_MOST_PCT ?
-		       weigh_mean(seen, &seen->ddr_util, threshold) :
-		       0;
+	double ceiling;
+	const struct figure *traffic = traffic_of(seen, &ceiling);
+
+	if (knows_util(seen))
+		return weigh_mean(seen, &seen->ddr_util, threshold);
+	if (!ceiling)
+		return 0;
+	return weigh_mean(seen, traffic, ceiling * threshold / 100) * 100 /
+	       ceiling;
 }
 
 static double weigh_ddr(const struct observation *seen, double threshold)
@@ -181,6 +202,48 @@ static void say_ddr_peak(struct finding_words *words,
 	cite_count(words, "peak_periods", peak->periods);
 }
 
+static void say_share(struct finding_words *words, const struct figure *traffic,
+		      double ceiling)
+{
+	struct figure share = *traffic;
+
+	share.name = "ceiling_pct";
+	share.value *= 100 / ceiling;
+	/* Other bus masters can ask for more than the CPUs did. */
+	if (share.value >= 100.5)
+		say(words,
+		    ", more than the %.0f MB/s that peemu bench memory reached",
+		    ceiling);
+	else
+		say_figure(words, ", ", &share, "% of what this board can do");
+	cite_count(words, "ceiling_mb_s", ceiling);
+}
+
+static void say_traffic(struct finding_words *words,
+			const struct observation *seen)
+{
+	double ceiling;
+	const struct figure *traffic = traffic_of(seen, &ceiling);
+
+	if (knows_util(seen)) {
+		say_figure(words, "the DDR is ", &seen->ddr_util, "% busy");
+		if (!is_usable(&seen->ddr_mb_s))
+			return;
+		say_figure(words, ", at ", &seen->ddr_mb_s, " MB/s");
+		if (traffic != &seen->ddr_mb_s)
+			return;
+	} else if (traffic == &seen->ddr_mb_s) {
+		say_figure(words, "the DDR moves ", traffic, " MB/s");
+	} else {
+		say_figure(words,
+			   strstr(traffic->name, "_read_") ?
+				   "the CPU's memory reads are " :
+				   "the CPU's memory traffic is ",
+			   traffic, " MB/s");
+	}
+	say_share(words, traffic, ceiling);
+}
+
 static void say_ddr(struct finding_words *words, const struct observation *seen,
 		    double threshold)
 {
@@ -188,12 +251,18 @@ static void say_ddr(struct finding_words *words, const struct observation *seen,
 		say_ddr_peak(words, seen);
 		return;
 	}
-	say_figure(words, "the DDR is ", &seen->ddr_util, "% busy");
-	if (is_usable(&seen->ddr_mb_s))
-		say_figure(words, ", at ", &seen->ddr_mb_s, " MB/s");
+	say_traffic(words, seen);
 	if (is_usable(&seen->ddr_cpu_reads) && seen->ddr_cpu_reads.value <= 100)
 		say_figure(words, ", and the CPU makes ", &seen->ddr_cpu_reads,
 			   "% of its reads");
+	if (seen->ddr_read_size.name)
+		say_figure(words, ". The mean read is ", &seen->ddr_read_size,
+			   " bytes");
+	if (seen->ddr_write_size.name)
+		say_figure(words,
+			   seen->ddr_read_size.name ? ", and the mean write " :
+						      ". The mean write is ",
+			   &seen->ddr_write_size, " bytes");
 }
 
 static double weigh_late(const struct observation *seen, double threshold)
@@ -436,7 +505,7 @@ static const struct rule rules[NR_FINDING_IDS] = {
 	[FINDING_THROTTLED] = {
 		"throttled", 5, weigh_throttled, say_throttled, false
 	},
-	/* percent of the DDR's cycles */
+	/* percent of the DDR's cycles, or of the ceiling */
 	[FINDING_DDR_SATURATED] = {
 		"ddr_saturated", DDR_SATURATED_PCT, weigh_ddr, say_ddr, true
 	},

@@ -55,6 +55,7 @@ enum rec_type {
 	REC_THREADS, /* a run of entries: see struct rec_thread_delta */
 	REC_CPU_SWITCHES, /* a run of struct rec_cpu_switch */
 	REC_STACKS, /* a run of struct rec_stack_block */
+	REC_CEILING, /* struct ceiling, of common/rows/ceiling.h */
 
 	/* calls.h */
 	REC_SPACE = 16,

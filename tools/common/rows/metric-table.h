@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The ratios of a CPU's counts, as rows of struct ratio in metrics.c. Where two
+ * The metrics of a CPU's counts, as rows of struct formula in metrics.c. Where two
  * rows share a name, the first whose events were counted is used.
  */
 /* clang-format off */
 #define MISSES(name, misses, accesses)                                     \
-	{ name "_miss_pct", misses, accesses, 100, 2, STALL_NONE, NULL }, \
-	{ name "_mpki", misses, "instructions", 1000, 3, STALL_NONE, NULL }
+	{ name "_miss_pct", misses, accesses, 100, 2, STALL_NONE, 0, NULL }, \
+	{ name "_mpki", misses, "instructions", 1000, 3, STALL_NONE, 0, NULL }
 #define STALL(name, event, cause, about) \
-	{ name "_pct", event, "cycles", 100, 2, STALL_##cause, about }
+	{ name "_pct", event, "cycles", 100, 2, STALL_##cause, 0, about }
+#define TRAFFIC(name, cache, refills, write_backs, about)                  \
+	{ name "_mb_s", refills, write_backs, 64, 2, STALL_NONE, \
+	  DDR_BEHIND_##cache, about }
 
-{ "ipc", "instructions", "cycles", 1, 3, STALL_NONE, NULL },
+{ "ipc", "instructions", "cycles", 1, 3, STALL_NONE, 0, NULL },
 MISSES("l1i", "l1i_cache_refill", "l1i_cache"),
 MISSES("l1d", "l1d_cache_refill", "l1d_cache"),
 MISSES("l2d", "l2d_cache_refill", "l2d_cache"),
@@ -21,6 +24,15 @@ MISSES("dtlb", "l1d_tlb_refill", "l1d_tlb"),
 MISSES("l2tlb", "l2d_tlb_refill", "l2d_tlb"),
 MISSES("branch", "br_mis_pred_retired", "br_retired"),
 MISSES("branch", "br_mis_pred", "br_pred"),
+
+/*
+ * The lines that the last cache fetches and writes back. They have 64 bytes on all
+ * known cores with these events. Most cores with an L3 do not count its write-backs.
+ */
+TRAFFIC("cpu_mem", L2, "l2d_cache_refill", "l2d_cache_wb", CPU_MEM_NOTE),
+TRAFFIC("cpu_mem", L3, "l3d_cache_refill", "l3d_cache_wb", CPU_MEM_NOTE),
+TRAFFIC("cpu_mem_read", L3, "l3d_cache_refill", "l3d_cache_refill",
+	CPU_MEM_NOTE " and writes"),
 
 /*
  * Stalls, as shares of the cycles. Events overlap, so none is added to another.
@@ -88,4 +100,5 @@ STALL("stall_memory", "stall_lsu_full", MEMORY,
 
 #undef MISSES
 #undef STALL
+#undef TRAFFIC
 	/* clang-format on */

@@ -2,16 +2,20 @@
 #include <string.h>
 
 #include "common/rows/metrics.h"
+#include "common/rows/scope.h"
 #include "common/util/util.h"
 
-/* A metric that is one count over another, times @scale. */
-static const struct ratio {
-	const char *name, *top, *bottom;
+#define CPU_MEM_NOTE "an estimate; leaves out DMA"
+
+/* One count over another, times @scale. Or, with @cache, the MB/s of both together. */
+static const struct formula {
+	const char *name, *a, *b;
 	unsigned short scale;
 	unsigned char decimals;
 	unsigned char stall; /* enum stall_cause */
+	unsigned short cache; /* DDR_BEHIND_*: the one that must be the last */
 	const char *about;
-} ratios[] = {
+} formulas[] = {
 #include "common/rows/metric-table.h"
 };
 
@@ -60,17 +64,20 @@ static void add(const struct metric_search *search, const struct metric *like,
 	metrics->metric[metrics->nr++] = metric;
 }
 
-static void add_ratio(const struct metric_search *search,
-		      const struct ratio *ratio)
+static void add_formula(const struct metric_search *search,
+			const struct formula *formula)
 {
 	const struct metric like = {
-		.scale = ratio->scale,
-		.decimals = ratio->decimals,
-		.stall = ratio->stall,
-		.about = ratio->about,
+		.kind = formula->cache ? METRIC_RATE : METRIC_RATIO,
+		.scale = formula->cache ? formula->scale / 1e6 : formula->scale,
+		.decimals = formula->decimals,
+		.estimate = formula->cache,
+		.stall = formula->stall,
+		.about = formula->about,
 	};
 
-	add(search, &like, ratio->name, "", ratio->top, ratio->bottom);
+	if (!formula->cache || search->info->ddr.flags & formula->cache)
+		add(search, &like, formula->name, "", formula->a, formula->b);
 }
 
 static void add_cpu(const struct metric_search *search)
@@ -83,8 +90,8 @@ static void add_cpu(const struct metric_search *search)
 
 	if (!*search->ending)
 		add(search, &mhz, "mhz", "", "cycles", "cycles");
-	for (unsigned int i = 0; i < ARRAY_SIZE(ratios); i++)
-		add_ratio(search, &ratios[i]);
+	for (unsigned int i = 0; i < ARRAY_SIZE(formulas); i++)
+		add_formula(search, &formulas[i]);
 }
 
 static void find_witnesses(struct metrics *metrics)

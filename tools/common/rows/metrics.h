@@ -31,7 +31,7 @@ struct metric {
 	unsigned int a, b; /* indices in struct counts */
 	double scale;
 	unsigned int decimals;
-	bool estimate; /* rests on a deduced bytes-per-count factor */
+	bool estimate; /* rests on a deduced bytes-per-count factor, or on cache events */
 	bool ddr;
 	enum stall_cause stall;
 	uint32_t witnesses; /* of a stall metric: all the stall events, as bits */
@@ -42,6 +42,12 @@ struct metric {
 static inline uint32_t metric_inputs(const struct metric *metric)
 {
 	return 1U << metric->a | 1U << metric->b;
+}
+
+/* Whether it is the CPUs' memory traffic, as estimated from their last cache. */
+static inline bool metric_is_cpu_mem(const struct metric *metric)
+{
+	return metric->kind == METRIC_RATE && !metric->ddr;
 }
 
 static inline bool metric_rotates(const struct metric *metric,

@@ -74,7 +74,8 @@ static char *put_flag_count(char *p, const char *name, uint64_t count)
 }
 
 static const char *flags_text(struct row_table *table, const struct row *row,
-			      bool estimate, bool ddr, unsigned int pmus)
+			      bool estimate, bool cpu_mem, bool ddr,
+			      unsigned int pmus)
 {
 	static const struct {
 		uint32_t flag;
@@ -105,6 +106,8 @@ static const char *flags_text(struct row_table *table, const struct row *row,
 		p = stpcpy(p, " coarse");
 	if (estimate)
 		p = stpcpy(p, " ddr_estimate");
+	if (cpu_mem)
+		p = stpcpy(p, " cpu_mem_estimate");
 	if (ddr && row->counts.of_threads)
 		p = stpcpy(p, " ddr_board");
 	if (pmus & PMU_ESTIMATE)
@@ -189,7 +192,7 @@ const struct cell *row_table_cells(struct row_table *table,
 {
 	struct cell *cell = table->cells;
 	unsigned int i, pmus = 0;
-	bool estimate = false;
+	bool estimate = false, cpu_mem = false;
 
 	*cell++ = time_cell(table, row->time_ns - table->zero_ns);
 	*cell++ = time_cell(table, row->interval_ns);
@@ -205,7 +208,10 @@ const struct cell *row_table_cells(struct row_table *table,
 		*cell = metric_cell(metric, &row->counts);
 		cell->estimate |= count_is_inexact(table->info, metric->a) &&
 				  cell->type != CELL_ABSENT;
-		estimate |= metric->estimate && cell->type != CELL_ABSENT;
+		if (cell->type == CELL_ABSENT)
+			continue;
+		estimate |= metric->estimate && metric->ddr;
+		cpu_mem |= metric_is_cpu_mem(metric);
 	}
 	for (i = 0; i < nr_pmu_events(table); i++)
 		*cell++ = pmu_cell(table, row, i, &pmus);
@@ -215,7 +221,7 @@ const struct cell *row_table_cells(struct row_table *table,
 		*cell++ = switches_cell(&row->counts);
 	if (table->brief)
 		cell = put_gauges(table, cell);
-	*cell++ = cell_text(flags_text(table, row, estimate,
+	*cell++ = cell_text(flags_text(table, row, estimate, cpu_mem,
 				       table->info->ddr.nr_values, pmus));
 	if (table->tasks && row->comm[0]) {
 		*cell++ = cell_fixed(row->late_ns, 3);

@@ -8,7 +8,7 @@
 #include "common/rows/pmu-counts.h"
 #include "common/rows/rows.h"
 
-#define ROW_FLAGS_LEN 256
+#define ROW_FLAGS_LEN 272
 #define MAX_ROW_COLUMNS \
 	(3 + MAX_COUNTS + MAX_METRICS + NR_GAUGES + MAX_PMU_EVENTS + 6)
 

@@ -15,6 +15,10 @@
 /* A CPU's samples hold the targets' counts alone. The board's are unknown. */
 #define CPU_TARGETS_ONLY 0x8000
 
+/* In the DDR's flags, even with no controller: which is the CPUs' last cache. */
+#define DDR_BEHIND_L2 0x4000
+#define DDR_BEHIND_L3 0x8000
+
 /* @cpus has info->nr_cpus members. */
 static inline bool counts_targets_only(const struct peemu_info *info,
 				       const struct peemu_cpu_info *cpus)

@@ -24,8 +24,8 @@ void thread_cells_init(struct thread_cells *cells)
 	struct peemu_info info = *cells->info;
 	unsigned int i;
 
-	/* The DDR's counts belong to no thread. */
-	info.ddr.nr_values = 0;
+	/* The DDR's counts belong to no thread, and these rows have no rates. */
+	info.ddr = (struct peemu_ddr_info){};
 	metrics_find(&cells->metrics, &info);
 	cells->nr_columns = 0;
 	if (cells->timed)

@@ -51,18 +51,19 @@ static const struct column_rule ranks[] = {
 	{ RANK_HEADLINE, "count executions run_ns mb_s mark task ", NULL },
 	{ RANK_HEADLINE, "instructions instructions_pct ", "class" },
 	{ RANK_HEADLINE, "instructions ", "load_pct" },
-	{ RANK_HEADLINE, "ddr_mb_s ddr_util_pct ", NULL },
+	{ RANK_HEADLINE, "ddr_mb_s ddr_util_pct cpu_mem*_mb_s ", NULL },
 	{ RANK_LOW, "*off_ns visits interval_s opcode path change ", NULL },
 	{ RANK_LOW, "caller_module inlined* power_readings ", NULL },
 	{ RANK_DETAIL, "min_* switches *ddr_*cycles total_error_pct ", NULL },
-	{ RANK_DETAIL, "*ddr_reads *ddr_writes size unused_bytes ", NULL },
+	{ RANK_DETAIL,
+	  "*ddr_reads *ddr_writes *ddr_*accesses size unused_bytes ", NULL },
 	{ RANK_DETAIL, "total_samples ", NULL },
 	{ RANK_HIGH, "calls *samples self_ns total_ns ci95_* ", NULL },
 	{ RANK_HIGH, "p50* p99* peak start_s duration_s ", NULL },
 	{ RANK_HIGH, "mean_* max_* energy_j ", "region" },
 	{ RANK_HIGH, "mean_us ipc ipc:? cpi late_us temp_c power_w ", NULL },
 	{ RANK_USEFUL, "*cycles *cycles:? *_ipc *_pct *_pct[:@]* *mhz ", NULL },
-	{ RANK_USEFUL, "cpu_mem_mb_s *_mb_s@* peak_time_s energy_j ", NULL },
+	{ RANK_USEFUL, "*_per_access *_mb_s@* peak_time_s energy_j ", NULL },
 };
 
 static const struct {

@@ -2,8 +2,9 @@
 /*
  * peemu bench runs a known workload with counters. bench.c has the options,
  * counters and table that both workloads use. memory.c is the memory workload,
- * with ddr.c for the DDR's counts. offload.c times calls to a peer (peer.h),
- * which is process.c or rpmsg.c. A function that fails prints the reason.
+ * and ceiling.c the same on all CPUs. They use the loops of stream.c, and ddr.c for
+ * the DDR's counts. offload.c times calls to a peer (peer.h), which is process.c or
+ * rpmsg.c. A function that fails prints the reason.
  */
 #ifndef PEEMU_BENCH_H
 #define PEEMU_BENCH_H
@@ -75,6 +76,7 @@ struct bench_cost {
 
 int cmd_bench(int argc, char **argv);
 int bench_memory(struct bench *bench, int argc, char **argv);
+int bench_ceiling(struct bench *bench, uint64_t time_ns);
 int bench_offload(struct bench *bench, int argc, char **argv);
 
 /* These return 0, or an exit status. */

@@ -1,41 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Streams through buffers of each size. The loops are our own, not libc's. */
+/* Streams through buffers of each size. */
 #include <string.h>
 #include <peemu/parse.h>
 
 #include "common/util/message.h"
 #include "peemu/bench/ddr.h"
+#include "peemu/source/ceiling.h"
 
 #define FIRST_SIZE 1024
 #define DEFAULT_TIME_NS (20 * NSEC_PER_MSEC)
+#define SAVE_TIME_NS (100 * NSEC_PER_MSEC)
 #define MAX_TIME_NS (60 * NSEC_PER_SEC)
-#define TRIALS 3
-
-/* Most 32-bit kernels give no cache sizes. No known board has more than this. */
-#define ASSUMED_CACHE (4U << 20)
-/* At this many times its size, a cache keeps under 2% of a stream. */
-#define PAST_CACHE 4
-
-#define LINE 64
-
-#if defined(__ARM_NEON) || defined(__SSE2__)
-typedef uint64_t word_t __attribute__((__vector_size__(16)));
-#else
-typedef uint64_t word_t;
-#endif
-
-#define LINE_WORDS (LINE / sizeof(word_t))
 
 enum {
-	OPT_TIME = BENCH_OPT_OWN
+	OPT_TIME = BENCH_OPT_OWN,
+	OPT_SAVE,
 };
 
 struct memory_run {
 	struct bench *bench;
-	uint64_t time_ns;
+	uint64_t time_ns; /* 0 until it is chosen */
+	bool save;
 	size_t cache;
 	size_t largest;
-	word_t *from, *to;
+	void *from, *to;
 	struct ddr_meter ddr;
 };
 
@@ -49,53 +37,18 @@ static const char usage[] =
 	"Usage: peemu bench memory [OPTION]...\n"
 	"Read, write and copy buffers from 1 KiB to past the last cache.\n\n" BENCH_USAGE
 	"      --time TIME      the length of each of three trials (20ms)\n"
+	"      --save           measure all CPUs at once, and keep that as the ceiling\n"
 	"\nExamples:\n"
 	"  peemu bench memory --sizes 16K,64M\n"
+	"  peemu bench memory --save\n"
 	"  peemu bench memory -e l2_miss -o memory.csv\n";
 
 static const struct option long_options[] = {
 	BENCH_OPTIONS,
 	{ "time", required_argument, NULL, OPT_TIME },
+	{ "save", no_argument, NULL, OPT_SAVE },
 	{},
 };
-
-/* Makes the compiler do the access as it is written. */
-#define ACCESS(word) (*(volatile word_t *)&(word))
-
-static inline __attribute__((__always_inline__)) void
-run_pass(enum access_kind kind, word_t *from, word_t *to, size_t size)
-{
-	const word_t *end = from + size / sizeof(*from);
-	word_t line[LINE_WORDS];
-	size_t i;
-
-	memset(line, 0x5a, sizeof(line));
-	for (; from < end; from += LINE_WORDS, to += LINE_WORDS) {
-#pragma GCC unroll 8
-		for (i = 0; i < LINE_WORDS; i++)
-			if (kind != ACCESS_WRITE)
-				line[i] = ACCESS(from[i]);
-#pragma GCC unroll 8
-		for (i = 0; i < LINE_WORDS; i++)
-			if (kind != ACCESS_READ)
-				ACCESS(to[i]) = line[i];
-	}
-}
-
-static void run_passes(const struct memory_run *run, enum access_kind kind,
-		       size_t size, uint64_t passes)
-{
-	word_t *from = run->from, *to = run->to;
-
-	while (passes--) {
-		if (kind == ACCESS_READ)
-			run_pass(ACCESS_READ, from, to, size);
-		else if (kind == ACCESS_WRITE)
-			run_pass(ACCESS_WRITE, from, to, size);
-		else
-			run_pass(ACCESS_COPY, from, to, size);
-	}
-}
 
 /* Finds how many passes fill a trial's time. That also warms the caches. */
 static uint64_t count_passes(const struct memory_run *run,
@@ -105,7 +58,7 @@ static uint64_t count_passes(const struct memory_run *run,
 
 	for (passes = 1;; passes *= 2) {
 		start = monotonic_ns();
-		run_passes(run, kind, size, passes);
+		stream_run(kind, run->from, run->to, size, passes);
 		took = monotonic_ns() - start;
 		if (took > run->time_ns / 8)
 			return (double)passes * run->time_ns / took + 1;
@@ -120,12 +73,12 @@ static int best_trial(struct memory_run *run, enum access_kind kind,
 	struct memory_trial trial;
 	unsigned int i;
 
-	for (i = 0; i < TRIALS; i++) {
+	for (i = 0; i < STREAM_TRIALS; i++) {
 		trial = (struct memory_trial){ .passes = passes };
 		if (ddr_meter_start(&run->ddr))
 			return EXIT_FAILURE;
 		bench_start(run->bench, &trial.cost);
-		run_passes(run, kind, size, passes);
+		stream_run(kind, run->from, run->to, size, passes);
 		bench_stop(run->bench, &trial.cost);
 		if (ddr_meter_stop(&run->ddr, &trial.ddr))
 			return EXIT_FAILURE;
@@ -137,7 +90,6 @@ static int best_trial(struct memory_run *run, enum access_kind kind,
 
 static int measure(struct memory_run *run, enum access_kind kind, size_t size)
 {
-	static const char *const names[] = { "read", "write", "copy" };
 	struct bench *bench = run->bench;
 	struct memory_trial best = {};
 	double bytes;
@@ -145,31 +97,13 @@ static int measure(struct memory_run *run, enum access_kind kind, size_t size)
 	if (best_trial(run, kind, size, &best))
 		return EXIT_FAILURE;
 	bytes = (double)size * best.passes;
-	bench_cell(bench, cell_text(names[kind]));
+	bench_cell(bench, cell_text(access_names[kind]));
 	bench_cell(bench, cell_u64(size));
 	bench_cell(bench, cell_double(bytes * 1000 / best.cost.ns, 1));
 	bench_counter_cells(bench, &best.cost, bytes / 1024);
 	ddr_cells(&run->ddr, bench, &best.ddr, kind, bytes,
 		  size / PAST_CACHE >= run->cache);
 	return bench_row(bench);
-}
-
-static size_t last_cache(int cpu)
-{
-	/* sysfs may omit the last cache: an A9's L2 is outside the core. */
-	uint64_t size, largest = ASSUMED_CACHE;
-	char path[80], text[24];
-	unsigned int i;
-
-	for (i = 0; i < 8; i++) {
-		snprintf(path, sizeof(path),
-			 "/sys/devices/system/cpu/cpu%d/cache/index%u/size",
-			 cpu, i);
-		peemu_read_text(path, text, sizeof(text));
-		if (!peemu_parse_size(text, &size) && size > largest)
-			largest = size;
-	}
-	return largest;
 }
 
 static int choose_sizes(struct memory_run *run)
@@ -179,7 +113,7 @@ static int choose_sizes(struct memory_run *run)
 	char text[NUMBER_LEN];
 	unsigned int i;
 
-	run->cache = last_cache(bench->cpu);
+	run->cache = stream_last_cache(bench->cpu);
 	if (!bench->nr_sizes) {
 		do {
 			bench->size[bench->nr_sizes++] = size;
@@ -191,9 +125,9 @@ static int choose_sizes(struct memory_run *run)
 				 human_bytes(text, size / 2));
 	}
 	for (i = 0; i < bench->nr_sizes; i++)
-		if (!bench->size[i] || bench->size[i] % LINE)
+		if (!bench->size[i] || bench->size[i] % STREAM_LINE)
 			return msg_usage("--sizes: %zu is no multiple of %d bytes above 0",
-					 bench->size[i], LINE);
+					 bench->size[i], STREAM_LINE);
 	return bench_largest_size(bench, most, &run->largest);
 }
 
@@ -220,6 +154,10 @@ static int take_option(void *context, int option, const char *arg)
 	struct memory_run *run = context;
 	const char *error;
 
+	if (option == OPT_SAVE) {
+		run->save = true;
+		return 0;
+	}
 	if (option != OPT_TIME)
 		return bench_option(run->bench, option, arg);
 	error = peemu_parse_time(arg, NSEC_PER_MSEC, &run->time_ns);
@@ -234,19 +172,28 @@ static const struct options options = { usage, BENCH_LETTERS, long_options,
 
 int bench_memory(struct bench *bench, int argc, char **argv)
 {
-	struct memory_run run = { .bench = bench, .time_ns = DEFAULT_TIME_NS };
+	struct memory_run run = { .bench = bench };
 	int status;
 
 	if (options_parse(&options, &run, argc, argv) ||
 	    options_no_operand(argc, argv, NULL))
 		return EXIT_USAGE;
+	if (run.save && (bench->nr_sizes || bench->events || bench->cpu >= 0))
+		return msg_usage(
+			"--save chooses its own sizes, events and CPUs");
+	if (run.save && bench->path)
+		return msg_usage("--save takes no -o; " CEILING_VARIABLE
+				 " names the ceiling's file");
+	if (run.save)
+		return bench_ceiling(bench, run.time_ns ?: SAVE_TIME_NS);
+	run.time_ns = run.time_ns ?: DEFAULT_TIME_NS;
 	if (bench_choose_cpu(&bench->cpu, -1))
 		return EXIT_FAILURE;
 	status = choose_sizes(&run) ?: bench_open_output(bench);
 	if (status)
 		return status;
 	if (bench_run_on(0, bench->cpu) || bench_open_counters(bench, false) ||
-	    ddr_meter_open(&run.ddr))
+	    ddr_meter_open(&run.ddr, false))
 		return EXIT_FAILURE;
 
 	run.from = bench_buffer(run.largest, false);

@@ -4,6 +4,7 @@
 #include "common/findings/findings.h"
 #include "common/util/util.h"
 #include "peemu/loop/findings.h"
+#include "peemu/source/ddr-events.h"
 
 static struct cell total_of(const struct total_lines *lines, const char *name)
 {
@@ -67,6 +68,15 @@ static void observe_counters(struct observation *seen,
 	}
 }
 
+/* The DDR's clock is its last value. Returns 0 if there is none. */
+static double ddr_hz(const struct peemu_info *info, const struct counts *counts)
+{
+	unsigned int last = nr_counts(info) - 1;
+
+	return strcmp(count_name(info, last), DDR_CLOCK) ? 0 :
+							   counts->rate[last];
+}
+
 static void observe_load(struct observation *seen,
 			 const struct total_lines *lines,
 			 const struct totals_options *options)
@@ -107,6 +117,8 @@ void findings_print(FILE *out, const struct device *device,
 		return;
 	metrics_find(&metrics, &device->info);
 	observe_metrics(&seen, &metrics, &device->info, lines);
+	observe_ceiling(&seen, &device->ceiling,
+			ddr_hz(&device->info, &totals->counts));
 	observe_counters(&seen, device, totals);
 	if (counts_targets_only(&device->info, device->cpus))
 		seen.work = "the chosen processes";

@@ -214,12 +214,28 @@ static int open_sensors(struct run_loop *loop)
 	return open_pmus(loop);
 }
 
+/* So -e ddr gives the best figure that each board has. */
+static int replace_ddr_set(struct sampler_options *options)
+{
+	const char *stand_ins = ddr_set_stand_ins(options->ddr);
+	char *events = options->config.events;
+
+	if (!stand_ins)
+		return 0;
+	options->ddr[0] = '\0';
+	if (!strcasecmp(events, "none") || !strcasecmp(events, "off"))
+		events[0] = '\0';
+	return sampler_option(options, 'e', stand_ins);
+}
+
 static int try_config(struct run_loop *loop)
 {
 	struct peemu_config *config = &loop->options.config;
 	struct device *device = &loop->device;
 	int status;
 
+	if (replace_ddr_set(&loop->options))
+		return EXIT_USAGE;
 	if (loop->options.ddr[0] &&
 	    ddr_events_choose(loop->options.ddr, loop->events.ddr))
 		return EXIT_FAILURE;

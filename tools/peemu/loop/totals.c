@@ -167,7 +167,7 @@ static void add_metric(struct total_lines *lines, const struct peemu_info *info,
 	line->total.estimate |= count_is_inexact(info, metric->a);
 	snprintf(note, sizeof(note), "estimated at %u bytes a count",
 		 info->ddr.bytes);
-	if (metric->estimate)
+	if (metric->estimate && metric->ddr)
 		add_note(line, note);
 	else if (count_is_inexact(info, metric->a))
 		add_note(line, INEXACT_NOTE);

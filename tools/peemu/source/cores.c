@@ -41,6 +41,18 @@ int cores_open(struct cores *cores)
 	return device_usable() ? device_open(&cores->device) : 0;
 }
 
+static struct peemu_pmu_id id_of(const struct peemu_cpu_info *info)
+{
+	return (struct peemu_pmu_id){
+		.midr = info->midr,
+		.version = info->version,
+		.counters = info->counters,
+		.has_ceid = !!(info->flags & PEEMU_CPU_HAS_CEID),
+		.ceid = info->ceid,
+		.ceid_ext = info->ceid_ext,
+	};
+}
+
 void cores_describe(const struct cores *cores, unsigned int cpu,
 		    struct core *core)
 {
@@ -54,14 +66,55 @@ void cores_describe(const struct cores *cores, unsigned int cpu,
 
 	info = &device->cpus[cpu];
 	core->module = info;
-	core->pmu.id = (struct peemu_pmu_id){
-		.midr = info->midr,
-		.version = info->version,
-		.counters = info->counters,
-		.has_ceid = !!(info->flags & PEEMU_CPU_HAS_CEID),
-		.ceid = info->ceid,
-		.ceid_ext = info->ceid_ext,
-	};
+	core->pmu.id = id_of(info);
+}
+
+/* A core that has events for a further cache may have that cache. */
+static uint32_t last_cache_of(const struct peemu_pmu_id *id)
+{
+	if (!peemu_cpu_model_name(id))
+		return 0;
+	if (peemu_event_code(id, "l3d_cache_refill") >= 0)
+		return DDR_BEHIND_L3;
+	return peemu_event_code(id, "ll_cache_miss_rd") < 0 ? DDR_BEHIND_L2 : 0;
+}
+
+const char *cores_memory_events(const struct cores *cores)
+{
+	uint32_t flags = DDR_BEHIND_L2 | DDR_BEHIND_L3;
+	bool l2_wb = true, l3_wb = true;
+	struct core core;
+
+	for (unsigned int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		if (!cpu_list_has(&cores->online, cpu))
+			continue;
+		cores_describe(cores, cpu, &core);
+		flags &= last_cache_of(&core.pmu.id);
+		l2_wb &= peemu_event_code(&core.pmu.id, "l2d_cache_wb") >= 0;
+		l3_wb &= peemu_event_code(&core.pmu.id, "l3d_cache_wb") >= 0;
+	}
+	if (flags == DDR_BEHIND_L3)
+		return l3_wb ? "l3d_cache_refill,l3d_cache_wb" :
+			       "l3d_cache_refill";
+	return flags == DDR_BEHIND_L2 && l2_wb ?
+		       "l2d_cache_refill,l2d_cache_wb" :
+		       NULL;
+}
+
+uint32_t cores_last_cache(const struct device *device)
+{
+	uint32_t flags = DDR_BEHIND_L2 | DDR_BEHIND_L3;
+	bool any = false;
+
+	for (unsigned int cpu = 0; cpu < device->info.nr_cpus; cpu++) {
+		const struct peemu_pmu_id id = id_of(&device->cpus[cpu]);
+
+		if (!cpu_is_running(&device->cpus[cpu]))
+			continue;
+		flags &= last_cache_of(&id);
+		any = true;
+	}
+	return any ? flags : 0;
 }
 
 int cores_want(struct cpu_list *wanted, const char *arg)

@@ -36,6 +36,10 @@ bool cores_is_online(unsigned int cpu);
 int cores_open(struct cores *cores);
 void cores_describe(const struct cores *cores, unsigned int cpu,
 		    struct core *core);
+/* DDR_BEHIND_L2 or DDR_BEHIND_L3, if that holds for all sampled CPUs; else 0. */
+uint32_t cores_last_cache(const struct device *device);
+/* The events that give cpu_mem_mb_s on all online CPUs, or NULL. */
+const char *cores_memory_events(const struct cores *cores);
 /* Parses -C. The first one replaces "all", and later ones add to the list. */
 int cores_want(struct cpu_list *wanted, const char *arg);
 /* Whether @wanted names a CPU of the board. If not, it prints a message. */

@@ -11,6 +11,7 @@
 #include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/util.h"
+#include "peemu/source/cores.h"
 #include "peemu/source/ddr-events.h"
 
 #define PREFIX DDR_SET "_"
@@ -91,6 +92,26 @@ const char *ddr_traffic_events(void)
 	if (ddr_can_count("ddr_reads"))
 		return "ddr_reads,ddr_writes";
 	return ddr_can_count("ddr_accesses") ? "ddr_accesses" : NULL;
+}
+
+const char *ddr_set_stand_ins(const char *words)
+{
+	const char *events = NULL;
+	struct cores cores;
+
+	if (!peemu_word_is(words, PEEMU_WHOLE, DDR_SET) || cores_open(&cores))
+		return NULL;
+	/* A controller that refuses has a remedy, which the user should hear. */
+	if (!(cores.device.info.ddr.flags & PEEMU_DDR_PRESENT))
+		events = cores_memory_events(&cores);
+	if (events)
+		msg_note("%s, so -e ddr counts %s, for an estimate of the CPU's part",
+			 cores.device.fd < 0 ?
+				 "DDR events need the module, as root" :
+				 "the board has no known DDR counters",
+			 events);
+	device_close(&cores.device);
+	return events;
 }
 
 /* The length of @name without its master. */

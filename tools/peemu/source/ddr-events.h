@@ -28,6 +28,11 @@ bool is_ddr_word(const char *word, size_t len);
 /* Whether the board's controller can count @event, such as "ddr_reads@cpu". */
 bool ddr_can_count(const char *event);
 
+/*
+ * If the DDR's @words are DDR_SET alone, and nothing here can count the DDR, returns
+ * the CPU's events to count in its place, after a note. Else it returns NULL.
+ */
+const char *ddr_set_stand_ins(const char *words);
 /* The events that give the traffic of all masters, or NULL if the DDR has none. */
 const char *ddr_traffic_events(void);
 

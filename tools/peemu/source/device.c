@@ -14,6 +14,8 @@
 #include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/number.h"
+#include "peemu/source/ceiling.h"
+#include "peemu/source/cores.h"
 #include "peemu/source/device.h"
 
 #define EVLIST "evlist="
@@ -233,13 +235,36 @@ static int module_start(struct device *device,
 				 request->least_buffer);
 }
 
-int device_start(struct device *device, struct peemu_config *config)
+int device_start_with(struct device *device, struct peemu_config *config,
+		      struct peemu_events *events)
 {
 	const struct device_request request = { .config = config,
+						.events = events,
 						.least_buffer = UINT32_MAX };
 
 	return close_on_error(device, prepare(device, &module_source) ?:
 					      module_start(device, &request));
+}
+
+int device_start(struct device *device, struct peemu_config *config)
+{
+	return device_start_with(device, config, NULL);
+}
+
+/* Adds what the sources do not know. */
+static void complete_info(struct device *device)
+{
+	device->info.ddr.flags |= cores_last_cache(device);
+	if (device->wants_ceiling)
+		device->ceiling = ceiling_apply(&device->info.ddr);
+}
+
+static int finish_opening(struct device *device, int err)
+{
+	device->wants_ceiling = true;
+	if (!err)
+		complete_info(device);
+	return close_on_error(device, err);
 }
 
 /* A loaded module whose node is missing is a fault that the user should hear of. */
@@ -254,13 +279,13 @@ int device_sample(struct device *device, const struct device_request *request)
 	const struct source_ops *ops = needs_perf() ? &perf_source :
 						      &module_source;
 
-	return close_on_error(device, prepare(device, ops) ?:
+	return finish_opening(device, prepare(device, ops) ?:
 					      ops->start(device, request));
 }
 
 int device_history(struct device *device)
 {
-	return close_on_error(device,
+	return finish_opening(device,
 			      open_device(device) ?: copy_history(device));
 }
 
@@ -372,7 +397,10 @@ static const struct source_ops module_source = {
 
 int device_describe(struct device *device)
 {
-	return device->ops->describe(device);
+	if (device->ops->describe(device))
+		return -1;
+	complete_info(device);
+	return 0;
 }
 
 int device_stop(struct device *device)

@@ -6,6 +6,7 @@
  * cores.c describes the CPUs with or without the module. ring.c reads the ring of
  * any perf event. groups.c plans how events take turns, and ddr-events.c knows
  * the DDR's.
+ * ceiling.c keeps what the board's memory can do.
  *
  * A function here that fails prints the reason and returns -1.
  */
@@ -15,6 +16,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "common/rows/ceiling.h"
 #include "common/rows/rows.h"
 #include "common/rows/scope.h"
 #include "peemu/source/targets.h"
@@ -77,6 +79,9 @@ struct device {
 	bool lost_run_ns, lost_switches;
 	struct peemu_info info;
 	struct peemu_cpu_info *cpus; /* info.nr_cpus of them */
+	/* Only device_sample() and device_history() look for a saved one. */
+	bool wants_ceiling;
+	struct ceiling ceiling;
 	void *records; /* what device_read() gave */
 };
 
@@ -91,9 +96,11 @@ bool perf_source_usable(void);
 /* Frees counters for a program, for the rest of the run. */
 void perf_source_lend(unsigned int counters, bool cycles);
 
-/* These four open the device and describe it. If they fail, it is closed. */
+/* These five open the device and describe it. If they fail, it is closed. */
 int device_open(struct device *device);
 int device_start(struct device *device, struct peemu_config *config);
+int device_start_with(struct device *device, struct peemu_config *config,
+		      struct peemu_events *events);
 /* Uses the module if we can, and else perf. */
 int device_sample(struct device *device, const struct device_request *request);
 int device_history(struct device *device);

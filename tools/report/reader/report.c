@@ -253,6 +253,14 @@ static int add_date_step(struct report *r, const struct part *part)
 	return 0;
 }
 
+static int add_ceiling(struct report *r, const struct part *part)
+{
+	if (part->size < sizeof(r->ceiling))
+		return -EBADMSG;
+	memcpy(&r->ceiling, part->data, sizeof(r->ceiling));
+	return 0;
+}
+
 static int add_readings(struct report *r, const struct part *part)
 {
 	bool of_pmus = part->type >= REC_PMU_EVENTS;
@@ -366,6 +374,8 @@ static int scan_part(void *context, const struct part *part)
 		return add_total(r, part);
 	case REC_DATE_STEP:
 		return add_date_step(r, part);
+	case REC_CEILING:
+		return add_ceiling(r, part);
 	case REC_OUTCOME:
 		return add_outcome(r, part);
 	case REC_SENSORS ... REC_PMU_READINGS:

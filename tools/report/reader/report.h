@@ -24,6 +24,7 @@
 
 #include <stddef.h>
 
+#include "common/rows/ceiling.h"
 #include "common/rows/conditions.h"
 #include "common/rows/scope.h"
 #include "report/util/options.h"
@@ -84,6 +85,7 @@ struct report {
 	bool has_switches; /* of the CPUs, as from peemu record --switches */
 	struct peemu_info info; /* all zeros without a REC_SAMPLER */
 	struct peemu_cpu_info *cpus; /* info.nr_cpus, as at the start */
+	struct ceiling ceiling;
 	struct rotation rotation, ddr_rotation;
 	struct readings readings; /* of the sensors, also outside the cut */
 	struct readings pmus; /* the same of the other PMUs' events */

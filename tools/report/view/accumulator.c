@@ -528,7 +528,7 @@ static void put_metric(struct accumulator *acc, struct block *block,
 		line->never_moved = !series->numerator;
 		if (inexact)
 			strcpy(line->note, INEXACT_NOTE);
-		else if (metric->estimate)
+		else if (metric->estimate && metric->ddr)
 			strcpy(line->note,
 			       "estimates: the bytes per count are deduced");
 		if (series->absent_rows)

@@ -138,6 +138,9 @@ static void add_sampler(struct facts *f, const struct summary *summary)
 	add_count(f, "gaps", summary->gaps);
 	add_count(f, "marks", report->nr_marks);
 	add_ddr(f);
+	add_count(f, "measured_bytes_per_count", report->ceiling.ddr_bytes);
+	add_count(f, "ceiling_ddr_mb_s", report->ceiling.ddr_mb_s);
+	add_count(f, "ceiling_cpu_mb_s", report->ceiling.cpu_mb_s);
 	if (report->info.trigger[0])
 		add_text(f, "trigger", report->info.trigger);
 	if (report->info.trigger_ns)

@@ -120,6 +120,8 @@ static struct observation observe(const struct observer *o,
 	for (unsigned int i = 0; i < o->metrics.nr; i++)
 		observe_metric(&seen, &o->metrics.metric[i], &report->info,
 			       mean_of(block, o->metrics.metric[i].name));
+	observe_ceiling(&seen, &report->ceiling,
+			mean_of(block, "ddr_cycles").value);
 	if (threads)
 		observe_threads(report, threads, &seen);
 	return seen;

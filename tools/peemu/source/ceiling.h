@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The file in which peemu bench memory --save keeps the board's ceiling. */
+#ifndef PEEMU_CEILING_H
+#define PEEMU_CEILING_H
+
+#include <stdio.h>
+#include <uapi/peemuperf.h>
+
+#include "common/rows/ceiling.h"
+
+#define CEILING_VARIABLE "PEEMU_CEILING"
+#define CEILING_FOLDER "/var/lib/peemu"
+#define CEILING_FILE CEILING_FOLDER "/ceiling"
+
+/* It is empty if the user wants no ceiling. */
+const char *ceiling_path(void);
+/* Writes @ceiling, with what identifies this board and the controller @ddr. */
+void ceiling_write(FILE *out, const struct ceiling *ceiling,
+		   const struct peemu_ddr_info *ddr);
+/*
+ * Returns what of the file holds for this board and @ddr, and gives @ddr the measured
+ * bytes per count. The first call reads the file, and says why if it is not used.
+ */
+struct ceiling ceiling_apply(struct peemu_ddr_info *ddr);
+
+#endif /* PEEMU_CEILING_H */
