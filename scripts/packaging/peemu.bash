@@ -19,7 +19,7 @@ _peemu()
 		words="--help --version $("$peemu" --help | sed -n '/^Examples/q; s/^  \([a-z]\+\) .*/\1/p')"
 	elif [[ $previous == -e || $previous == --event ]]; then
 		words=$("$peemu" list --format csv 2>/dev/null | sed 's/^"[^"]*"//' |
-			awk -F , 'NR > 1 { print $4 }')
+			awk -F , 'NR > 1 && $4 !~ /["?]/ { print $4 }')
 		prefix=${word%"${word##*,}"}
 	elif [[ $previous == --view ]]; then
 		words=$(_peemu_section Views: "$peemu" "$command")

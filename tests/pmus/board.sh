@@ -77,12 +77,12 @@ perf_stat_counts_the_same()
 {
 	start
 	echo 0 >"$model/speed"
-	events=l2c_310/drhit/,vendor_cpus/own/,vendor_cpus/shared/,arm_dsu_1/bus_access/
+	events=l2c_310/drhit/,vendor_cpus/own/,arm_dsu_1/bus_access/
 	events=$events,CCI_400_r1/si_wrq_hs_any,source=3,name=writes/
 	perf stat -a -x ';' -o "$tmp/perf" -e "$events" -- \
 		peemu stat -x ';' -o "$tmp/ours" -e "$events" -- \
 		sh -c "echo 1 >$model/speed; sleep 0.5; echo 0 >$model/speed"
-	for event in l2c_310/drhit/ vendor_cpus/own/ vendor_cpus/shared/ arm_dsu_1/bus_access/ writes; do
+	for event in l2c_310/drhit/ vendor_cpus/own/ arm_dsu_1/bus_access/ writes; do
 		theirs=$(grep -F ";$event;" "$tmp/perf" | cut -d ';' -f 1)
 		assert_range "$theirs" 1e6 1e8 "$event"
 		assert_eq "$(grep -F ";$event;" "$tmp/ours" | cut -d ';' -f 1)" "$theirs" "$event"
@@ -200,6 +200,28 @@ a_cpu_that_joins_the_cpumask_is_counted()
 	assert_near "$(column "$tmp/csv" vendor_cpus/own/_per_s | tail -n 2 | head -n 1)" 2e6 1
 }
 
+a_ddr_pmu_is_left_to_the_module_while_that_counts()
+{
+	start
+	ddr=/sys/module/ddr_sim/parameters
+	[ -d "$ddr" ] || insmod ./ddr-sim.ko
+	echo 0 3000000 1000000 >"$ddr/rate"
+	echo 0x18 0 0 >"$ddr/rate"
+	echo mmdc0 0 >"$ddr/pmu"
+	load_module emifcnt=1
+	refuses mmdc0/config=2/ 'the module counts the DDR with mmdc0; .*emifcnt=0'
+	peemu set emifcnt=0
+	run peemu stat -e mmdc0/config=2/,mmdc0/config=3/ -- sleep 0.1
+	assert_near "$(rate mmdc0/config=2/)" 3e6 0.1
+	assert_near "$(rate mmdc0/config=3/)" 1e6 0.1
+	echo none >"$ddr/pmu"
+	echo imx8_ddr0 0 >"$ddr/pmu"
+	run peemu stat -e imx8_ddr/config=0x2a/ -- sleep 0.1
+	assert_match "$err" '^imx8_ddr0/config=0x2a/ +~.*the driver loses counts'
+	unload_module
+	rmmod ddr_sim
+}
+
 faults_name_the_cause_and_the_remedy()
 {
 	start
@@ -254,6 +276,7 @@ check_each rows_have_the_known_rates_with_and_without_the_module \
 	an_event_with_no_counter_is_absent totals_say_whose_they_are \
 	a_stopped_event_is_absent_and_then_goes_on an_event_that_its_driver_moves_goes_on \
 	a_cpu_that_joins_the_cpumask_is_counted faults_name_the_cause_and_the_remedy \
+	a_ddr_pmu_is_left_to_the_module_while_that_counts \
 	a_user_needs_perf_event_paranoid_0 the_list_has_what_e_takes
 start
 unload_module

@@ -112,6 +112,7 @@ def test_the_timelines_have_the_rate_in_its_unit():
     path = board([BYTES], steady(0, 10**6, 3 * 10**6, 4 * 10**6, 5 * 10**6))
     same(counters(path)[:2], [(BYTES[1], 0, {"MB/s": 10}), (BYTES[1], 100000, {"MB/s": 20})])
     assert BYTES[1].encode() in export(path, "perfetto")
+    assert b'"unit":"MB/s"' in export(path, "html")
 
 
 def test_names_and_units_stay_text():

@@ -358,8 +358,8 @@ static int add_event(struct parser p, const char *pmu)
 		return refuse(&p, "cannot read the type of %s in sysfs", pmu);
 	event.type = strtoul(text, NULL, 10);
 	strcpy(event.pmu, pmu);
-	/* Its driver clears a counter just after it has read it. */
-	if (spelt(pmu, "imx8_ddr"))
+	/* Their drivers clear a counter just after they have read it. */
+	if (spelt(pmu, "imx8_ddr") || spelt(pmu, "imx9_ddr") || spelt(pmu, "meson_ddr"))
 		event.sensor.pmu.flags = PMU_INEXACT;
 	p.event = &event;
 	return set_terms(&p) ?: keep_event(&p, &event);

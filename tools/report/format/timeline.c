@@ -36,7 +36,7 @@ static const char *const kind_names[] = {
 	[TRACK_DDR] = "ddr",	 [TRACK_MARKS] = "marks",
 	[TRACK_GAPS] = "gaps",	 [TRACK_REGIONS] = "regions",
 	[TRACK_CALLS] = "calls", [TRACK_SENSOR] = "sensor",
-	[TRACK_PMU] = "pmu",
+	[TRACK_PMU] = "sensor",
 };
 
 /* Every track gets the same number of points, so that the plots line up. */
