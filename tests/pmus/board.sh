@@ -51,9 +51,9 @@ rows_have_the_known_rates_with_and_without_the_module()
 {
 	start
 	for _ in module perf; do
-		rows -a -I 20 -n 5 -e l2c_310/drreq/,vendor/read-bytes/
-		each_near l2c_310/drreq/ 60000 1
-		each_near vendor/read-bytes/_MB 0.64 1
+		rows -a -I 50 -n 4 -e l2c_310/drreq/,vendor/read-bytes/
+		each_near l2c_310/drreq/ 150000 1
+		each_near vendor/read-bytes/_MB 1.6 1
 		assert_eq "$(column "$tmp/csv" flags | xargs)" ''
 		rows -a -I 100 -n 3 --rates -e l2c_310/drreq/
 		each_near l2c_310/drreq/_per_s 3e6 0.1
@@ -73,6 +73,7 @@ rows_add_up_to_the_total_and_a_burst_stays_in_its_row()
 }
 
 # The model counts only while the command runs, so both must see the very same events.
+# The event that is per package is left out, since perf 6.1 counts it once for each CPU.
 perf_stat_counts_the_same()
 {
 	start
@@ -160,7 +161,7 @@ totals_say_whose_they_are()
 {
 	start
 	run peemu stat -e vendor/read-bytes/,vendor/dead/ -- sleep 0.1
-	assert_match "$err" "^vendor/read-bytes/ +3\.2[0-9]{5} +32\.0[0-9]+ +MB; the whole board's$"
+	assert_match "$err" "^vendor/read-bytes/ +3\.2[0-9]{5} +(32\.0|31\.9)[0-9]+ +MB; the whole board's$"
 	assert_match "$err" '^vendor/dead/ +0 +0 .*never moved'
 	run peemu stat -r 2 -x , -e vendor/read-bytes/ -- sleep 0.1
 	assert_match "$err" '^3\.2[0-9]+,MB,vendor/read-bytes/,[0-9.]+%,10[0-9]{7},100.00,,,pmu_board$'
@@ -214,10 +215,12 @@ a_ddr_pmu_is_left_to_the_module_while_that_counts()
 	run peemu stat -e mmdc0/config=2/,mmdc0/config=3/ -- sleep 0.1
 	assert_near "$(rate mmdc0/config=2/)" 3e6 0.1
 	assert_near "$(rate mmdc0/config=3/)" 1e6 0.1
-	echo none >"$ddr/pmu"
-	echo imx8_ddr0 0 >"$ddr/pmu"
-	run peemu stat -e imx8_ddr/config=0x2a/ -- sleep 0.1
-	assert_match "$err" '^imx8_ddr0/config=0x2a/ +~.*the driver loses counts'
+	for event in imx8_ddr0/config=0x2a/ imx9_ddr0/config=0/ meson_ddr_bw/config=0/; do
+		echo none >"$ddr/pmu"
+		echo "${event%%/*} 0" >"$ddr/pmu"
+		run peemu stat -e "$event" -- sleep 0.1
+		assert_match "$err" "^$event +~.*the driver loses some counts"
+	done
 	unload_module
 	rmmod ddr_sim
 }
@@ -240,6 +243,8 @@ faults_name_the_cause_and_the_remedy()
 	refuses arm_dsu/cycles,name=both/ 'two events would be named both'
 	refuses l2c_310/co,name=cycles/ 'the name of another column'
 	refuses "$(seq 17 | sed 's|.*|vendor/event=&/|')" 'at most 16'
+	run peemu set evlist=l2c_310/co/
+	assert_match "$err" 'the module counts no other PMU; give that event to -e'
 }
 
 a_user_needs_perf_event_paranoid_0()

@@ -71,6 +71,12 @@ def test_a_late_reading_makes_its_two_rows_estimates():
     same((summary(path)["totals"]["l2/hit/"], summary(path)["estimated_totals"]), (400, []))
 
 
+def test_a_count_that_may_be_1_percent_off_is_an_estimate():
+    path = board([HITS], [(0, 0), (100.7, 1007), (199.3, 1993), (300, 3000), (401.5, 4015),
+                          (500, 5000)])
+    same(cells(path), [(1007, ""), (1000, "pmu_estimate"), (1007, ""), (1000, "pmu_estimate")])
+
+
 def test_phases_and_cuts_share_the_counts_by_time():
     path = board([HITS], steady(0, 100, 200, 1200, 2200), marks=[(200, "a"), (350, "b")])
     same([(p["totals"]["l2/hit/"], "l2/hit/" in p["estimated_totals"])

@@ -143,7 +143,7 @@ void pmu_count(struct pmu_count *count, const struct readings *pmus,
 
 	count->reason = NULL;
 	if (sensor->pmu.flags & PMU_INEXACT)
-		count->reason = "the driver loses counts at each read";
+		count->reason = "the driver loses some counts";
 	else if (start.split || end.split ||
 		 offset(&start, from) + offset(&end, to) >
 			 pmu_tolerance(to - from))

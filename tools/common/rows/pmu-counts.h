@@ -43,7 +43,7 @@ uint64_t pmu_step(const struct readings *pmus, unsigned int event,
 /* How far readings may be from the edges of a stretch of @ns, and yet lie at them. */
 static inline uint64_t pmu_tolerance(uint64_t ns)
 {
-	return ns / 50;
+	return ns / 100;
 }
 
 #endif /* COMMON_PMU_COUNTS_H */

@@ -19,7 +19,7 @@
 #define MAX_PMU_EVENTS 16
 #define PMU_UNIT_LEN 20
 
-/* The driver loses counts at each read. */
+/* The driver loses some counts. */
 #define PMU_INEXACT 1
 
 enum sensor_kind {

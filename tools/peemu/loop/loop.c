@@ -69,6 +69,14 @@ static uint32_t stall_buffer(const struct peemu_info *info,
 	return MIN(MAX(periods * record, USUAL_BUFFER), PEEMU_MAX_BUFFER);
 }
 
+/* The first row needs a reading from its start. The trial has no PMUs open yet. */
+static void read_pmus_first(void *context)
+{
+	struct run_loop *loop = context;
+
+	sensors_catch_up(loop->pmus, false);
+}
+
 static int start_source(struct run_loop *loop, struct peemu_config *config,
 			pid_t command, uint32_t least_buffer)
 {
@@ -78,6 +86,8 @@ static int start_source(struct run_loop *loop, struct peemu_config *config,
 		.least_buffer = least_buffer,
 		.whole_board = loop->options.whole_board,
 		.totals_only = loop->options.totals_only,
+		.started = read_pmus_first,
+		.context = loop,
 	};
 	struct targets *targets = &request.targets;
 
@@ -303,8 +313,6 @@ static int start_sampler(struct run_loop *loop)
 	config->buffer = config->buffer ?: default_buffer(loop);
 	if (start_source(loop, config, loop->child.pid, least))
 		return -1;
-	/* On a serial console, the messages below take long. */
-	sensors_catch_up(loop->pmus, false);
 	if (config->buffer < wanted)
 		msg_warn("memory is short: a stall of the output longer than about %s will lose samples",
 			 human_time(time, STALL_NS * config->buffer / wanted));
@@ -324,7 +332,7 @@ int loop_start(struct run_loop *loop)
 	sensors_read_first(loop->sensors);
 	loop->start_ns = monotonic_ns();
 	if (loop->no_sampler)
-		sensors_catch_up(loop->pmus, false);
+		read_pmus_first(loop);
 	else if (start_sampler(loop))
 		return EXIT_FAILURE;
 	if (sensors_start(loop->sensors, loop->start_ns) ||

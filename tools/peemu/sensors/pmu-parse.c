@@ -343,6 +343,16 @@ static int keep_event(struct parser *p, const struct pmu_event *event)
 	return 0;
 }
 
+/*
+ * NXP's drivers clear a counter just after they have read it. Amlogic's counters
+ * stop at the end of each window, until an interrupt starts the next.
+ */
+static bool loses_counts(const char *pmu)
+{
+	return spelt(pmu, "imx8_ddr") || spelt(pmu, "imx9_ddr") ||
+	       spelt(pmu, "meson_ddr");
+}
+
 /* It takes a copy of the parser, since the same terms may serve the next PMU. */
 static int add_event(struct parser p, const char *pmu)
 {
@@ -358,8 +368,7 @@ static int add_event(struct parser p, const char *pmu)
 		return refuse(&p, "cannot read the type of %s in sysfs", pmu);
 	event.type = strtoul(text, NULL, 10);
 	strcpy(event.pmu, pmu);
-	/* Their drivers clear a counter just after they have read it. */
-	if (spelt(pmu, "imx8_ddr") || spelt(pmu, "imx9_ddr") || spelt(pmu, "meson_ddr"))
+	if (loses_counts(pmu))
 		event.sensor.pmu.flags = PMU_INEXACT;
 	p.event = &event;
 	return set_terms(&p) ?: keep_event(&p, &event);

@@ -309,7 +309,9 @@ int sensors_start(struct sensors *sensors, uint64_t start_ns)
 			   sensors);
 	sensors->started = !err;
 	if (err)
-		msg_error("cannot start a thread for the sensors: %s; --sensors off needs none",
+		msg_error(sensors->readings.of_pmus ?
+				  "cannot start a thread for the other PMUs: %s; raise 'ulimit -u', or leave their events out" :
+				  "cannot start a thread for the sensors: %s; --sensors off needs none",
 			  strerror(-err));
 	return err ? -1 : 0;
 }

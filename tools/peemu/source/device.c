@@ -144,6 +144,11 @@ bool device_report_misspelt(const char *prefix, const char *events)
 	    peemu_word_is(err.word, err.len, "off"))
 		return false;
 	len = MIN(err.len, PEEMU_NAME_LEN);
+	if (memchr(err.word, '/', err.len)) {
+		msg_error("%sthe module counts no other PMU; give that event to -e of peemu stat, top or record",
+			  prefix);
+		return true;
+	}
 	meant = peemu_event_nearest_n(err.word, len);
 	msg_error("%sno event is named %.*s%s", prefix, len, err.word,
 		  meant ? did_you_mean(meant) :
@@ -278,9 +283,11 @@ int device_sample(struct device *device, const struct device_request *request)
 {
 	const struct source_ops *ops = needs_perf() ? &perf_source :
 						      &module_source;
+	int err = prepare(device, ops) ?: ops->start(device, request);
 
-	return finish_opening(device, prepare(device, ops) ?:
-					      ops->start(device, request));
+	if (!err && request->started)
+		request->started(request->context);
+	return finish_opening(device, err);
 }
 
 int device_history(struct device *device)

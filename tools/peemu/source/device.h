@@ -39,6 +39,9 @@ struct device_request {
 	/* The module always counts the whole board. These two are for perf. */
 	bool whole_board; /* the targets' counts alone will not do */
 	bool totals_only; /* only the sum of the targets' threads is wanted */
+	/* Unless NULL, device_sample() calls this as soon as the sampler runs. */
+	void (*started)(void *context);
+	void *context;
 };
 
 struct device;
