@@ -24,11 +24,12 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 all: board
 board:
 
+# Without -MT, ccache may write a relative target, which make would not match.
 $(O)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(if $(TIDY),$(TIDY) --quiet $< -- $(CPPFLAGS) \
 		$(filter-out -fno-%,$(CFLAGS)) -w -fno-caret-diagnostics)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/libcommon.a: $(call objects,common/*)
 	@mkdir -p $(@D)

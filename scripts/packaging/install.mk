@@ -11,6 +11,10 @@ VERSION := $(shell sed -n 's/.*PEEMU_VERSION "\(.*\)"/\1/p' tools/common/util/ve
 MAN_PAGES := $(basename $(notdir $(wildcard Documentation/commands/*.rst)))
 # peemu looks for its preloaded library from where it is itself.
 PRIVATE_DIR := $(dir $(BINDIR:%/=%))lib/peemu
+# peemu-report looks there in the same way, for the programs that it sends to boards.
+STATIC_DIR := $(PRIVATE_DIR)-static
+STATIC_NAMES := arm64 armhf armv6
+STATIC_BUILD ?= build/static
 DKMS_DIR := $(DESTDIR)/usr/src/peemuperf-$(VERSION)
 
 # As "uname -r" has it. Debian's include/config/kernel.release says otherwise.
@@ -34,6 +38,12 @@ endef
 
 define report_files
 $(call files,755,$(BINDIR),$(TOOLS_DIR)/peemu-report)
+endef
+
+# It does not run on this machine, so it is not executable.
+define static_file
+$(call files,644,$(STATIC_DIR)/$(1),$(STATIC_BUILD)/$(1)/peemu)
+
 endef
 
 # Made in place, so that "sudo make install" leaves no folder of root's here.
@@ -67,8 +77,11 @@ install-board: board-tools
 	$(board_files)
 	$(ldconfig)
 
+# "make static" needs Debian 12 and cross compilers, so take what it has built.
 install-report: tools
 	$(report_files)
+	$(foreach name,$(STATIC_NAMES),$(if $(wildcard $(STATIC_BUILD)/$(name)/peemu), \
+		$(call static_file,$(name))))
 
 install-docs:
 	$(doc_files)
@@ -76,8 +89,10 @@ install-docs:
 uninstall:
 	$(board_files)
 	$(report_files)
+	$(foreach name,$(STATIC_NAMES),$(call static_file,$(name)))
 	$(doc_files)
-	for folder in "$(PRIVATE_DIR)" "$(DATADIR)/doc/peemu/examples" "$(DATADIR)/doc/peemu"; do \
+	for folder in $(STATIC_NAMES:%="$(STATIC_DIR)/%") "$(STATIC_DIR)" "$(PRIVATE_DIR)" \
+		"$(DATADIR)/doc/peemu/examples" "$(DATADIR)/doc/peemu"; do \
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
 	done
 	$(ldconfig)

@@ -21,6 +21,10 @@ _peemu()
 		words=$("$peemu" list --format csv 2>/dev/null | sed 's/^"[^"]*"//' |
 			awk -F , 'NR > 1 && $4 !~ /["?]/ { print $4 }')
 		prefix=${word%"${word##*,}"}
+	elif [[ $previous == --remote ]]; then
+		words=$(awk 'tolower($1) == "host" { for (i = 2; i <= NF; i++) print $i }' \
+			~/.ssh/config 2>/dev/null | grep -x '[[:alnum:]._-]*'; compgen -A hostname)
+		prefix=${word%"${word##*@}"}
 	elif [[ $previous == --view ]]; then
 		words=$(_peemu_section Views: "$peemu" "$command")
 	elif [[ $previous == --format ]]; then

@@ -9,7 +9,9 @@ PATH=$prefix/bin:$PATH
 
 installs()
 {
-	(umask 077 && make -s -C "$TOP" install DESTDIR="$root" PREFIX=/opt/p)
+	mkdir -p "$tmp/static/armhf"
+	echo 'of another version' >"$tmp/static/armhf/peemu"
+	(umask 077 && make -s -C "$TOP" install DESTDIR="$root" PREFIX=/opt/p STATIC_BUILD="$tmp/static")
 	assert_eq "$(command -v peemu)" "$prefix/bin/peemu"
 	assert_match "$(peemu --version)" '^peemu [0-9]+\.[0-9]+'
 	assert_match "$(peemu report --help)" '^Usage: peemu report'
@@ -42,6 +44,17 @@ finds_its_preloaded_library()
 	assert_match "$out" '/opt/p/lib/peemu/libpeemu-preload.so'
 }
 
+# The board is a shell that only names its machine.
+finds_the_static_programs_or_says_how_to_get_them()
+{
+	run env PEEMU_RSH="sh -c 'echo peemu-machine \$0; cat >/dev/null'" \
+		peemu record --remote armv7l -o "$tmp/recording"
+	assert_match "$err" '/opt/p/lib/peemu-static/armhf/peemu is not of this version'
+	run env PEEMU_RSH="sh -c 'echo peemu-machine \$0; cat >/dev/null'" \
+		peemu record --remote aarch64 -o "$tmp/recording"
+	assert_match "$err" "no .*/peemu-static/arm64/peemu to send; run 'make static'"
+}
+
 # completed WORD...: what the last one becomes.
 completed()
 {
@@ -58,6 +71,10 @@ completes()
 	assert_eq "$(completed report x --view fu)" "function-mix functions"
 	assert_eq "$(completed report x --format fl)" flame
 	assert_eq "$(completed stat -- ls --dur)" ""
+	assert_eq "$(completed record --rem)" --remote
+	mkdir "$tmp/.ssh"
+	echo 'Host lab-a lab-b lab-*' >"$tmp/.ssh/config"
+	assert_eq "$(HOME=$tmp completed record --remote root@lab-)" "root@lab-a root@lab-b"
 }
 
 uninstalls_its_own_files_only()
@@ -82,6 +99,7 @@ says_what_the_reports_need()
 }
 
 check_each installs each_command_has_a_man_page examples_build_through_pkg_config \
-	finds_its_preloaded_library completes uninstalls_its_own_files_only \
+	finds_its_preloaded_library finds_the_static_programs_or_says_how_to_get_them \
+	completes uninstalls_its_own_files_only \
 	says_what_the_module_needs says_what_the_reports_need
 finish

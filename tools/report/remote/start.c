@@ -21,6 +21,8 @@
 #define SAYS_MACHINE "peemu-machine "
 #define SAYS_SEND "peemu-send"
 #define SAYS_AGENT "peemu-agent "
+#define GET_STATIC \
+	"run 'make static' in peemuperf's source, and then 'make install' or 'make deb' again"
 #define LINE_SIZE 128
 /* Of what login scripts print. */
 #define MAX_OTHER_LINES 10000
@@ -37,18 +39,19 @@
 
 /*
  * This one starts the copy with the checksum $sum, and first asks for its $size
- * bytes if there is none. The folder must be the user's own, and let a file run,
- * as noexec does not. dd may get less than it asks for, and "head -c" is not in
- * every BusyBox.
+ * bytes if there is none, or if a power cut has left it short. The folder must be
+ * the user's own, and not be mounted with noexec. dd may get less than it asks
+ * for, and "head -c" is not in every BusyBox.
  */
 static const char install[] =
 	"for top in \"$TMPDIR\" /tmp /var/tmp /dev/shm \"$HOME\"; do\n"
 	"  [ -n \"$top\" ] || continue\n"
-	"  dir=$top/peemu-agent-$(id -u) new=$dir/new.$$\n"
+	"  dir=$top/peemu-agent-$(id -u)\n"
 	"  mkdir -m 700 \"$dir\" 2>/dev/null\n"
 	"  [ ! -h \"$dir\" ] && [ -d \"$dir\" ] && [ -O \"$dir\" ] || continue\n"
 	"  peemu=$dir/sum-$sum/peemu new=$dir/new.$$\n"
-	"  [ ! -f \"$peemu\" ] || exec \"$peemu\" agent $timeout\n"
+	"  [ -f \"$peemu\" ] && [ $(wc -c <\"$peemu\") = $size ] &&\n"
+	"    exec \"$peemu\" agent $timeout\n"
 	"  if ! { true >\"$new\" && chmod 700 \"$new\" && \"$new\"; } 2>/dev/null; then\n"
 	"    rm -rf \"$dir\"\n"
 	"    continue\n"
@@ -181,13 +184,14 @@ static int send_static(struct obstack *pool, struct transport *transport,
 		close(fd);
 	}
 	if (program == MAP_FAILED)
-		return msg_error("%s needs this version of peemu, but there is no %s to send; run 'make static' and then 'make install', or install peemu on the board",
+		return msg_error("%s needs this version of peemu, but there is no %s to send; " GET_STATIC
+				 ", or install peemu on the board",
 				 transport->board, path);
 	if (memmem(program, st.st_size, LINK_HELLO, sizeof(LINK_HELLO)))
 		status = send_program(pool, transport, program, st.st_size);
 	else
 		status =
-			msg_error("%s is not of this version of peemu; run 'make static' and then 'make install'",
+			msg_error("%s is not of this version of peemu; " GET_STATIC,
 				  path);
 	munmap(program, st.st_size);
 	return status;
