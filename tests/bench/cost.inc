@@ -34,11 +34,11 @@ alone_40000=$(alone 40000)
 # PERIOD_MS [MILLIONS]" measures what is loaded and "beside NAME PERIOD_MS
 # MILLIONS COMMAND..." measures COMMAND. MILLIONS is 4000 or 40000. Each NAME
 # becomes a variable here, as does any other NAME=NUMBER that SCRIPT prints. LOOP is
-# the source of the program that is timed.
+# the source of the program that is timed. The board also gets the file $extra, if set.
 measure_costs()
 {
 	"$("$top/scripts/vm" "$1" --cross)gcc" -O2 -o "$tmp/spin" "${3:-$top/tests/module/spin.c}"
-	"$top/scripts/vm" "$1" --icount --cpus 1 --perf --programs --add "$tmp/spin" -- \
-		"set -e; $guest_functions $2" >"$tmp/costs"
+	"$top/scripts/vm" "$1" --icount --cpus 1 --perf --programs --add "$tmp/spin" \
+		${extra:+--add "$extra"} -- "set -e; $guest_functions $2" >"$tmp/costs"
 	eval "$(grep -E '^[a-z_0-9]+=-?[0-9.]+$' "$tmp/costs")"
 }

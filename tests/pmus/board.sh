@@ -11,7 +11,7 @@ cpus=/sys/devices/system/cpu
 
 start()
 {
-	echo 1 >"$cpus/cpu0/online"
+	[ ! -e "$cpus/cpu0/online" ] || echo 1 >"$cpus/cpu0/online"
 	echo 1 >"$cpus/cpu1/online"
 	[ -d "$model" ] || insmod ./uncore-sim.ko
 	echo 1 >"$model/speed"
@@ -201,6 +201,15 @@ a_cpu_that_joins_the_cpumask_is_counted()
 	assert_near "$(column "$tmp/csv" vendor_cpus/own/_per_s | tail -n 2 | head -n 1)" 2e6 1
 }
 
+a_cpu_that_leaves_and_returns_is_counted_again()
+{
+	start
+	rows -C 0 -I 100 --rates -e vendor_cpus/own/ -- sh -c \
+		"sleep 0.25; echo 0 >$cpus/cpu1/online; sleep 0.6; echo 1 >$cpus/cpu1/online; sleep 0.6"
+	assert_match "$(column "$tmp/csv" vendor_cpus/own/_per_s |
+		awk '{ printf "%s", $0 == "" ? "-" : int($0 / 1e6 + 0.5) }')" '^22-+1+-2{3,}$'
+}
+
 a_ddr_pmu_is_left_to_the_module_while_that_counts()
 {
 	start
@@ -279,10 +288,12 @@ check_each rows_have_the_known_rates_with_and_without_the_module \
 	terms_fill_the_bits_that_the_format_names sloppy_spelling_gives_the_same_names \
 	each_counter_is_read_once a_snapshot_is_a_level events_that_take_turns_are_scaled_and_say_so \
 	an_event_with_no_counter_is_absent totals_say_whose_they_are \
-	a_stopped_event_is_absent_and_then_goes_on an_event_that_its_driver_moves_goes_on \
+	a_stopped_event_is_absent_and_then_goes_on a_cpu_that_leaves_and_returns_is_counted_again \
 	a_cpu_that_joins_the_cpumask_is_counted faults_name_the_cause_and_the_remedy \
 	a_ddr_pmu_is_left_to_the_module_while_that_counts \
 	a_user_needs_perf_event_paranoid_0 the_list_has_what_e_takes
+# A 32-bit board's first CPU cannot go offline.
+[ ! -e "$cpus/cpu0/online" ] || check_each an_event_that_its_driver_moves_goes_on
 start
 unload_module
 rmmod uncore_sim

@@ -33,6 +33,7 @@ struct pmu_counter {
 	struct pmu_event event;
 	struct pmu_reading total;
 	bool per_cpu; /* it has no cpumask, and each CPU has a counter of its own */
+	bool may_grow; /* a CPU was offline at the last check */
 	uint64_t checked_ns;
 	unsigned int nr_parts;
 	struct part {
@@ -73,15 +74,17 @@ static bool has_package(const uint16_t *cpus, unsigned int nr, unsigned int cpu)
 }
 
 /* Finds the CPUs on which to open the event now. Returns how many. */
-static unsigned int find_cpus(const struct pmu_counter *counter,
+static unsigned int find_cpus(struct pmu_counter *counter,
 			      uint16_t cpus[MAX_CPUS])
 {
 	const struct pmu_event *event = &counter->event;
 	unsigned int nr = 0, most = MAX_CPUS;
 	struct cpu_list online, mask;
-	char text[PMU_TEXT_LEN];
+	char text[PMU_TEXT_LEN], present[PMU_TEXT_LEN];
 
+	peemu_read_text(CPUS "/present", present, sizeof(present));
 	peemu_read_text(CPUS "/online", text, sizeof(text));
+	counter->may_grow = strcmp(text, present);
 	if (peemu_parse_cpus(text, &online))
 		return 0;
 	mask = online;
@@ -163,13 +166,18 @@ static uint64_t read_parts(struct pmu_counter *counter,
 	return waited;
 }
 
-/* Opens the event afresh if it has stopped, or if its PMU has more CPUs now. */
+/*
+ * Opens the event afresh if it has stopped, or if its PMU has more CPUs now. A look at
+ * sysfs costs more than a reading, so there is none while all CPUs are online.
+ */
 static bool follow_hotplug(struct pmu_counter *counter, bool stopped)
 {
 	struct perf_values first;
 	uint16_t cpus[MAX_CPUS];
 	unsigned int nr;
 
+	if (!stopped && !counter->may_grow)
+		return false;
 	if (counter->total.time_ns - counter->checked_ns <
 	    CHECK_NS - CHECK_NS / 10)
 		return false;
