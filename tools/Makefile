@@ -2,7 +2,6 @@
 # Builds the programs into O. Each folder's build.mk adds its own targets.
 
 O ?= ../build/host
-# The dependency files name their targets, so O has one spelling.
 override O := $(abspath $(O))
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -24,12 +23,13 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 all: board
 board:
 
-# Without -MT, ccache may write a relative target, which make would not match.
-$(O)/obj/%.o: %.c
+# The dependency file names its target through $(O). ccache would turn an absolute
+# path there into a relative one, which make would not match.
+$(O)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(if $(TIDY),$(TIDY) --quiet $< -- $(CPPFLAGS) \
 		$(filter-out -fno-%,$(CFLAGS)) -w -fno-caret-diagnostics)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(O)/obj/$*.o' -c -o $@ $<
 
 $(O)/libcommon.a: $(call objects,common/*)
 	@mkdir -p $(@D)
