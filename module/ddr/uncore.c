@@ -4,6 +4,7 @@
  * open to close, even while they are disabled, so that the driver cannot unload.
  */
 #include <linux/cpu.h>
+#include <linux/delay.h>
 #include <linux/device.h>
 #include <linux/gfp.h>
 #include <linux/of.h>
@@ -20,6 +21,8 @@
 
 /* From this interval on, few reads meet the pause between two of its windows. */
 #define MESON_LONG_NS (10 * NSEC_PER_MSEC)
+/* Its interrupt handler needs about one for the few registers that start a window. */
+#define MESON_HANDLER_US 5
 
 /* The PMUs of one kind. */
 struct uncore_pmus {
@@ -381,21 +384,34 @@ static enum verdict check_mmdc(const struct uncore_counter *clock,
  * There is no clock to show that, so we make an access. The count also halts after
  * each window of 100 ms, until the driver's interrupt is served. Short intervals
  * often end in that pause, so one of them alone is not taken for a stop.
+ *
+ * The handler takes no lock. It adds the window to its sum and then clears the
+ * register, and a read in between has that window twice. So we wait for a handler
+ * on another CPU, and take the lowest reading as @count. On PREEMPT_RT we may have
+ * interrupted the handler, and no reading in the pause can be trusted.
  */
 static enum verdict check_meson(struct uncore *uncore,
 				const struct uncore_counter *counter,
-				u64 elapsed_ns)
+				u64 elapsed_ns, u64 *count)
 {
-	u64 count, again;
+	u64 first, again;
 
-	if (!read_count(counter->event, &count))
+	if (!read_count(counter->event, &first))
 		return STOPPED;
 	peemu_ddr_make_traffic(uncore->probe.address, PEEMU_DDR_STRIDE);
 	read_count(counter->event, &again);
-	if (count == again &&
-	    (count <= counter->last || elapsed_ns >= MESON_LONG_NS))
-		return STOPPED;
-	return count < counter->last ? WAS_RESET : COUNTING;
+	if (first == again) {
+		udelay(MESON_HANDLER_US);
+		read_count(counter->event, &again);
+	}
+	*count = min(first, again);
+	if (first == again) {
+		if (*count <= counter->last || elapsed_ns >= MESON_LONG_NS)
+			return STOPPED;
+		if (IS_ENABLED(CONFIG_PREEMPT_RT))
+			return WAS_RESET;
+	}
+	return *count < counter->last ? WAS_RESET : COUNTING;
 }
 
 static bool read_unit(struct uncore *uncore, unsigned int unit, u64 elapsed_ns)
@@ -406,18 +422,19 @@ static bool read_unit(struct uncore *uncore, unsigned int unit, u64 elapsed_ns)
 	enum verdict verdict = COUNTING;
 	s64 *rest = uncore->rest[unit];
 	unsigned int i, value, left;
-	u64 count, rise;
+	u64 count = 0, rise;
 
 	if (uncore->driver == MMDC)
 		verdict = check_mmdc(&counter[plan->nr - 1], elapsed_ns);
 	else if (uncore->driver == MESON)
-		verdict = check_meson(uncore, counter, elapsed_ns);
+		verdict = check_meson(uncore, counter, elapsed_ns, &count);
 	if (verdict == STOPPED)
 		return false;
 	reading->resets += verdict == WAS_RESET;
 
 	for (i = 0; i < plan->nr; i++) {
-		if (!read_count(counter[i].event, &count))
+		if (uncore->driver != MESON &&
+		    !read_count(counter[i].event, &count))
 			return false;
 		rise = verdict == WAS_RESET ? 0 : count - counter[i].last;
 		counter[i].last = count;

@@ -11,7 +11,7 @@ _peemu_section()
 _peemu()
 {
 	local peemu=$1 word=$2 previous=$3 command=${COMP_WORDS[1]}
-	local words='' prefix=''
+	local words='' prefix='' workload=''
 
 	COMPREPLY=()
 	[[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]] || return 0
@@ -30,8 +30,12 @@ _peemu()
 	elif [[ $previous == --format ]]; then
 		words=$(_peemu_section Formats: "$peemu" "$command")
 		words=${words:-table csv json}
+	elif [[ $command == bench && $COMP_CWORD == 2 && $word != -* ]]; then
+		words=$(_peemu_section '  memory' "$peemu" bench)
 	elif [[ $word == -* ]]; then
-		words=$("$peemu" "$command" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*')
+		[[ $command == bench && $COMP_CWORD != 2 ]] && workload=${COMP_WORDS[2]}
+		words=$("$peemu" "$command" ${workload:+"$workload"} --help 2>/dev/null |
+			grep -oE -- '--[a-z][a-z-]*')
 	elif [[ $command == set && $previous != = ]]; then
 		words=$(ls /sys/module/peemuperf/parameters 2>/dev/null)
 	fi

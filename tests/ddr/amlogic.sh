@@ -12,6 +12,7 @@ teardown()
 	unload_module
 	sim rival none
 	sim meson_irq_us 5
+	sim meson_race 0
 	silence
 }
 
@@ -53,12 +54,27 @@ the_pause_between_windows_is_no_stop()
 	load
 	steady_traffic
 	sample -I 1ms -n 600
+	if is_rt; then
+		assert_range "$(column ddr_accesses | grep -c -- -)" 1 6 "rows that end in a pause"
+		return
+	fi
 	assert_no_match "$(column ddr_accesses)" -
 	assert_range "$(column ddr_mb_s | sort -n | head -n 1)" 90 150 "the row with the pause"
 	assert_eq "$(column flags | grep -c ddr_estimate)" 600
 }
 
+a_read_during_the_interrupt_counts_no_window_twice()
+{
+	sim meson_race 1
+	load
+	steady_traffic
+	sample -I 5ms -n 100
+	assert_no_match "$(column ddr_accesses)" -
+	assert_no_wrong_row 192 ddr_mb_s
+}
+
 check_each the_default_list_is_accesses an_idle_bus_is_not_a_stopped_monitor \
-	perf_gives_no_wrong_row the_pause_between_windows_is_no_stop
+	perf_gives_no_wrong_row the_pause_between_windows_is_no_stop \
+	a_read_during_the_interrupt_counts_no_window_twice
 sim pmu none
 finish

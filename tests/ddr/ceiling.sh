@@ -51,10 +51,17 @@ ddr_gives_the_estimate_where_there_is_no_controller()
 		assert_match "$err" 'so -e ddr counts l2d_cache_refill,l2d_cache_wb'
 		assert_match "$out" ',l2d_cache_refill,l2d_cache_wb,.*,cpu_mem_mb_s,'
 	done
+	# QEMU's PMCEID denies them.
+	assert_match "$(peemu list ddr)" '^ddr +no +l2d_cache_refill,l2d_cache_wb +.*chip lacks'
 	# A thread's row has no rates, and must not show 0.
 	run peemu stat -e ddr --per-process --format csv true
 	assert_match "$out $err" l2d_cache_wb
 	assert_no_match "$out $err" 'pid,.*cpu_mem'
+	# A driver may come after the module.
+	sim pmu mmdc0 0
+	run peemu stat -I 50 -n 1 -e ddr --format csv
+	sim pmu none
+	assert_match "$out" ,ddr_mb_s,
 }
 
 counters_that_miss_the_streams_give_no_ceiling()
@@ -73,10 +80,10 @@ counters_that_miss_the_streams_give_no_ceiling()
 # The module takes a count for 16 bytes here.
 saves_the_ddrs_ceiling_and_factor_with_emifcnt_0()
 {
-	# The counts of a stream of 5 ms are spread over that and the 2 ms before it.
-	rate=$(calc "int($(cat "$tmp/speed") * 1e6 / 32 * 5 / 7.2)")
+	# The counts of a stream of 20 ms are spread over that and the 2 ms before it.
+	rate=$(calc "int($(cat "$tmp/speed") * 1e6 / 32 * 20 / 22.2)")
 	# The first message comes when the idle board has been measured.
-	{ $save >"$tmp/out"; } 2>&1 | {
+	{ $save --time 20 >"$tmp/out"; } 2>&1 | {
 		read -r _
 		sim rate 0 "$rate" 0
 		cat >"$tmp/err"
@@ -127,13 +134,13 @@ recordings_carry_it()
 	done
 }
 
-# assert_unused REASON: at the rate that would give 91%.
+# assert_unused REASON [BYTES]: at the rate that would give 91%.
 assert_unused()
 {
 	stat_at "$(awk '$1 == "ddr_mb_s" { print int($2 * 0.91) }' "$tmp/good")"
 	assert_eq "$(echo "$err" | grep -c "is not used: .*$1.*--save")" 1 "$err"
 	assert_no_match "$out" 'board can do|bench memory reached'
-	assert_match "$out" 'estimated at 16 bytes a count'
+	assert_match "$out" "estimated at ${2:-16} bytes a count"
 }
 
 a_damaged_file_is_not_used()
@@ -160,7 +167,8 @@ a_stale_file_is_not_used()
 	assert_unused 'the kernel.* has changed'
 	umount /proc/version
 	insmod ./cpufreq-sim.ko
-	assert_unused "clock's limit"
+	# A count is worth the same at any clock.
+	assert_unused "clock's limit" 32
 	rmmod cpufreq_sim
 	assert_share 91
 }
@@ -188,10 +196,12 @@ a_busy_board_keeps_the_old_file()
 
 the_variable_names_another_file()
 {
-	run env PEEMU_CEILING="$tmp/none" peemu stat -I 10 -n 1
+	run env PEEMU_CEILING="$tmp/none" peemu stat -I 10 -n 1 -e ddr
 	assert_match "$err" 'is not used: No such file'
+	run env PEEMU_CEILING="$tmp/none" peemu stat -I 10 -n 1 -e instructions
+	assert_no_match "$err" ceiling
 	: >"$file"
-	run env PEEMU_CEILING= peemu stat -I 10 -n 1
+	run env PEEMU_CEILING= peemu stat -I 10 -n 1 -e ddr
 	assert_no_match "$err" ceiling
 	# shellcheck disable=SC2086 # a command
 	run env PEEMU_CEILING= $save

@@ -7,7 +7,7 @@
 sim pmu imx8_ddr0 0
 sim tree / compatible fsl,imx8mp
 
-# ID:THOUSANDS of reads a second. Each makes half as many writes. 0x6c is the ISI.
+# ID:THOUSANDS of reads a second. Each makes half as many writes.
 engines="0x70:1000 0x71:200 0x7c:300 0x7e:400 0x73:500 0x6d:600 0x6e:800 0x68:900 0x69:100 0x75:1100 0x6c:5000"
 
 # run_engines 1|0
@@ -67,6 +67,8 @@ a_master_has_its_share_of_all()
 	assert_last ddr_mb_s@lcdif 48
 	assert_last ddr_read_mb_s@isp2 25.6
 	assert_rate ddr_r2a 14900000
+	sample -e ddr_reads@isi3
+	assert_last ddr_read_mb_s@isi3 160
 }
 
 one_master_takes_no_turns()

@@ -19,4 +19,6 @@ seed clusters '71' evbuffer=4KiB insmod 'evlist=cache; L2-miss r0x11 cycles' evc
 	emifcnt=yes emiflist=r01,r23 evlist=none evlist=off evdirect=n
 seed trigger '=2' evbuffer=0.1m evdelay=50us evtrigger=cycles:1 insmod evkeep=first \
 	evlist=ipc,tlb,0x4003 evtrigger=none evkeep=first emifunits=4 emifcnt=on
+seed masters 30 emifcnt=1 emifunits=1 insmod emiflist=reads@gpu,accesses@cpu \
+	emiflist=read_accesses
 seed refused '>3' evlist=instructons insmod evlist=default insmod emifcnt=1 evbuffer=64M

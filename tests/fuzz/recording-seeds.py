@@ -172,6 +172,18 @@ def long_names():
     return r
 
 
+def traffic():
+    r = rec.Recording(packed=True, version=2)
+    r.sampler(["cycles", "l2d_cache_refill", "l2d_cache_wb"], ddr_bytes=1, ddr_flags=0x4000,
+              ddr=["ddr_reads", "ddr_writes", "ddr_read_accesses", "ddr_accesses@gpu", "ddr_cycles"])
+    r.ceiling(100, 100, 1, 100000)
+    for period in range(60):
+        r.sample(0, period, [10**6, 900, 500])
+        r.sample("ddr", period, [60000, 30000, 2000, 700, 100000])
+    r.sync(59)
+    return r
+
+
 def closed(r):
     r.flush()
     r.part(rec.END)
@@ -192,7 +204,7 @@ recordings = [closed(samples()), closed(threads()), closed(calls()), closed(trac
               closed(snapshot()), closed(long_names()), closed(profile()), closed(names()),
               closed(sampled.stall(rec.SOFTIRQ, 3)),
               closed(randomized.everything(1, 4)[0]), (TESTS / "data/v1-trace.rec").read_bytes(),
-              closed(sensors())]
+              closed(sensors()), closed(traffic())]
 for n, data in enumerate(recordings):
     requests = [(view, view % 3, SYSROOT) for view in range(VIEWS)]
     requests += [(view, view % 3, rng.randrange(2**21) & ~PROFILE) for view in range(VIEWS)]

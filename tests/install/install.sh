@@ -70,6 +70,8 @@ completes()
 	assert_eq "$(completed stat --format c)" csv
 	assert_eq "$(completed report x --view fu)" "function-mix functions"
 	assert_eq "$(completed report x --format fl)" flame
+	assert_eq "$(completed bench o)" offload
+	assert_eq "$(completed bench memory --sa)" --save
 	assert_eq "$(completed stat -- ls --dur)" ""
 	assert_eq "$(completed record --rem)" --remote
 	mkdir "$tmp/.ssh"

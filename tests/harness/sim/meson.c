@@ -11,10 +11,16 @@
 
 #define WINDOW_NS (100 * NSEC_PER_MSEC)
 #define BYTES_PER_GRANT 16
+/* From the handler's addition until its new window clears the register. */
+#define HANDLER_NS (3 * NSEC_PER_USEC)
 
 static unsigned int meson_irq_us = 5;
 module_param(meson_irq_us, uint, 0600);
 MODULE_PARM_DESC(meson_irq_us, "TIME from a window's end to its interrupt");
+
+static bool meson_race;
+module_param(meson_race, bool, 0600);
+MODULE_PARM_DESC(meson_race, "1: a read meets each interrupt, on another CPU");
 
 static struct {
 	bool enabled;
@@ -22,6 +28,8 @@ static struct {
 	u32 grants; /* the register */
 	u64 sum; /* the driver's */
 	u64 time, traffic; /* how far the model has come */
+	u64 handler_end;
+	u32 old_grants; /* the register until then */
 } monitor;
 
 /* The traffic since the last call is taken to have been even. */
@@ -47,6 +55,8 @@ static void advance(void)
 			monitor.grants += part;
 		} else if (end >= interrupt) {
 			monitor.sum += monitor.grants;
+			monitor.old_grants = monitor.grants;
+			monitor.handler_end = meson_race ? now + HANDLER_NS : 0;
 			monitor.grants = 0;
 			monitor.window_end = end + WINDOW_NS;
 		}
@@ -60,10 +70,14 @@ static void advance(void)
 /* It sets the count, so that can fall. */
 static void meson_read(struct perf_event *event)
 {
+	u32 grants;
+
 	WARN_ON(smp_processor_id() != event->cpu || !irqs_disabled());
 	advance();
+	grants = monitor.time < monitor.handler_end ? monitor.old_grants :
+						      monitor.grants;
 	local64_set(&event->count,
-		    event->attr.config ? 0 : monitor.sum + monitor.grants);
+		    event->attr.config ? 0 : monitor.sum + grants);
 }
 
 static void meson_start(struct perf_event *event, int flags)

@@ -325,24 +325,45 @@ static void list_ddr_masters(struct event_listing *list, const char *members)
 	}
 }
 
-static void list_ddr(struct event_listing *list,
-		     const struct peemu_ddr_info *ddr)
+/* The first of @events counts the refills, which every estimate needs. */
+static void list_stand_ins(struct event_listing *list, const char *events)
 {
+	char refills[PEEMU_NAME_LEN];
+	bool missing;
+
+	snprintf(refills, sizeof(refills), "%.*s", (int)strcspn(events, ","),
+		 events);
+	missing = peemu_event_missing(&list->id,
+				      peemu_event_code(&list->id, refills));
+	add_row(list, "set", DDR_SET, -1, !missing, events,
+		missing ? "no DDR counters, and this chip lacks these events" :
+			  "no DDR counters: an estimate of the CPU's part");
+}
+
+static void list_ddr(struct event_listing *list, const struct cores *cores)
+{
+	const struct peemu_ddr_info *ddr = &cores->device.info.ddr;
+	const char *stand_ins = ddr_stand_ins(cores);
 	char members[PEEMU_TEXT_LEN];
 
 	ddr_set_members(DDR_SET, members);
-	if (!*members)
+	if (!*members && !stand_ins)
 		return;
 	*list->cpus = '\0';
 	snprintf(list->core_name, sizeof(list->core_name), "%s",
-		 *ddr->controller ? ddr->controller : "DDR controller");
+		 stand_ins	  ? "Memory traffic" :
+		 *ddr->controller ? ddr->controller :
+				    "DDR controller");
 	list->uncore = true;
 	list->headed = false;
 	for (const struct ddr_event *event = ddr_events; event->name; event++)
 		if (ddr_can_count(event->name))
 			add_row(list, "event", event->name, -1, true,
 				event->description, NULL);
-	add_row(list, "set", DDR_SET, -1, true, members, NULL);
+	if (stand_ins)
+		list_stand_ins(list, stand_ins);
+	else
+		add_row(list, "set", DDR_SET, -1, true, members, NULL);
 	ddr_set_members(DDR_MASTERS_SET, members);
 	if (*members)
 		list_ddr_masters(list, members);
@@ -391,7 +412,7 @@ static int list_board(struct event_listing *list)
 		list_core(list);
 		found = true;
 	}
-	list_ddr(list, &cores.device.info.ddr);
+	list_ddr(list, &cores);
 	device_close(&cores.device);
 	if (!found)
 		return msg_error(

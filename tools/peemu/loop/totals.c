@@ -167,7 +167,8 @@ static void add_metric(struct total_lines *lines, const struct peemu_info *info,
 	line->total.estimate |= count_is_inexact(info, metric->a);
 	snprintf(note, sizeof(note), "estimated at %u bytes a count",
 		 info->ddr.bytes);
-	if (metric->estimate && metric->ddr)
+	/* A factor of 1 is never deduced: the controller counts bytes. */
+	if (metric->estimate && metric->ddr && info->ddr.bytes > 1)
 		add_note(line, note);
 	else if (count_is_inexact(info, metric->a))
 		add_note(line, INEXACT_NOTE);

@@ -154,7 +154,7 @@ int save_device(struct save *save, const struct device *device)
 		return -1;
 	save->boot_date_ns = boot_date_ns();
 	rec_sampler(save->writer, &device->info);
-	if (device->ceiling.cpu_mb_s)
+	if (device->ceiling.cpu_mb_s || device->ceiling.ddr_bytes)
 		rec_write(save->writer, REC_CEILING, &device->ceiling,
 			  sizeof(device->ceiling), NULL, 0);
 	for (cpu = 0; cpu < device->info.nr_cpus; cpu++)

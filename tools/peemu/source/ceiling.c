@@ -11,6 +11,7 @@
 #include <sys/sysinfo.h>
 
 #include "common/recording/recording.h"
+#include "common/rows/metrics.h"
 #include "common/util/message.h"
 #include "common/util/util.h"
 #include "lib/shared.h"
@@ -30,13 +31,14 @@ enum field {
 	DDR_SUM,
 	BOARD_SUM,
 	SETUP_SUM,
+	SPEED_SUM,
 	FILE_SUM,
 	NR_FIELDS
 };
 
 static const char field_names[NR_FIELDS][10] = {
-	"cpu_mb_s", "ddr_mb_s",	 "ddr_bytes", "ddr_khz",
-	"ddr_sum",  "board_sum", "setup_sum", "file_sum",
+	"cpu_mb_s",  "ddr_mb_s",  "ddr_bytes", "ddr_khz",  "ddr_sum",
+	"board_sum", "setup_sum", "speed_sum", "file_sum",
 };
 
 static uint32_t sum_words(uint32_t before, const uint32_t *words, size_t nr)
@@ -97,14 +99,20 @@ static uint32_t sum_setup(void)
 
 	sysinfo(&system);
 	sum = (uint64_t)system.totalram * system.mem_unit >> MEMORY_STEP_SHIFT;
-	sum += sum_clocks(CPUS "cpufreq", "policy", "scaling_");
-	sum += sum_clocks("/sys/class/devfreq", "dmc", "");
-	sum += sum_clocks("/sys/class/devfreq", "memory-controller", "");
-	sum = sum_file(sum, CPUS "online");
 	sum = sum_file(sum, "/proc/version");
 	/* The boot loader sets the DDR up. The second is a Raspberry Pi's. */
 	sum = sum_file(sum, TREE "chosen/u-boot,version");
 	return sum_file(sum, TREE "chosen/bootloader/version");
+}
+
+/* These change how fast the memory is, but not what a count is worth. */
+static uint32_t sum_speed(void)
+{
+	uint32_t sum = sum_clocks(CPUS "cpufreq", "policy", "scaling_");
+
+	sum += sum_clocks("/sys/class/devfreq", "dmc", "");
+	sum += sum_clocks("/sys/class/devfreq", "memory-controller", "");
+	return sum_file(sum, CPUS "online");
 }
 
 static uint32_t sum_ddr(const struct peemu_ddr_info *ddr)
@@ -131,6 +139,7 @@ void ceiling_write(FILE *out, const struct ceiling *ceiling,
 		[DDR_SUM] = sum_ddr(ddr),
 		[BOARD_SUM] = sum_board(),
 		[SETUP_SUM] = sum_setup(),
+		[SPEED_SUM] = sum_speed(),
 	};
 
 	field[FILE_SUM] = sum_words(0, field, FILE_SUM);
@@ -150,30 +159,43 @@ static bool parse(const char *text, uint32_t field[NR_FIELDS])
 	return field[FILE_SUM] == sum_words(0, field, FILE_SUM);
 }
 
-/* Returns whether @field is valid. Most boards have no file, which is no fault. */
-static bool load(const char *path, uint32_t field[NR_FIELDS])
+/* Returns why the ceiling is not used, or NULL. What is not valid becomes 0 in @field. */
+static const char *load(const char *path, uint32_t field[NR_FIELDS])
 {
-	const char *fault;
+	uint32_t saved[NR_FIELDS];
 	char text[512];
 
+	memset(field, 0, sizeof(saved));
 	if (!*path)
-		return false;
-	if (!peemu_read_text(path, text, sizeof(text))) {
-		if (errno == ENOENT && !getenv(CEILING_VARIABLE))
-			return false;
-		fault = strerror(errno);
-	} else if (!parse(text, field)) {
-		fault = "it is damaged, or was edited";
-	} else if (field[BOARD_SUM] != sum_board()) {
-		fault = "it is from another board";
-	} else if (field[SETUP_SUM] != sum_setup()) {
-		fault = "the kernel, the boot loader, the memory, the CPUs online, or a clock's limit or governor has changed";
-	} else {
-		return true;
-	}
-	msg_note("the ceiling in %s is not used: %s; 'peemu bench memory --save' measures it",
-		 path, fault);
-	return false;
+		return NULL;
+	/* Most boards have no file, which is no fault. */
+	if (!peemu_read_text(path, text, sizeof(text)))
+		return errno == ENOENT && !getenv(CEILING_VARIABLE) ?
+			       NULL :
+			       strerror(errno);
+	if (!parse(text, saved))
+		return "it is damaged, or was edited";
+	if (saved[BOARD_SUM] != sum_board())
+		return "it is from another board";
+	if (saved[SETUP_SUM] != sum_setup())
+		return "the kernel, the boot loader or the memory has changed";
+	memcpy(field, saved, sizeof(saved));
+	if (saved[SPEED_SUM] == sum_speed())
+		return NULL;
+	field[CPU_MB_S] = 0;
+	field[DDR_MB_S] = 0;
+	return "the CPUs online, or a clock's limit or governor has changed";
+}
+
+static bool counts_traffic(const struct peemu_info *info)
+{
+	struct metrics metrics;
+
+	metrics_find(&metrics, info);
+	for (unsigned int i = 0; i < metrics.nr; i++)
+		if (metric_is_cpu_mem(&metrics.metric[i]))
+			return true;
+	return info->ddr.nr_values;
 }
 
 /* A controller that counts bytes needs no factor, and the user's own goes first. */
@@ -185,17 +207,22 @@ static bool takes_factor(const struct peemu_ddr_info *ddr)
 	return ddr->bytes != 1 && !strcasecmp(text, "auto");
 }
 
-struct ceiling ceiling_apply(struct peemu_ddr_info *ddr)
+struct ceiling ceiling_apply(struct peemu_info *info)
 {
 	static uint32_t field[NR_FIELDS];
-	static bool loaded, valid;
+	static const char *fault;
+	static bool loaded;
+	struct peemu_ddr_info *ddr = &info->ddr;
 	struct ceiling ceiling = {};
 
 	if (!loaded)
-		valid = load(ceiling_path(), field);
+		fault = load(ceiling_path(), field);
 	loaded = true;
-	if (!valid)
-		return ceiling;
+	if (fault && counts_traffic(info)) {
+		msg_note("the ceiling in %s is not used: %s; 'peemu bench memory --save' measures it",
+			 ceiling_path(), fault);
+		fault = NULL;
+	}
 	ceiling.cpu_mb_s = field[CPU_MB_S];
 	if (!ddr->nr_values || !field[DDR_BYTES] ||
 	    field[DDR_SUM] != sum_ddr(ddr))

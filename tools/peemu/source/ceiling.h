@@ -18,9 +18,10 @@ const char *ceiling_path(void);
 void ceiling_write(FILE *out, const struct ceiling *ceiling,
 		   const struct peemu_ddr_info *ddr);
 /*
- * Returns what of the file holds for this board and @ddr, and gives @ddr the measured
- * bytes per count. The first call reads the file, and says why if it is not used.
+ * Returns what of the file holds for this board and @info, and gives @info the measured
+ * bytes per count. The first call reads the file. If that is not used, the first call
+ * whose @info counts memory traffic says why.
  */
-struct ceiling ceiling_apply(struct peemu_ddr_info *ddr);
+struct ceiling ceiling_apply(struct peemu_info *info);
 
 #endif /* PEEMU_CEILING_H */

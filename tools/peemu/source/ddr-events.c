@@ -11,7 +11,6 @@
 #include "common/util/choices.h"
 #include "common/util/message.h"
 #include "common/util/util.h"
-#include "peemu/source/cores.h"
 #include "peemu/source/ddr-events.h"
 
 #define PREFIX DDR_SET "_"
@@ -94,16 +93,26 @@ const char *ddr_traffic_events(void)
 	return ddr_can_count("ddr_accesses") ? "ddr_accesses" : NULL;
 }
 
+const char *ddr_stand_ins(const struct cores *cores)
+{
+	/*
+	 * A controller that refuses has a remedy, which the user should hear. The flag
+	 * misses one whose driver was loaded after the module.
+	 */
+	if (cores->device.info.ddr.flags & PEEMU_DDR_PRESENT ||
+	    ddr_traffic_events())
+		return NULL;
+	return cores_memory_events(cores);
+}
+
 const char *ddr_set_stand_ins(const char *words)
 {
-	const char *events = NULL;
 	struct cores cores;
+	const char *events;
 
 	if (!peemu_word_is(words, PEEMU_WHOLE, DDR_SET) || cores_open(&cores))
 		return NULL;
-	/* A controller that refuses has a remedy, which the user should hear. */
-	if (!(cores.device.info.ddr.flags & PEEMU_DDR_PRESENT))
-		events = cores_memory_events(&cores);
+	events = ddr_stand_ins(&cores);
 	if (events)
 		msg_note("%s, so -e ddr counts %s, for an estimate of the CPU's part",
 			 cores.device.fd < 0 ?

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "peemu/source/device.h"
+#include "peemu/source/cores.h"
 
 #define DDR_SET "ddr"
 #define DDR_MASTERS_SET "ddr_masters"
@@ -28,10 +28,9 @@ bool is_ddr_word(const char *word, size_t len);
 /* Whether the board's controller can count @event, such as "ddr_reads@cpu". */
 bool ddr_can_count(const char *event);
 
-/*
- * If the DDR's @words are DDR_SET alone, and nothing here can count the DDR, returns
- * the CPU's events to count in its place, after a note. Else it returns NULL.
- */
+/* If nothing here can count the DDR: the CPU's events that DDR_SET means, or NULL. */
+const char *ddr_stand_ins(const struct cores *cores);
+/* The same with a note, if the DDR's @words are DDR_SET alone. */
 const char *ddr_set_stand_ins(const char *words);
 /* The events that give the traffic of all masters, or NULL if the DDR has none. */
 const char *ddr_traffic_events(void);

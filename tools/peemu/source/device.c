@@ -261,7 +261,7 @@ static void complete_info(struct device *device)
 {
 	device->info.ddr.flags |= cores_last_cache(device);
 	if (device->wants_ceiling)
-		device->ceiling = ceiling_apply(&device->info.ddr);
+		device->ceiling = ceiling_apply(&device->info);
 }
 
 static int finish_opening(struct device *device, int err)

@@ -5,7 +5,8 @@
 /** The facts that go above the plots. The table "recording" has them all. */
 const HEAD_FACTS = ["command", "source", "board", "cores", "core", "kernel",
 	"ddr_controller", "date", "trigger", "trigger_task", "trigger_function"];
-const TILE_METRICS = ["cycles", "instructions", "mhz", "ipc", "ddr_mb_s"];
+const TILE_METRICS = ["cycles", "instructions", "mhz", "ipc", "ddr_mb_s",
+	"cpu_mem_mb_s", "cpu_mem_read_mb_s"];
 const ALERTS = ["failure", "unreliable", "incomplete"];
 const MAX_TILES = 5;
 

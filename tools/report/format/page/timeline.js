@@ -36,6 +36,7 @@ function firstSeries(tracks) {
 
 	return new Set([...cpu.slice(0, 1),
 		...ddr.includes("ddr_mb_s") ? ["ddr_mb_s"] : ddr.slice(0, 2),
+		...cpu.filter(name => name.startsWith("cpu_mem_")),
 		...cpu.slice(1, 3),
 		...cpu.filter(name => sensors.length && name === "busy_pct"), ...sensors]);
 }
