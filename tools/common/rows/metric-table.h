@@ -27,10 +27,9 @@ MISSES("branch", "br_mis_pred", "br_pred"),
 
 /*
  * The lines that the last cache fetches and writes back. They have 64 bytes on all
- * known cores with these events. Most cores with an L3 do not count its write-backs.
+ * known cores with these events. None of them counts an L3's write-backs.
  */
 TRAFFIC("cpu_mem", L2, "l2d_cache_refill", "l2d_cache_wb", CPU_MEM_NOTE),
-TRAFFIC("cpu_mem", L3, "l3d_cache_refill", "l3d_cache_wb", CPU_MEM_NOTE),
 TRAFFIC("cpu_mem_read", L3, "l3d_cache_refill", "l3d_cache_refill",
 	CPU_MEM_NOTE " and writes"),
 

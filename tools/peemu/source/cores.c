@@ -82,7 +82,7 @@ static uint32_t last_cache_of(const struct peemu_pmu_id *id)
 const char *cores_memory_events(const struct cores *cores)
 {
 	uint32_t flags = DDR_BEHIND_L2 | DDR_BEHIND_L3;
-	bool l2_wb = true, l3_wb = true;
+	bool l2_wb = true;
 	struct core core;
 
 	for (unsigned int cpu = 0; cpu < MAX_CPUS; cpu++) {
@@ -91,11 +91,9 @@ const char *cores_memory_events(const struct cores *cores)
 		cores_describe(cores, cpu, &core);
 		flags &= last_cache_of(&core.pmu.id);
 		l2_wb &= peemu_event_code(&core.pmu.id, "l2d_cache_wb") >= 0;
-		l3_wb &= peemu_event_code(&core.pmu.id, "l3d_cache_wb") >= 0;
 	}
 	if (flags == DDR_BEHIND_L3)
-		return l3_wb ? "l3d_cache_refill,l3d_cache_wb" :
-			       "l3d_cache_refill";
+		return "l3d_cache_refill";
 	return flags == DDR_BEHIND_L2 && l2_wb ?
 		       "l2d_cache_refill,l2d_cache_wb" :
 		       NULL;
