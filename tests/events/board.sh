@@ -31,8 +31,9 @@ the_module_gives_the_same_list()
 every_listed_name_is_taken_by_the_module()
 {
 	load_module
-	# A core that counts no stalls has no event to put in that set.
-	peemu list --format csv | sed '1d; /,topdown,,no,this core/d' |
+	# A core that counts no stalls has no event to put in that set. A row
+	# with no CPUs is for -e alone.
+	peemu list --format csv | sed '1d; /^,/d; /,topdown,,no,this core/d' |
 		cut -d , -f 4 >"$tmp/names"
 	assert_range "$(wc -l <"$tmp/names")" 60 200
 	while read -r name; do
