@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "board.h"
+#include "ti-profiling.h"
 
 #define TRACED static __attribute__((__noinline__))
 #define STACK_WORDS 256
@@ -20,10 +21,6 @@ struct hook_set {
 	void (*on_register)(int32_t id);
 	void (*on_switch)(const void *prev, const void *next);
 };
-
-void TaskRegisterId(int32_t id);
-void mySwitch(const void *prev, const void *next);
-extern uint32_t elemlog[], log_idx;
 
 #ifdef OWN_HOOKS
 /* Firmware that had to write these two for our 0.1.0. */

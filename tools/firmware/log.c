@@ -205,13 +205,6 @@ UNTRACED void peemu_fw_log_switch(const void *prev, const void *next)
 	hook((uintptr_t)next, (uintptr_t)prev, KIND_SWITCH);
 }
 
-/*
- * The task hooks that TI's SYS/BIOS projects name. Firmware may have its own,
- * with task handles for arguments. So these are weak, and in no header.
- */
-void TaskRegisterId(int32_t hook_set);
-void mySwitch(const void *prev, const void *next);
-
 /* A hook set's ID only finds its data in a task, and the log keeps none there. */
 WEAK UNTRACED void TaskRegisterId(int32_t hook_set)
 {

@@ -61,6 +61,13 @@ static inline UNTRACED void irq_restore(unsigned long state)
 
 #endif
 
+/*
+ * The task hooks that TI's SYS/BIOS projects name. Firmware may have its own,
+ * with task handles for arguments. So ours are weak, and not in peemu-fw.h.
+ */
+void TaskRegisterId(int32_t hook_set);
+void mySwitch(const void *prev, const void *next);
+
 static inline UNTRACED void put_text(void (*put)(char c), const char *text)
 {
 	while (*text)

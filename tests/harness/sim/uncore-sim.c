@@ -132,9 +132,9 @@ static int sim_add(struct perf_event *event, int flags)
 		if (sim->cycles_used)
 			return -EAGAIN;
 		sim->cycles_used = true;
-	} else if (sim->used[event->cpu] == sim->counters) {
-		return -EAGAIN;
 	} else {
+		if (sim->used[event->cpu] == sim->counters)
+			return -EAGAIN;
 		sim->used[event->cpu]++;
 	}
 	sim_start(event, flags);

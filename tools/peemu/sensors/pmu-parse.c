@@ -59,7 +59,7 @@ const char *pmu_words_add(char words[PMU_WORDS_LEN], const char **list)
 	if (**list == '{')
 		return "there are no groups; leave out the braces";
 	if (slashes == 2 && words[used - 1] != '/')
-		return "nothing may follow a PMU's event: it takes no :u or :k, and a comma comes before the next";
+		return "a PMU's event takes no :u or :k, and a comma comes before the next event";
 	if (slashes != 2)
 		return "write PMU/EVENT/ or PMU/TERM=VALUE,.../, with both slashes";
 	*list = at;

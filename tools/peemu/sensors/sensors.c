@@ -308,10 +308,11 @@ int sensors_start(struct sensors *sensors, uint64_t start_ns)
 						       run_thread,
 			   sensors);
 	sensors->started = !err;
-	if (err)
-		msg_error(sensors->readings.of_pmus ?
-				  "cannot start a thread for the other PMUs: %s; raise 'ulimit -u', or leave their events out" :
-				  "cannot start a thread for the sensors: %s; --sensors off needs none",
+	if (err && sensors->readings.of_pmus)
+		msg_error("cannot start a thread for the other PMUs: %s; leave their events out",
+			  strerror(-err));
+	else if (err)
+		msg_error("cannot start a thread for the sensors: %s; --sensors off needs none",
 			  strerror(-err));
 	return err ? -1 : 0;
 }
