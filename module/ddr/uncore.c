@@ -399,7 +399,8 @@ static enum verdict check_meson(struct uncore *uncore,
 	if (!read_count(counter->event, &first))
 		return STOPPED;
 	peemu_ddr_make_traffic(uncore->probe.address, PEEMU_DDR_STRIDE);
-	read_count(counter->event, &again);
+	if (!read_count(counter->event, &again))
+		return STOPPED;
 	if (first == again) {
 		udelay(MESON_HANDLER_US);
 		read_count(counter->event, &again);

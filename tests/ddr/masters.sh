@@ -110,7 +110,7 @@ refusals_name_the_remedy()
 		assert_status 1
 		assert_match "$err" "$message"
 	done <<-'END'
-		ddr_reads@dispaly did you mean display
+		ddr_reads@displax did you mean display
 		ddr_activates@gpu only reads, writes and accesses
 		ddr_reads,ddr_writes,ddr_r2a,ddr_r2b more than the 3 counters
 	END

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sched.h>
 #include <string.h>
+#include <peemu/events.h>
 
 #include "common/util/message.h"
 #include "common/util/options.h"
