@@ -31,11 +31,7 @@ beside()
 page()
 {
 	cost html peemu report run.rec -o run.html
-	PYTHONPATH=$top/tests/export /usr/bin/python3 -B \
-		"$top/tests/bench/export-open.py" run.html >open
-	read -r open_s busy_s <open
-	target "the page is under 10 MB" "$(wc -c <run.html) / 1e6" '<' 10
-	target "Chromium paints it in 2 s, busy for $busy_s s" "$open_s" '<=' 2
+	open_page run.html
 }
 
 calls()

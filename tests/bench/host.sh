@@ -98,7 +98,7 @@ paint()
 	peemu report run.rec -o run.html
 	PYTHONPATH=$top/tests/export /usr/bin/python3 -B \
 		"$top/tests/bench/export-open.py" run.html >open
-	read -r _ busy_s <open
+	read -r _ busy_s _ <open
 	target "Chromium's CPU seconds to paint the larger page" "$busy_s" '<=' 2
 }
 

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # The function table of a million samples beside perf report's, and the memory that
-# ten times as many take. It needs 3 GB in $TMPDIR.
+# ten times as many take. Then an hour of them, as a table and as a page.
+# It needs 4 GB in $TMPDIR.
 # shellcheck disable=SC2154 # measure sets the figures
 . "$(dirname "$0")/../harness/bench.sh"
 cd "$tmp"
@@ -80,3 +81,9 @@ measure peemu report run.rec
 show "the summary"
 ours measure
 show "the function table"
+
+./input "$tmp/program" 14400000 stacks run.rec
+echo "host, the same hour with 20,000 different stacks:"
+measure peemu report run.rec -o run.html 2>/dev/null
+show "the HTML report"
+open_page run.html

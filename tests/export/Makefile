@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-TEST_PROGS := graphs.py page.py traces.py profiles.py workbook.py
+TEST_PROGS := graphs.py traces.py profiles.py workbook.py page-data.py page.py selection.py \
+	      access.py
 TEST_GEN_FILES := long-recording long-sheet
-TEST_FILES := browser.py fixtures.py readers.py perfetto.proto \
+TEST_FILES := browser.py marionette.py pages.py fixtures.py readers.py perfetto.proto \
+	      ../lines/binaries.py ../lines/subject.c \
 	      $(wildcard ../harness/*.py)
 
 include ../harness/common.mk

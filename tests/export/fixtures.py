@@ -6,7 +6,9 @@ import sys
 import tempfile
 
 import recfile
+import sampled
 from files import HERE
+from sampled import APP, DAEMON, IDLE, WORKER, Step
 
 MS = 10**6
 START = 10**9
@@ -217,6 +219,44 @@ def crashed(path):
     program.call("main", MS)
     rec.meta("warning", "an earlier warning")
     rec.outcome(START, START + 2 * MS, recfile.KILLED, 11)
+    return rec.save(path)
+
+
+def two_programs(path, periods=200, jitter=True):
+    """The first CPU runs app, and daemon from 100 to 140 ms of every 200."""
+    board = sampled.Board(cpus=2, ddr=True, stacks=True, jitter=jitter)
+    board.r.mark(START + 100 * MS, "backup")
+    board.r.mark(START + 140 * MS, "rest")
+    return board.run([[Step(APP, "main a", 100000, 1, 2), Step(DAEMON, "main c", 40000, 9, 30),
+                       Step(APP, "main b", 60000, 2, 2)],
+                      [Step(WORKER, "main b sys_read copy", 2300, 5), Step(IDLE, "", 5000)]],
+                     periods).save(path)
+
+
+def uneven(path):
+    """Of forty frames, the 31st takes nine times as long as the others."""
+    rec = recfile.Recording()
+    add_samples(rec)
+    program = Program(rec, {"/bin/player": ["main", "draw", "reload"]})
+    rec.region(1, "frame")
+    program.thread()
+    program.call("main", MS, *(step for n in range(1, 41) for step in (
+        ("begin", 1), ("draw", 2 * MS), *[("reload", 16 * MS)] * (n == 31), ("end", 1))))
+    return rec.save(path)
+
+
+def stall(path):
+    return sampled.stall(recfile.SOFTIRQ, late=2 * MS).save(path)
+
+
+def build(path, slow):
+    """From one build to the next, idct() gets slower and show() faster."""
+    rec = recfile.Recording()
+    program = Program(rec, {"/bin/player": ["main", "decode", "idct", "show", "<b>mix"]})
+    program.thread()
+    program.call("main", MS, ("decode", 2 * MS, ("idct", (9 if slow else 4) * MS)),
+                 ("show", (3 if slow else 4) * MS), ("<b>mix", 5 * MS))
+    rec.outcome(START, program.now)
     return rec.save(path)
 
 

@@ -1,139 +1,106 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0
-"""The HTML report's data, and the page and the SVG files at work in Chromium."""
-import atexit
+"""The parts of the HTML report, the page of peemu diff and the SVG files, at work."""
 import re
 
-import readers
-from browser import Browser
-from command import export, report, view
-from fixtures import MS, SHOWN, SPIKE, UNCOUNTED, recording
-from selenium.webdriver import ActionChains, Keys
-from tap import main, near, same
+import recfile
+from command import csv_rows, peemu, view
+from fixtures import SHOWN, SPIKE, recording
+from pages import (MARK, browser, cells, click, frames, legend, main, painted, point_at, show,
+                   sort_by, table, tiles, window)
+from selenium.webdriver import Keys
+from tap import same
 
-GUTTER = 76
-browser = Browser()
-atexit.register(browser.quit)
-
-
-def show(path, *args, ending=".html"):
-    report(path, *args, "-o", "page" + ending)
-    browser.open("page" + ending)
-    same(browser.trouble(), [])
+GREEN = "green > red + 60"
 
 
-def data(name):
-    return readers.page_data(export(recording(name), "html"))
-
-
-def window():
-    return [float(time) for time in re.findall(r"[\d.]+", browser.one("#timeline output").text)]
-
-
-def point_at(seconds, strip=".plot", dy=0):
-    start, end = window()
-    width = browser.one(".timeline").size["width"]
-    x = GUTTER + (width - GUTTER) * (seconds - start) / (end - start)
-    return ActionChains(browser, duration=0).move_to_element_with_offset(
-        browser.one(strip), round(x - width / 2), dy)
-
-
-def legend():
-    return dict(zip(browser.texts("#timeline .strip:has(.plot) h3"),
-                    browser.texts(".strip:has(.plot) .key:first-of-type span")))
-
-
-def ink(plot, seconds):
-    """How far up a plot is painted in its line's green, as a share of its height."""
-    start, end = window()
-    return browser.execute_script("""
-        const [plot, share, gutter] = arguments;
-        const canvas = document.querySelectorAll(".plot")[plot].querySelector("canvas");
-        const x = gutter + (canvas.width - gutter) * share;
-        const pen = new OffscreenCanvas(7, canvas.height).getContext("2d");
-        pen.drawImage(canvas, Math.round(3 - x), 0);
-        const { data } = pen.getImageData(0, 0, 7, canvas.height);
-        const at = data.findIndex((red, i) => i % 4 === 0 && data[i + 1] > red + 60);
-        return 1 - at / data.length;
-        """, plot, (seconds - start) / (end - start), GUTTER)
-
-
-def cells(section, name):
-    number = browser.texts(f"#{section} th").index(name) + 1
-    return browser.texts(f"#{section} td:nth-child({number})")
-
-
-def test_the_page_has_every_part_with_no_error_and_no_request():
+def test_the_page_has_every_part_with_the_views_own_figures():
     show(recording("player"))
-    same(browser.texts("nav a"),
+    same(browser.texts("nav button"),
          ["Timeline", "Flame graph", "Callers graph", "Findings", "Summary", "Phases", "Regions",
-          "Slowest", "Functions", "Modules", "Callers", "Tree", "Processes", "Threads",
+          "Slowest", "Functions", "Modules", "Callers", "Tree", "Processes", "Threads", "Gaps",
           "Recording"])
-    same(browser.texts("header .finding"),
-         [finding["text"] for finding in view(recording("player"), "findings")])
-    same(browser.texts(".tiles b")[:3], ["200 ms", "3", "140 M"])
-    same(legend()["ddr_mb_s"], "286.5 MB/s, peak 1504 MB/s")
-    assert re.search("Red marks.*Amber marks", browser.one("#timeline .note").text)
     for name in "regions", "functions", "modules", "callers", "tree":
         rows = view(recording("player"), name)
-        for column in rows[0]:
-            same([text.replace(",", "").replace("n/a", "") for text in cells(name, column)],
-                 [row[column] for row in rows])
+        same([{column: row[column].replace("not measured", "").replace(MARK, "")
+               for column in rows[0]} for row in table(name, "title")], rows)
 
 
-def test_a_drag_zooms_every_plot_and_a_double_click_resets():
-    show(recording("player"))
-    before = legend()
-    point_at(0.08).click_and_hold().perform()
-    point_at(0.095).release().perform()
-    for got, wanted in zip(window(), (0.08, 0.095)):
-        near(got, wanted, 0.01)
-    same((legend()["mhz"], legend()["ddr_mb_s"]), ("800 MHz", "352 MB/s"))
-    browser.one(".timeline").send_keys(Keys.ARROW_LEFT * 4)
-    assert ink(1, (SPIKE - 0.5) / 1000) > 0.8 > 0.3 > ink(1, 0.072)
-    point_at(0.07).double_click().perform()
-    same((window(), legend()), ([0, 0.2], before))
-    same(browser.trouble(), [])
+def test_it_opens_on_findings_rates_and_the_plots_that_moved():
+    show(recording("two_programs"))
+    findings = [finding["text"] for finding in view(recording("two_programs"), "findings")]
+    same(browser.texts("header .finding"), findings)
+    assert findings and browser.one(".finding").rect["y"] < browser.one(".tiles").rect["y"]
+    same(tiles(), {"duration": "200 ms", "CPU load": "66.1%", "DDR reads": "121.6 MB/s",
+                   "cycles a second": "1000 MHz", "misses": "4.509 M/s"})
+    same(list(legend()), ["ddr_read_mb_s", "busy_pct", "misses"])
+    same(browser.texts(".processes .legend"), ["cpu0 processesappdaemon", "cpu1 processesapp"])
+    point_at(0.12, ".processes canvas").perform()
+    assert "daemon (20): ~100%" in browser.one(".tip").text
+
+
+def test_a_capture_opens_on_its_trigger_and_its_lateness():
+    show(recording("stall"))
+    same(browser.texts("nav button")[:2], ["Trigger", "Timeline"])
+    same(cells("trigger", "function"),
+         [row["function"] for row in view(recording("stall"), "trigger")])
+    assert "driver" in cells("trigger", "function")
+    same(list(legend())[0], "late_us")
+    assert legend()["late_us"].endswith("peak 2 ms")
+    click("#trigger button", "Show it on the timeline")
+    same(window(), [0.015, 0.027])
 
 
 def test_pointing_reads_values_marks_slices_and_gaps():
     show(recording("player"))
-    point_at((SPIKE - 0.5) / 1000).perform()
-    same(legend()["ddr_mb_s"], "1504 MB/s")
-    for seconds, strip, text in ((0.02, ".marks", "play"),
+    for seconds, strip, text in (((SPIKE - 0.5) / 1000, ".plot", "ddr_mb_s: 1504 MB/s"),
+                                 (0.03, ".marks", "play: 130 ms"),
                                  (0.01, ".regions canvas", "frame: 14 ms"),
-                                 (0.01, ".calls canvas", "idct: 9 ms"),
-                                 (0.125, ".plot", "cpu1 gaps: a value was not counted")):
+                                 (0.01, ".calls canvas", "idct: 9 ms")):
         point_at(seconds, strip, 4 * (strip == ".calls canvas")).perform()
         assert text in browser.one(".tip").text, browser.one(".tip").text
-    same(browser.texts(".strip:has(.plot) .key span")[-1], "n/a")
+
+
+def test_a_gap_belongs_to_its_cpus_line():
+    show(recording("player"), view="plots=ipc%0Amhz")
+    same(browser.texts(".gaps .legend"),
+         ["Gapscpu0samples missed; values are means, from 0.15900 s for 4 ms",
+          "Gapscpu1a value was not counted, from 0.1190 s for 10 ms"])
+    point_at(0.125).perform()
+    same(browser.one(".tip").text.split("\n")[1:],
+         ["cpu0 ipc: 0.375", "cpu1 ipc: n/a (a value was not counted, from 0.1190 s for 10 ms)"])
+    point_at(0.125, ".strip:has(.plot) + .strip .plot").perform()
+    assert "cpu1 mhz: 100.1 MHz" == browser.one(".tip").text.split("\n")[-1]
+
+
+def test_the_phases_name_stays_in_view():
+    show(recording("player"), view="from=0.1&to=0.101")
+    same(browser.one(".marks canvas").get_dom_attribute("aria-label"), "Phases: play")
+    assert painted(".marks", 0.10001, "alpha > 100") and not painted(".marks", 0.1005)
 
 
 def test_other_series_and_the_sum_can_be_plotted():
     show(recording("player"))
-    browser.labelled(".chooser label", "cycles").click()
-    browser.labelled(".chooser label", "mhz").click()
-    browser.labelled("#timeline button", "All CPUs").click()
+    click("summary", "Choose plots")
+    click(".chooser label", "cycles")
+    click(".chooser label", "mhz")
+    click("#timeline button", "All CPUs")
     assert "mhz" not in legend()
     same(legend()["cycles"], "700.1 M/s, peak 900.2 M/s")
-    same(browser.trouble(), [])
 
 
 def test_an_offline_cpu_is_not_plotted_and_not_in_its_mean():
     for back in 15, 99:
-        show(recording("unplugged", back, 500))
-        same(browser.texts(".strip:has(.plot) .key span")[:4], ["1 MHz", "2 MHz", "1", "0.5"])
+        show(recording("unplugged", back, 500), view="plots=mhz%0Aipc")
+        same(browser.texts(".strip:has(.plot) .key span"), ["1 MHz", "2 MHz", "1", "0.5"])
         point_at(0.0145).perform()
-        same(browser.texts(".strip:has(.plot) .key span")[:4], ["1 MHz", "n/a", "1", "n/a"])
-        assert "cpu1 gaps: offline" in browser.one(".tip").text
+        assert "cpu1 mhz: n/a (offline or asleep, from 0.0050 s" in browser.one(".tip").text
 
 
 def test_a_part_of_a_sample_is_an_estimate():
     show(recording("player"), "--from=10.25ms", "--to=10.75ms")
-    same((legend()["mhz"], browser.texts(".tiles b")[:2]), ("~400 MHz", ["500 \u00b5s", "~250 k"]))
-    # The legend's mean is of the whole samples, which the spike is not among.
-    show(recording("player"), "--from=69.5ms", "--to=73ms")
-    same(legend()["ddr_mb_s"], "208 MB/s, peak ~1504 MB/s")
+    same((legend()["mhz"], tiles()["duration"], tiles()["DDR traffic"]),
+         ("~400 MHz", "500 \u00b5s", "~208 MB/s"))
 
 
 def test_a_failure_comes_first():
@@ -144,114 +111,184 @@ def test_a_failure_comes_first():
 
 
 def test_more_cpus_than_colours_are_summed_at_first():
-    show(recording("long", 1, 9))
+    show(recording("long", 1, 9), view="plots=mhz")
     same(browser.texts("#timeline [aria-pressed=true]"), ["All CPUs"])
-    same(len(browser.texts(".key")), len(legend()))
-    browser.labelled("#timeline button", "Per CPU").click()
-    same(len(browser.texts(".key")), 9 * (len(legend()) - 1) + 1)
+    same(len(browser.texts(".strip:has(.plot) .key")), 1)
+    click("#timeline button", "Per CPU")
+    same(len(browser.texts(".strip:has(.plot) .key")), 9)
+
+
+def test_tables_have_units_explain_their_headings_and_indent_the_tree():
+    show(recording("player"))
+    same(cells("functions", "self_ns"), [f"{ms} ms" for ms in (90, 47, 30, 20, 10, 5, 3)])
+    click("#functions summary", "What the columns mean")
+    meanings = dict(zip(browser.texts("#functions dt"), browser.texts("#functions dd")))
+    same(meanings["self time"], "The time in its own code.")
+    same(set(browser.texts("#functions th.number")) - set(meanings), set())
+    lefts = [node.rect["x"] for node in browser.find_elements("css selector", "#tree td button")]
+    same(cells("tree", "function")[:4], ["main", "decode", "idct", "memcpy"])
+    assert lefts[0] < lefts[1] < lefts[2] == lefts[3]
 
 
 def test_tables_sort_by_number_and_by_text_and_filter():
     show(recording("player"))
-    browser.labelled("#functions th button", "self_ns").click()
-    falling = [f"{ms * MS:,}" for ms in (90, 47, 30, 20, 10, 5, 3)]
-    same(cells("functions", "self_ns"), falling)
-    browser.labelled("#functions th button", "self_ns").click()
-    same(cells("functions", "self_ns"), falling[::-1])
-    browser.labelled("#functions th button", "function").click()
+    sort_by("functions", "total_ns")
+    falling = [f"{ms} ms" for ms in (168, 120, 90, 47, 40, 37, 3)]
+    same(cells("functions", "total_ns"), falling)
+    sort_by("functions", "total_ns")
+    same(cells("functions", "total_ns"), falling[::-1])
+    sort_by("functions", "function")
     same(cells("functions", "function")[:3], ["decode", "idct", "main"])
     tree = cells("tree", "function")
-    for click in range(3):
-        browser.labelled("#tree th button", "calls").click()
-        same(cells("tree", "function") == tree, click == 2)
-    browser.one("#phases input").send_keys("DRAIN")
-    same(set(cells("phases", "phase")), {"drain"})
+    for clicks in range(3):
+        sort_by("tree", "calls")
+        same(cells("tree", "function") == tree, clicks == 2)
+    for text, found in (("  DRAIN ", {"drain"}), (" 1504 mb/s ", {"play"}),
+                        ("1504.00", {"play"}), ("no such", set())):
+        browser.one("#phases input").send_keys(Keys.BACKSPACE * 12, text)
+        same(set(cells("phases", "phase")), found)
 
 
-def test_graphs_search_zoom_and_change_their_weight():
+def test_addresses_sort_by_value():
+    rec = recfile.Recording()
+    rec.space()
+    stream = rec.stream()
+    for time, address in enumerate((0xc000c8a0, 0xc00082e8, 0xf00, 0xc0010000)):
+        stream.enter(10 * time, address)
+        stream.exit(10 * time + 5, address)
+    show(rec.save("r.rec"))
+    sort_by("functions", "function")
+    same(cells("functions", "function"), ["0xf00", "0xc00082e8", "0xc000c8a0", "0xc0010000"])
+
+
+def test_figures_that_differ_say_why():
+    rec = recfile.Recording()
+    rec.space()
+    rec.object("/bin/a", 0x1000, 0x2000, symbols={"main": 0x1000})
+    stream = rec.stream(cost=((100,), (50,), ()))
+    stream.enter(0, 0x1000)
+    stream.exit(1000, 0x1000)
+    show(rec.save("r.rec"))
+    same(cells("functions", "self_ns"), ["900 ns"])
+    for section in "functions", "flame-graph":
+        assert re.search("The hooks' cost, 1.0 ns in the whole recording, is taken off here",
+                         browser.one("#" + section).text), browser.one("#" + section).text
+    point_at(5e-7, ".calls canvas").perform()
+    same(browser.one(".tip").text.split("\n")[1:],
+         ["main: 1 \u00b5s", "Elapsed time. The tables take the hooks' cost off."])
+
+
+def test_graphs_search_zoom_and_keep_the_zoom_for_another_weight():
     show(recording("player"))
     for graph, matches in ("#flame-graph", 3), ("#callers-graph", 1):
         browser.one(graph + " input").send_keys("MemCpy")
         same(browser.texts(graph + " .match text"), ["memcpy"] * matches)
-        same(browser.one(graph + " output").text, "Matched 22.93%")
-    browser.labelled("#flame-graph .frame text", "show").click()
-    same(browser.texts("#flame-graph .frame:not(.hidden) text"),
-         ["all", "main", "show", "memcpy"])
+        same(browser.texts(graph + " output")[1], "Matched 22.93%")
+    click("#flame-graph .frame text", "show")
+    same(frames(), ["all", "main", "show", "memcpy"])
     same(browser.one("#flame-graph .match:not(.hidden)").get_dom_attribute("width"), "75%")
-    browser.labelled("#flame-graph button", "calls").click()
+    click("#flame-graph button", "calls")
     same(browser.texts("#flame-graph title")[0], "all (56 calls, 100.00%)")
-    browser.one("#flame-graph input").send_keys(Keys.BACKSPACE * 6, "walk")
-    same(browser.one("#flame-graph output").text, "Matched 5.36%")
-    same(browser.trouble(), [])
+    same(frames(), ["all", "main", "show", "memcpy"])
+    same(browser.one("#flame-graph .match:not(.hidden)").get_dom_attribute("width"), "50%")
 
 
-def test_an_svg_file_zooms_and_searches():
-    show(recording("player"), ending=".svg")
-    browser.labelled(".frame text", "mix").click()
-    same(browser.texts(".frame:not(.hidden) text"), ["all", "mix", "memcpy"])
-    browser.execute_script("window.prompt = () => 'memcpy'")
-    browser.one("#search").click()
-    same(browser.texts("#search"), ["Matched 22.93%"])
-    same(browser.trouble(), [])
+def save(section):
+    node = browser.labelled(f"#{section} button", "Save CSV")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", node)
+    name, text = browser.download(node)
+    return name, csv_rows(text)
+
+
+def test_a_saved_table_has_all_rows_and_marks_its_estimates():
+    show(recording("player"), view="filter.phases=drain")
+    name, rows = save("phases")
+    wanted = [row for row in view(recording("player"), "summary") if row["phase"] != "[all]"]
+    assert len(rows) > 20
+    same((name, [(row["phase"], row["metric"], row["mean"]) for row in rows]),
+         ("phases.csv", [(row["phase"], row["metric"], row["mean"]) for row in wanted]))
+    same({(row["phase"], row["metric"]) for row in rows if "mean" in row["estimates"].split()},
+         {("play", "instructions"), ("play", "ipc")})
+    same(browser.texts("section:has(table) h2"),
+         browser.texts("section:has(table):has(.head > button) h2"))
+
+
+def test_the_plotted_range_can_be_saved():
+    show(recording("player"), "--from=67.5ms", view="plots=ddr_mb_s&to=0.071")
+    same([(row["end_s"], row["mean"], row["estimates"]) for row in save("timeline")[1]],
+         [("0.068", "208", "mean min max"), ("0.069", "208", ""), ("0.07", "1504", ""),
+          ("0.071", "208", "")])
 
 
 def test_hostile_names_stay_text():
     show(recording("hostile"))
     same(sorted(cells("functions", "function")), sorted(SHOWN))
-    same(sorted(browser.texts("#flame-graph .frame text")), sorted(["all", *SHOWN]))
+    same(sorted(frames()), sorted(["all", *SHOWN]))
     same(browser.texts(".warning")[0], SHOWN[2])
     same(browser.texts(".facts b")[0], SHOWN[0])
     assert SHOWN[2] in legend()
-    point_at(0.003, ".marks").perform()
-    assert SHOWN[2] in browser.one(".tip").text
-    same((len(browser.texts("script")), browser.texts("img")), (3, []))
-    same(browser.trouble(), [])
+    point_at(0.0035, ".marks").click().perform()
+    assert SHOWN[2] in browser.one("#selection").text
+    click("#selection button", "All of the time")
+    click("#functions td button", SHOWN[2])
+    same(browser.texts("#function h2"), [SHOWN[2]])
+    same(sorted(row["function"] for row in save("functions")[1]),
+         sorted("'" * (name[0] in "=@") + name for name in SHOWN))
+    same((len(browser.texts("script")), browser.texts("img")), (4, []))
 
 
 def test_a_trace_in_cycles_has_an_axis_in_cycles():
     show(recording("in_cycles", 0))
-    same(browser.one("#timeline output").text, "0 to 3,600 cycles")
+    same((window(), tiles()["duration"]), ([0, 3600], "3,600 cycles"))
     same(browser.texts("#flame-graph title")[0], "all (3,600 cycles, 100.00%)")
 
 
-def test_absent_values_are_null():
-    cpu1 = next(track for track in data("player")["tracks"] if track["name"] == "cpu1")
-    means = {series["name"]: series["mean"] for series in cpu1["series"]}
-    same([i + 1 for i, mean in enumerate(means["ipc"]) if mean is None], list(UNCOUNTED))
-    same(set(means["l2d_cache_refill"]), {None})
-
-
-def test_thinning_keeps_every_peak_and_mean():
-    summary = {line["metric"]: line for line in
-               readers.strict_json(export(recording("long"), "json"))["metrics"]}
-    for track in data("long")["tracks"]:
-        assert track["samplesPerPoint"] > 10
-        lengths = [end - start for start, end in zip(track["start"], track["end"])]
-        for series in track["series"] if track["kind"] != "cpu" else []:
-            line, weights = summary.pop(series["name"]), series.get("weight", lengths)
-            mean = sum(m * w for m, w in zip(series["mean"], weights)) / sum(weights)
-            near(max(series["max"]), line["peak"], 2e-3)
-            near(mean, line["mean"], 1e-3)
-    same(summary, {})
-
-
 def test_a_burst_of_one_sample_in_a_minute_can_be_seen():
-    show(recording("long"))
-    assert ink(1, 30) > 0.8 > 0.2 > ink(1, 31)
-    assert "A point stands for up to" in browser.one("#timeline .note").text
+    show(recording("long"), view="plots=ddr_mb_s")
+    assert painted(".plot", 30, GREEN) > 0.8 > 0.2 > painted(".plot", 31, GREEN)
+    assert "A point stands for up to" in browser.one("#timeline").text
 
 
 def test_a_crowded_recording_says_what_is_left_out():
-    page = data("crowded")
-    spans = [span for row in page["calls"]["lanes"][0]["rows"] for span in row]
-    assert len(spans) <= 24000
-    same(sum(span[3] for span in spans) + page["calls"]["leftOut"], 25000 + 601 + 2)
-    same([(end - start, count) for start, end, name, count, _ in spans
-          if page["calls"]["names"][name] == "slow"], [(MS, 1)])
     show(recording("crowded"))
-    assert "15,003 more rows" in browser.one("#functions .note").text
-    assert "578 slices" in browser.one("#timeline .note").text
+    assert "15,003 more rows" in browser.one("#functions").text
+    assert "578 slices" in browser.one("#timeline").text
     assert "not drawn" in browser.one("#flame-graph .note").text
+
+
+def test_a_comparison_has_its_verdicts_and_a_graph_coloured_by_change():
+    def colours():
+        fills = browser.execute_script("""return [...document.querySelectorAll(".frame rect")]
+            .map(rect => getComputedStyle(rect).fill)""")
+        levels = [[int(n) for n in re.findall(r"\d+", fill)] for fill in fills]
+        return {name: "red" if red > blue + 20 else "blue" if blue > red + 20 else "grey"
+                for name, (red, _, blue) in zip(frames(), levels)}
+
+    peemu("diff", recording("build", False), recording("build", True), "--fail=idct.self_ns:10%",
+          "-o", "diff.html", status=1)
+    browser.open("diff.html")
+    assert "idct" in browser.one(".alert").text
+    same(colours(), {"all": "grey", "main": "grey", "decode": "grey", "idct": "red",
+                     "show": "blue", "<b>mix": "grey"})
+    assert ("idct: itself 4 ms to 9 ms (+125.00%); with its callees 4 ms to 9 ms (+125.00%)"
+            in browser.texts(".frame title"))
+    for side, width in ("old", "25%"), ("new", "45%"):
+        click("#flame-graph button", side)
+        same(browser.labelled(".frame text", "idct").find_element("xpath", "..")
+             .get_dom_attribute("width"), width)
+    assert "idct" in cells("changes", "name")
+
+
+def test_an_svg_file_zooms_and_searches():
+    show(recording("player"), ending=".svg")
+    click(".frame text", "mix")
+    same(frames(""), ["all", "mix", "memcpy"])
+    browser.execute_script("""const script = document.createElementNS(
+        document.documentElement.namespaceURI, "script");
+        script.textContent = "window.prompt = () => 'memcpy'";
+        document.documentElement.append(script)""")
+    browser.one("#search").click()
+    same(browser.texts("#search"), ["Matched 22.93%"])
 
 
 main(globals())

@@ -7,7 +7,7 @@ import openpyxl
 
 import readers
 import recfile as rec
-from command import export, report
+from command import export, page_data, report
 from sampled import APP, DAEMON, IDLE, MS, WORKER, Step, record, stall
 from tap import main, same
 
@@ -42,7 +42,7 @@ def test_traces_have_each_samples_stack():
 
 def test_the_page_and_the_workbook():
     path = profile()
-    data = readers.page_data(export(path, "html"))
+    data = page_data(path)
     same([graph["weight"] for graph in data["graphs"][::2]], ["ns", "cycles", "misses", "samples"])
     assert {"functions", "callers", "tree"} <= {table["title"] for table in data["tables"]}
     report(path, "-o", "r.xlsx", "--weight=misses")
@@ -52,7 +52,7 @@ def test_the_page_and_the_workbook():
 
 def test_a_capture_starts_with_its_trigger():
     path = stall(rec.HANDLER).save("r.rec")
-    same(readers.page_data(export(path, "html"))["tables"][0]["title"], "trigger")
+    same(page_data(path)["tables"][0]["title"], "trigger")
     report(path, "-o", "r.xlsx")
     same(openpyxl.load_workbook("r.xlsx").sheetnames[:2], ["trigger", "summary"])
 

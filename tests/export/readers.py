@@ -2,7 +2,6 @@
 """Reads each format back, with a parser that is not ours."""
 import ast
 import json
-import re
 import subprocess
 from collections import Counter, defaultdict
 from xml.etree import ElementTree
@@ -166,8 +165,3 @@ def chrome(data):
             kind = {"B": "BEGIN", "E": "END", "i": "INSTANT"}[event["ph"]]
             trace.add(kind, threads[where], time, event["name"])
     return trace.closed()
-
-
-def page_data(data):
-    return strict_json(re.search(r'<script id="data"[^>]*>(.*?)</script',
-                                 data.decode(), re.S | re.I).group(1))

@@ -63,3 +63,17 @@ show()
 {
 	figure "$1" "$cpu_s" "s, $(calc "$peak_kb / 1000" %.1f) MB"
 }
+
+# open_page FILE: the size of an HTML report, and its speed in each browser.
+open_page()
+{
+	target "the page is under 10 MB" "$(wc -c <"$1") / 1e6" '<' 10
+	for browser in Chromium Firefox; do
+		PYTHONPATH=$top/tests/export /usr/bin/python3 -B \
+			"$top/tests/bench/export-open.py" "$1" "$browser" >"$tmp/open"
+		read -r open_s _ usual_ms worst_ms whole_ms <"$tmp/open"
+		target "$browser paints it in 2 s" "$open_s" '<=' 2
+		target "and a selection in 100 ms, usually $usual_ms" "$worst_ms" '<=' 100
+		figure "and the cards out of view" "$whole_ms" ms
+	done
+}

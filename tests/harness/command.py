@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs peemu as a user does, and reads the tables that it prints."""
 
+import base64
 import csv
+import gzip
 import io
 import json
+import re
 import resource
 import subprocess
 
@@ -48,6 +51,15 @@ def report(path, *args, **how):
 def export(path, format, *args):
     """The report in that format, as bytes."""
     return report(path, "--format", format, *args).stdout
+
+
+def page_data(path):
+    """The data of the HTML report. A browser would refuse NaN in it."""
+    def refuse(word):
+        raise ValueError(f"{word} is not JSON")
+
+    text = re.search(rb'<script id="data"[^>]*>(.*?)</script', export(path, "html"))[1]
+    return json.loads(gzip.decompress(base64.b64decode(text, validate=True)), parse_constant=refuse)
 
 
 def csv_rows(text):

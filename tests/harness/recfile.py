@@ -126,16 +126,18 @@ class Recording:
             self.flush()
 
     def sample(self, cpu, period, rises, flags=0, absent=0, lost=0, late=0, comm="idle",
-               pid=7, location=()):
+               pid=7, location=(), missed=0):
         """cpu may be "ddr". The rises are since that stream's last sample.
 
-        A location is the PC, the process's ID and the flags.
+        A location is the PC, the process's ID and the flags. The timer was due so many
+        ns before its period as were missed.
         """
         if cpu not in self.totals:
             flags |= FIRST
         totals = [a + b for a, b in zip(self.totals.get(cpu, [0] * len(rises)), rises)]
         self.totals[cpu] = totals
         time = self.start + period * self.period + late
+        late += missed
         task = (comm, pid, location[1]) if location else comm
         last, self.last[cpu] = self.last.get(cpu), (period, time, absent, task)
         if self.packed and last and not flags | lost and absent == last[2] and \

@@ -115,7 +115,7 @@ def record(path, steps, periods=4000, **how):
     return Board(**how).run([steps], periods).save(path)
 
 
-def stall(flags, periods=20, culprit="driver", stream=0):
+def stall(flags, periods=20, culprit="driver", stream=0, late=0):
     """A capture in which app runs a(), until one sample is 2 ms late and fires the trigger."""
     board = Board(ddr=stream == "ddr", jitter=False, trigger="late:1ms",
                   trigger_ns=START + (periods + 3) * MS)
@@ -136,7 +136,7 @@ def stall(flags, periods=20, culprit="driver", stream=0):
         r.stack(0, periods + 3, returns(callers, KERNEL), returns(["main"], USER), USER["a"] + 4,
                 culprit=KERNEL[culprit] + 4)
     r.sample(stream, periods + 3, [500] if board.ddr else [3 * MS, 0], rec.TRIGGER, comm="app",
-             pid=10, location=(pc, 10, flags | rec.STACK))
+             pid=10, location=(pc, 10, flags | rec.STACK), missed=late)
     for period in range(periods + 4, periods + 8):
         r.sample(0, period, [MS, 0], **quiet)
     r.flush()

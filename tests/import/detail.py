@@ -182,12 +182,12 @@ def test_timestamps_give_the_order():
     same(list(trace.processes.values()), ["trace, placed by timestamps (us stands for ticks)"])
     assert "one microsecond" in said and "estimates" in said
     same(mains(traces("--from=5", "--to=10")[0]), [(110000, 120000), (5000, 10000)])
-    page = readers.page_data(command.export(RECORDING, "html"))
+    page = command.page_data(RECORDING)
     same((page["unit"], page["start"], page["end"]), ("ticks", 0, 140000))
 
     convert(*snapshot, "--timestamp-hz=50M")
     same(mains(traces()[0]), [(2000, 2800), (0, 400)])
-    same(readers.page_data(command.export(RECORDING, "html"))["unit"], "ns")
+    same(command.page_data(RECORDING)["unit"], "ns")
     convert(*snapshot, "--source=0x10")
     same(mains(traces()[0]), [(0, 20)])
 
@@ -232,7 +232,7 @@ def test_no_order_is_made_up():
     assert "1 of the 3 sources" in said
     same([trace.processes[trace_id][:12] for trace_id in sorted(trace.processes)],
          ["trace, place", "trace, not a"])
-    page = readers.page_data(command.export(RECORDING, "html"))
+    page = command.page_data(RECORDING)
     same(([lane["name"] for lane in page["calls"]["lanes"]], "left out" in page["axis"]),
          (["cpu_0 (0x10)", "cpu_2 (0x12)"], True))
 

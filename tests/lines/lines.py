@@ -10,7 +10,7 @@ import openpyxl
 
 import recfile as rec
 from binaries import ARM64, ARMHF, MS, Binary, build, recursion
-from command import export, peemu, pick, refused, report, rows, view
+from command import export, page_data, peemu, pick, refused, report, rows, view
 from files import HERE, read, write
 from sampled import APP, Step, record
 from tap import main, same
@@ -134,7 +134,7 @@ def test_every_table_format():
         lines = [row["line"] for row in rows(path, name)]
         same([int(row["line"]) for row in view(path, name)], lines)
         same(export(path, "table", "--view", name).count(b" subject.c "), len(lines))
-        assert f'"title":"{name}"'.encode() in export(path, "html")
+        assert name in [table["title"] for table in page_data(path)["tables"]]
         report(path, "-o", "all.xlsx")
         heading, *cells = openpyxl.load_workbook("all.xlsx")[name].values
         same([row[heading.index("line")] for row in cells], lines)

@@ -11,7 +11,7 @@ from collections import Counter
 from selenium.webdriver.support.wait import WebDriverWait
 
 from binaries import MS, build, recursion
-from browser import Browser
+from browser import Chromium
 from command import export, pick, refused, report, rows
 from files import HERE, read
 from fixtures import SHOWN, recording
@@ -23,7 +23,7 @@ STEPS = [Step(APP, "main a", 5000, 1), Step(WORKER, "main b sys_read", 2000, 5),
          Step(DAEMON, "main c", 2000), Step(IDLE, "", 1000)]
 
 subprocess.run([os.environ["TOP"] + "/scripts/setup", "go", "speedscope"], check=True)
-browser = Browser()
+browser = Chromium()
 atexit.register(browser.quit)
 
 

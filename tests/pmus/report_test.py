@@ -5,7 +5,7 @@
 import json
 
 import recfile as rec
-from command import export, peemu, pick, refused, rows, summary, view
+from command import export, page_data, peemu, pick, refused, rows, summary, view
 from tap import main, same
 
 MS = 10**6
@@ -118,7 +118,7 @@ def test_the_timelines_have_the_rate_in_its_unit():
     path = board([BYTES], steady(0, 10**6, 3 * 10**6, 4 * 10**6, 5 * 10**6))
     same(counters(path)[:2], [(BYTES[1], 0, {"MB/s": 10}), (BYTES[1], 100000, {"MB/s": 20})])
     assert BYTES[1].encode() in export(path, "perfetto")
-    assert b'"unit":"MB/s"' in export(path, "html")
+    same(page_data(path)["tracks"][-1]["series"][0]["unit"], "MB/s")
 
 
 def test_names_and_units_stay_text():

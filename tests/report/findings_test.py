@@ -8,7 +8,7 @@ import re
 import openpyxl
 import recfile as rec
 import sampled
-from command import capped, export, peemu, pick, rows, summary, view
+from command import capped, export, page_data, peemu, pick, rows, summary, view
 from sampled import APP, DAEMON, IDLE, MS, START, US, Step
 from tap import main, near, same
 
@@ -335,9 +335,8 @@ def test_every_format_opens_with_them_and_labels_stay_text():
     lines = peemu("report", "r.rec")[0].splitlines()
     assert lines[0].startswith("failure"), lines
     same(lines[2:4], ["Findings:", r"- =1+1</script>\x1b[2J: the DDR is 80% busy."])
-    page = export("r.rec", "html").decode()
-    data = json.loads(re.search(r'application/json">(.*?)</script>', page, re.S)[1])
-    same((len(data["findings"]), data["findings"][0][:13]), (2, label[:13]))
+    found = page_data("r.rec")["findings"]
+    same((len(found), found[0]["text"][:13]), (2, label[:13]))
     book = openpyxl.load_workbook(io.BytesIO(export("r.rec", "xlsx")))
     same(book.sheetnames[:2], ["summary", "findings"])
     same(book["findings"]["C2"].data_type, "s")

@@ -209,7 +209,7 @@ def test_only_a_close_name_is_suggested():
             ("func", "functions", "graph", "report", path, "--view={}"),
             ("perfeto", "perfetto", "pdf", "report", path, "--format={}"),
             ("jsno", "json", "yaml", "stat", "--format={}"),
-            ("markdwon", "markdown", "html", "diff", path, path, "--format={}"),
+            ("markdwon", "markdown", "pdf", "diff", path, path, "--format={}"),
             ("self_pcts", "self_pct", "speed", "report", path, "--view=tree", "--columns={}"),
             ("cals", "calls", "speed", "report", path, "--sort={}"),
             ("cycels", "cycles", "speed", "report", path, "--format=folded", "--weight={}"),

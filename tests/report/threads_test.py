@@ -7,7 +7,7 @@ import random
 from pathlib import Path
 
 import recfile as rec
-from command import capped, export, peemu, pick, refused, rows, summary
+from command import capped, export, page_data, peemu, pick, refused, rows, summary
 from programs import B, play, program
 from tap import main, same
 
@@ -176,9 +176,9 @@ def test_a_workers_samples_name_no_process():
 
 
 def test_the_page_has_both_views():
-    page = export(board().save("r"), "html").decode()
-    assert '"title":"processes"' in page and '"title":"threads"' in page
-    assert '"command_instructions"' in page
+    tables = {table["title"]: table["rows"] for table in page_data(board().save("r"))["tables"]}
+    assert tables["processes"] and tables["threads"]
+    assert "command_instructions" in [row[0] for row in tables["summary"]]
 
 
 def running(path, *args):

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The sensors on the HTML report's timeline, in Chromium."""
 
-from browser import Browser
+from browser import Chromium
 from command import report
 from made_board import COOL, HOT, board
 from tap import main, same
@@ -10,7 +10,7 @@ from tap import main, same
 
 def test_the_page_plots_each_sensor_and_keeps_its_name_as_text():
     report(board([COOL] * 5 + [HOT] * 5, rail="<b>in").save("r.rec"), "-o", "page.html")
-    with Browser() as browser:
+    with Chromium() as browser:
         browser.open("page.html")
         same(browser.trouble(), [])
         same(browser.texts("#timeline .strip:has(.plot) h3"),

@@ -6,7 +6,7 @@ import json
 import struct
 
 import recfile as rec
-from command import export, peemu, pick, refused, rows, summary, view
+from command import export, page_data, peemu, pick, refused, rows, summary, view
 from made_board import CAPPED, COOL, HOT, MS, START, board
 from tap import main, same
 
@@ -92,7 +92,7 @@ def test_a_trace_has_a_track_for_each_sensor_and_shows_its_holes():
     same(power[:3], [(10000, 2), (110000, 4), (510000, 2)])
     assert "cpu1-2 limit freq_mhz" in {e.get("name") for e in events}
     same({e["ts"] for e in events if e.get("name") == "no reading" and e["ph"] == "B"}, {210000})
-    assert name.encode() not in export(path, "html")
+    assert r'</script>"\x1b' in [track["name"] for track in page_data(path)["tracks"]]
     assert b"\x1b" not in export(path, "table")
 
 

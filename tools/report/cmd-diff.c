@@ -10,6 +10,7 @@
 #include "common/util/options.h"
 #include "report/commands.h"
 #include "report/diff/output.h"
+#include "report/diff/tree.h"
 #include "report/util/progress.h"
 
 #define EXIT_UNDECIDED 3
@@ -44,7 +45,7 @@ static const char usage[] =
 	"                        one limits a fall. May be repeated. A total is the\n"
 	"                        command's own; board.METRIC is the whole board's.\n"
 	"                        decode.instructions_per_call limits a call's cost.\n"
-	"      --format FORMAT   table, csv, json, markdown (.md) or junit (.xml)\n"
+	"      --format FORMAT   table, csv, json, html, markdown (.md) or junit (.xml)\n"
 	"  -o, --output OUT      write to OUT, whose ending chooses the format\n"
 	"      --from PLACE, --to PLACE, --sysroot DIR, --filter TEXT,\n"
 	"      --profile KIND, -a\n"
@@ -57,6 +58,7 @@ static const char usage[] =
 	"comparable.\n"
 	"\nExamples:\n"
 	"  peemu diff before.rec after.rec\n"
+	"  peemu diff before.rec after.rec -o diff.html\n"
 	"  peemu diff main branch --fail instructions:1% -o comment.md\n"
 	"  peemu diff main branch --fail decode.time:5% -o junit.xml\n";
 
@@ -68,6 +70,7 @@ struct diff_request {
 	struct gate *gates;
 	size_t nr_gates;
 	const struct diff_format *format;
+	struct diff_tree tree;
 };
 
 static int take_option(void *context, int option, const char *arg)
@@ -188,6 +191,8 @@ static int run(struct diff_request *r, struct diff *diff)
 {
 	int ret = 0;
 
+	if (r->format->write == diff_write_html)
+		diff->tree = &r->tree;
 	for (size_t i = 0; i < r->nr_gates; i++)
 		diff->per_call |= r->gates[i].per_call;
 	for (size_t i = 0; !ret && i < r->nr_paths; i++)
@@ -216,6 +221,7 @@ int cmd_diff(int argc, char **argv)
 	pool_init(&request.pool);
 	diff_init(&diff, &request.options);
 	status = parse(&request, argc, argv) ?: run(&request, &diff);
+	diff_tree_free(&request.tree);
 	diff_free(&diff);
 	options_free(&request.options);
 	pool_free(&request.pool);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/diff/diff.h"
+#include "report/diff/tree.h"
 #include "report/view/columns.h"
 #include "report/view/summary.h"
 #include "report/view/tally.h"
@@ -193,9 +193,8 @@ static void add_per_call(struct gathering *g, const struct figure *total,
 	figure->never_moved |= total->never_moved;
 }
 
-static double sampling_error(const struct profile *profile,
-			     const struct node *node, bool total,
-			     unsigned int measure)
+double sampling_error(const struct profile *profile, const struct node *node,
+		      bool total, unsigned int measure)
 {
 	double error = node_error(profile, node, total, measure);
 
@@ -326,6 +325,8 @@ int diff_add(struct diff *diff, enum side side, const char *path)
 		add_regions(&g);
 		use_profile(&g, functions);
 		add_functions(&g);
+		if (diff->tree)
+			diff_tree_add(diff->tree, diff, functions, side);
 	}
 	report_close(g.report);
 	return summary ? 0 : EXIT_FAILURE;
@@ -444,6 +445,8 @@ void diff_finish(struct diff *diff)
 		}
 	}
 	choose_times(diff);
+	if (diff->tree)
+		diff_tree_finish(diff->tree, diff);
 	qsort(diff->subjects, diff->nr_subjects, sizeof(*diff->subjects),
 	      by_change);
 }

@@ -3,8 +3,8 @@
  * Compares an old and a new set of recordings. diff.c opens each in turn, and
  * keeps only its figures. check.c finds out whether the runs can be compared,
  * gate.c applies --fail, and verdict.c words what it found. interval.c gives the
- * confidence intervals. table.c makes the rows, which output.c, markdown.c and
- * junit.c write with the verdicts.
+ * confidence intervals. table.c makes the rows, which output.c, markdown.c, junit.c
+ * and html.c write with the verdicts. tree.c gathers the stacks for html.c.
  */
 #ifndef REPORT_DIFF_H
 #define REPORT_DIFF_H
@@ -115,6 +115,7 @@ struct diff {
 	struct judgement **judgements; /* see verdict.h */
 	size_t nr_judgements;
 	bool per_call; /* set by the caller: gather the costs per call too */
+	struct diff_tree *tree; /* set by the caller, to gather the stacks too */
 	/* The first run that lacks the command's exact counts, and why. */
 	const char *no_command, *why_no_command;
 	unsigned int nr_sampled; /* runs that have samples of the board */
@@ -160,6 +161,10 @@ int diff_write(const struct diff *diff, uint64_t top, struct table *table);
 double figure_noise(const struct figure *figure);
 /* The part of that which comes from sampling. */
 double sampling_noise(const struct figure *figure);
+
+/* The sampling error of a node's self or @total, in the unit of @measure. */
+double sampling_error(const struct profile *profile, const struct node *node,
+		      bool total, unsigned int measure);
 
 /* A copy that lasts as long as @diff. Equal texts give the same pointer. */
 static inline const char *diff_text(struct diff *diff, const char *text)

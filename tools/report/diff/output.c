@@ -68,6 +68,7 @@ static const struct diff_format formats[] = {
 	{ "json", "json", write_json },
 	{ "markdown", "md", diff_write_markdown },
 	{ "junit", "xml", diff_write_junit },
+	{ "html", "htm", diff_write_html },
 };
 
 const struct diff_format *

@@ -19,7 +19,7 @@ diff_format_choose(const struct report_options *options);
 /* Writes to -o, and the verdicts that do not pass to standard error too. */
 int diff_output(struct diff *diff, const struct diff_format *format);
 
-diff_write_fn diff_write_markdown, diff_write_junit;
+diff_write_fn diff_write_markdown, diff_write_junit, diff_write_html;
 /* The table for people: it stops after the functions that changed most. */
 int diff_write_short(const struct diff *diff, struct table *table);
 

@@ -17,8 +17,12 @@
 	.section .rodata
 	asset	asset_page_html, page.html
 	asset	asset_page_css, dygraph.min.css, page.css, flame.css
-	asset	asset_page_js, util.js, table.js, flame.js, graphs.js, plot.js, \
-		lane.js, timeline.js, main.js
+	asset	asset_page_js, util.js, numbers.js, columns.js, address.js, csv.js, \
+		table.js, flame.js, layout.js, graph.js
+	asset	asset_report_js, redraw.js, cut.js, sums.js, series.js, tree.js, \
+		views.js, summary.js, header.js, tables.js, graphs.js, plot.js, \
+		lane.js, share-lane.js, gestures.js, controls.js, timeline.js, main.js
+	asset	asset_diff_js, diff.js
 	asset	asset_dygraphs_js, dygraph.min.js
 	asset	asset_flame_css, flame.css
 	asset	asset_flame_js, flame.js, flame-file.js

@@ -176,7 +176,7 @@ static void chrome_slice(struct trace_writer *trace, struct track *track,
 
 static void chrome_sample(struct trace_writer *trace, const struct track *track,
 			  uint64_t time, unsigned int cpu,
-			  const struct trace_stack *stack)
+			  const struct call_stack *stack)
 {
 	put_prefix(trace->out, track->state);
 	fprintf(trace->out,
@@ -190,8 +190,8 @@ static void put_stacks(const struct trace_writer *trace)
 {
 	FILE *out = trace->out;
 
-	for (size_t i = 0; i < trace->nr_stacks; i++) {
-		const struct trace_stack *stack = trace->stacks[i];
+	for (size_t i = 0; i < trace->stacks.nr; i++) {
+		const struct call_stack *stack = trace->stacks.all[i];
 
 		fprintf(out, "%s\n\"%zu\":{\"category\":",
 			i ? "," : ",\"stackFrames\":{", stack->id);
@@ -199,7 +199,7 @@ static void put_stacks(const struct trace_writer *trace)
 		put_name(out, stack->function->name);
 		if (stack->caller)
 			fprintf(out, ",\"parent\":\"%zu\"", stack->caller->id);
-		fputs(i + 1 < trace->nr_stacks ? "}" : "}}", out);
+		fputs(i + 1 < trace->stacks.nr ? "}" : "}}", out);
 	}
 }
 

@@ -218,6 +218,8 @@ uint32_t graph_colour(const struct profile *profile,
 		return grey[0];
 	if (function->kind != FUNCTION_NAMED)
 		return grey[hash_text(function->name) % ARRAY_SIZE(grey)];
+	if (!first)
+		return cool[0];
 	if (first->function->kind == FUNCTION_THREAD && first->child)
 		first = first->child;
 	if (!strcmp(function->module, first->function->module))

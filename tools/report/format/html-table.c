@@ -7,6 +7,8 @@
 #include "report/util/alloc.h"
 
 #define MAX_ROWS 10000
+/* With many events, a table is so wide that fewer rows fit. */
+#define MAX_CELLS 300000
 /* The bytes of text are limited too, because a C++ name can take kilobytes. */
 #define MAX_TEXT (1 << 20)
 
@@ -41,9 +43,7 @@ static void write_cell(FILE *out, const struct cell *cell)
 		text_json(out, cell->text);
 	} else {
 		*put_cell(digits, cell) = '\0';
-		fprintf(out,
-			cell->estimate ? "{\"estimate\":\"%s\"}" : "\"%s\"",
-			digits);
+		fprintf(out, cell->estimate ? "[\"%s\"]" : "\"%s\"", digits);
 	}
 }
 
@@ -51,7 +51,8 @@ static int html_row(struct table *table, const struct cell *cells)
 {
 	struct html_table *written = table->state;
 
-	if (written->rows == MAX_ROWS || written->text > MAX_TEXT)
+	if (written->rows == MAX_ROWS || written->text > MAX_TEXT ||
+	    written->rows * table->nr_columns >= MAX_CELLS)
 		return 0;
 	fprintf(table->out, "%s\n[", comma(written->rows++));
 	for (unsigned int i = 0; i < table->nr_columns; i++) {

@@ -5,32 +5,20 @@
  */
 #include <inttypes.h>
 
+#include "report/format/encode.h"
 #include "report/format/formats.h"
 #include "report/format/graph.h"
 #include "report/format/html.h"
 #include "report/format/numbering.h"
 #include "report/format/text.h"
+#include "report/format/trace.h"
+#include "report/reader/shares.h"
 #include "report/view/findings.h"
 
 /* The limit is for all of the page's graphs together. */
 #define MAX_FRAMES 60000
-
-static void write_finding(FILE *out, const char *text, bool first)
-{
-	fputs(first ? "\n" : ",\n", out);
-	text_json(out, text);
-}
-
-/* This comes first, since the passes for the graphs and the summary serve it too. */
-static int write_findings(struct view_input *input, FILE *out)
-{
-	if (!findings_get(input))
-		return -ECANCELED;
-	fputs("\"findings\":[", out);
-	findings_opening(input->findings, write_finding, out);
-	fputs("],\n", out);
-	return 0;
-}
+/* A higher level takes twice as long, for a page that is 5% smaller. */
+#define GZIP_LEVEL 4
 
 static int write_tables(struct view_input *input, FILE *out)
 {
@@ -89,11 +77,11 @@ static void write_names(const struct profile *profile,
 	fputs("],\n", out);
 }
 
-static int write_graphs(struct report *report, FILE *out)
+static int write_graphs(struct report *report, struct numbering *names,
+			FILE *out)
 {
 	struct weight weights[MAX_WEIGHTS], first = { .name = "" };
 	const struct profile *profile = report_functions(report);
-	struct numbering names = {};
 	unsigned int nr, i;
 	int err = 0;
 
@@ -115,28 +103,82 @@ static int write_graphs(struct report *report, FILE *out)
 		weight_check(report, graph.weight);
 		graph_lay_out(&graph, profile);
 		fputs(comma(i), out);
-		write_graph(&graph, &names, out);
+		write_graph(&graph, names, out);
 		free(graph.frames);
 	}
 	fputs("],\n", out);
-	write_names(profile, &names, out);
-	numbering_free(&names);
 	return 0;
 }
 
-static int write_data(struct report *report, FILE *out)
+/* What a command needs, beside a cut, to give the figures that the page shows. */
+static void write_options(const struct report *report, FILE *out)
 {
+	const struct report_options *options = report->options;
+
+	fputs("\"process\":", out);
+	text_json(out, options->process ?: "");
+	fprintf(out,
+		",\"wholeBoard\":%d,\"sampled\":%d,\"besideCalls\":%d,\"ofCommand\":%d,\"cut\":%d,\n",
+		options->whole_board, report->shows_samples,
+		report->shows_samples && report->profile.has_calls,
+		report->shows_samples && shows_target(report),
+		report_is_cut(report));
+}
+
+static void write_trigger(const struct view_input *input, FILE *out)
+{
+	const struct row *row = &input->summary->trigger;
+
+	if (row->flags)
+		fprintf(out, "\"trigger\":[%" PRIu64 ",%" PRIu64 "],\n",
+			since_zero(input->report,
+				   row->time_ns - row->interval_ns),
+			since_zero(input->report, row->time_ns));
+}
+
+static int write_timed(const struct view_input *input, struct numbering *names,
+		       FILE *out)
+{
+	struct report *report = input->report;
+	bool lateness = report->info.trigger[0] ||
+			input->findings->rule[FINDING_LATE_TIMER].nr;
+	bool own_clock;
+	int err = timeline_write(report, lateness, &own_clock, out);
+
+	fprintf(out, "\"selectable\":%d,\n", own_clock);
+	if (err || !own_clock)
+		return err;
+	err = html_write_threads(report, out) ?:
+		      html_write_calls(report, names, out);
+	if (!err && report->shows_samples)
+		err = html_write_samples(report, names, out);
+	return err;
+}
+
+static int write_data(void *source, FILE *out)
+{
+	struct report *report = source;
 	struct view_input input = { .report = report };
+	struct numbering names = {};
 	int err;
 
+	/* This comes first, since its passes serve the graphs and the summary too. */
+	if (!findings_get(&input))
+		return -ECANCELED;
 	fputs("{\"title\":", out);
 	text_json(out, format_title(report));
 	fputs(",\n", out);
-	err = write_findings(&input, out) ?: write_graphs(report, out);
+	write_options(report, out);
+	write_trigger(&input, out);
+	html_write_findings(report, input.findings, out);
+	/* The graphs' root is the first name. */
+	numbering_of(&names, NULL);
+	err = write_graphs(report, &names, out) ?:
+		      write_tables(&input, out) ?:
+		      write_timed(&input, &names, out);
 	if (!err)
-		err = write_tables(&input, out);
-	if (!err)
-		err = timeline_write(report, out);
+		write_names(report_functions(report), &names, out);
+	numbering_free(&names);
 	/* The warnings come last, because each step above may add one. */
 	fputs("\"warnings\":[", out);
 	for (size_t i = 0; i < report->nr_warnings; i++) {
@@ -147,19 +189,32 @@ static int write_data(struct report *report, FILE *out)
 	return err;
 }
 
-static int html_write(struct report *report, struct outfile *output)
+int html_write_page(FILE *out, const char *const *scripts,
+		    int (*write_json)(void *source, FILE *json), void *source)
 {
-	FILE *out = output->file;
+	FILE *text, *json;
 	int err;
 
 	fprintf(out, "%s<style>\n%s</style>\n", asset_page_html,
 		asset_page_css);
-	fputs("<script id=\"data\" type=\"application/json\">", out);
-	err = write_data(report, out);
-	fprintf(out,
-		"</script>\n<script>\n%s</script>\n<script>\n%s</script>\n",
-		asset_dygraphs_js, asset_page_js);
+	fputs("<script id=\"data\" type=\"application/gzip\">", out);
+	text = encode_base64(out);
+	json = encode_gzip(text, GZIP_LEVEL);
+	err = write_json(source, json);
+	fclose(json);
+	fclose(text);
+	fprintf(out, "</script>\n<script>\n%s</script>\n", asset_page_js);
+	for (; *scripts; scripts++)
+		fprintf(out, "<script>\n%s</script>\n", *scripts);
 	return err;
+}
+
+static int html_write(struct report *report, struct outfile *output)
+{
+	static const char *const scripts[] = { asset_dygraphs_js,
+					       asset_report_js, NULL };
+
+	return html_write_page(output->file, scripts, write_data, report);
 }
 
 const struct format format_html = {

@@ -276,9 +276,9 @@ static void intern_frame(struct perfetto *self, const struct function *function)
 }
 
 static uint64_t intern_stack(struct perfetto *self,
-			     const struct trace_stack *stack)
+			     const struct call_stack *stack)
 {
-	const struct trace_stack *frame;
+	const struct call_stack *frame;
 	unsigned int nr = 0;
 	char *at = self->end;
 
@@ -295,7 +295,7 @@ static uint64_t intern_stack(struct perfetto *self,
 
 static void perfetto_sample(struct trace_writer *trace,
 			    const struct track *track, uint64_t time,
-			    unsigned int cpu, const struct trace_stack *stack)
+			    unsigned int cpu, const struct call_stack *stack)
 {
 	struct perfetto *self = (struct perfetto *)trace;
 	char *at = pb_uint(self->end, SAMPLE_CALLSTACK_IID,

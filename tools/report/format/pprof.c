@@ -3,8 +3,7 @@
  * pprof's profile.proto, in gzip. The fields of a message may come in any order, so
  * each string, function and location is written when it is first used.
  */
-#include <zlib.h>
-
+#include "report/format/encode.h"
 #include "report/format/formats.h"
 #include "report/format/numbering.h"
 #include "report/format/protobuf.h"
@@ -94,35 +93,24 @@ struct pprof {
 	struct label labels[NR_LABELS];
 
 	FILE *out;
-	z_stream gzip;
 	char *end; /* of the message */
 	/* The longest text, location or sample fits in this. */
 	char message[TEXT_SIZE + 256];
 };
 
-static void compress_bytes(struct pprof *self, char *at, int flush)
+static void send_bytes(struct pprof *self, const char *at)
 {
-	unsigned char packed[16384];
-
-	self->gzip.next_in = (unsigned char *)at;
-	self->gzip.avail_in = self->end - at;
-	do {
-		self->gzip.next_out = packed;
-		self->gzip.avail_out = sizeof(packed);
-		deflate(&self->gzip, flush);
-		fwrite(packed, 1, sizeof(packed) - self->gzip.avail_out,
-		       self->out);
-	} while (!self->gzip.avail_out);
+	fwrite(at, 1, self->end - at, self->out);
 }
 
 static void send_message(struct pprof *self, char *at, enum field field)
 {
-	compress_bytes(self, pb_wrap(at, field, self->end), Z_NO_FLUSH);
+	send_bytes(self, pb_wrap(at, field, self->end));
 }
 
 static void send_number(struct pprof *self, enum field field, uint64_t value)
 {
-	compress_bytes(self, pb_uint(self->end, field, value), Z_NO_FLUSH);
+	send_bytes(self, pb_uint(self->end, field, value));
 }
 
 /*
@@ -137,10 +125,8 @@ static uint64_t string_index(struct pprof *self, const char *text)
 	index = numbering_of(&self->strings,
 			     map_intern(&self->texts, &self->pool, text));
 	if (index == known)
-		compress_bytes(self,
-			       pb_string(self->end, PROFILE_STRING,
-					 text_show(shown, text)),
-			       Z_NO_FLUSH);
+		send_bytes(self, pb_string(self->end, PROFILE_STRING,
+					   text_show(shown, text)));
 	return index;
 }
 
@@ -487,7 +473,6 @@ static int send_profile(struct pprof *self)
 	else
 		send_calls(self, chosen.profile);
 	send_facts(self, chosen.profile);
-	compress_bytes(self, self->end, Z_FINISH);
 	return 0;
 }
 
@@ -496,18 +481,14 @@ static int pprof_write(struct report *report, struct outfile *output)
 	struct pprof *self = zalloc(1, sizeof(*self));
 	int err;
 
-	/* Adding 16 to the window's bits asks for gzip's header. */
-	if (deflateInit2(&self->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16,
-			 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-		out_of_memory();
 	self->report = report;
-	self->out = output->file;
+	self->out = encode_gzip(output->file, 1);
 	self->end = self->message + sizeof(self->message);
 	self->last = &self->first;
 	self->sites = sites_new(report);
 	pool_init(&self->pool);
 	err = send_profile(self);
-	deflateEnd(&self->gzip);
+	fclose(self->out);
 	sites_free(self->sites);
 	numbering_free(&self->strings);
 	numbering_free(&self->modules);

@@ -32,6 +32,7 @@ static void join_value(struct thin_value *to, const struct thin_value *from)
 	to->max = from->max > to->max ? from->max : to->max;
 	to->sum += from->sum;
 	to->weight += from->weight;
+	to->count += from->count;
 }
 
 /* The limit is a time and not a count, so that no point covers a long gap. */
@@ -65,14 +66,15 @@ static void widen(struct thin *thin)
 void thin_add(struct thin *thin, uint64_t start, uint64_t end,
 	      const struct track_value *values)
 {
-	static const struct thin_value absent = { INFINITY, -INFINITY, 0, 0 };
+	static const struct thin_value absent = { .min = INFINITY,
+						  .max = -INFINITY };
 	struct thin_point *point = thin_point(thin, thin->nr_points);
 
 	*point = (struct thin_point){ start, end, 1 };
 	for (unsigned int i = 0; i < thin->nr_values; i++) {
 		double value = values[i].value, weight = values[i].weight;
-		struct thin_value one = { value, value, value * weight,
-					  weight };
+		struct thin_value one = { value, value, value * weight, weight,
+					  values[i].count };
 
 		point->value[i] = isnan(value) || !weight ? absent : one;
 	}

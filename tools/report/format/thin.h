@@ -13,6 +13,7 @@ struct thin_value {
 	double min, max;
 	double sum; /* of each value times its weight */
 	double weight; /* 0 if it was absent throughout */
+	uint64_t count;
 };
 
 struct thin_point {

@@ -47,9 +47,12 @@ static size_t points_per_track(const struct trace_writer *trace)
 
 	for (unsigned int i = 0; i < report->info.nr_cpus; i++)
 		sampled += !!(report->cpus[i].flags & PEEMU_CPU_SAMPLED);
-	/* The CPUs' sum is one more track, and the times are one more series. */
+	/*
+	 * The CPUs' sum is one more track, and its counts take the room of another. The
+	 * times are one more series.
+	 */
 	points = MAX_VALUES /
-		 ((sampled + 1) * (trace->cpu_series.nr + 1) +
+		 ((sampled + 2) * (trace->cpu_series.nr + 1) +
 		  trace->ddr_series.nr + 1 +
 		  2 * (report->readings.nr_sensors + report->pmus.nr_sensors));
 	return MAX(points, MIN_POINTS);
@@ -158,8 +161,28 @@ static bool is_weighted_by_time(const struct thin *thin, unsigned int series)
 	return true;
 }
 
-static void write_series(FILE *out, const struct track *track, unsigned int i)
+static void write_counts(FILE *out, const struct thin *thin,
+			 unsigned int series)
 {
+	fputs(",\n\"count\":[", out);
+	for (size_t i = 0; i < thin->nr_points; i++)
+		fprintf(out, "%s%" PRIu64, comma(i),
+			thin_point(thin, i)->value[series].count);
+	putc(']', out);
+}
+
+/* Whether a selection's totals come from @track. */
+static bool has_totals(const struct report *report, const struct track *track)
+{
+	return track->kind == TRACK_DDR ||
+	       track->kind ==
+		       (report->info.nr_cpus > 1 ? TRACK_ALL_CPUS : TRACK_CPU);
+}
+
+static void write_series(const struct trace_writer *trace,
+			 const struct track *track, unsigned int i)
+{
+	FILE *out = trace->out;
 	const struct track_series *series = &track->series[i];
 	const struct thin *thin = track->state;
 
@@ -174,12 +197,16 @@ static void write_series(FILE *out, const struct track *track, unsigned int i)
 	}
 	if (!is_weighted_by_time(thin, i))
 		write_statistic(out, thin, i, STATISTIC_WEIGHT);
+	if (has_totals(trace->report, track) && series_is_count(series))
+		write_counts(out, thin, i);
 	putc('}', out);
 }
 
-static void write_track(FILE *out, const struct track *track)
+static void write_track(const struct trace_writer *trace,
+			const struct track *track)
 {
 	const struct thin *thin = track->state;
+	FILE *out = trace->out;
 	uint64_t most = 0;
 
 	fputs("{\"name\":", out);
@@ -200,7 +227,7 @@ static void write_track(FILE *out, const struct track *track)
 	fprintf(out, ",\"samplesPerPoint\":%" PRIu64 ",\"series\":[", most);
 	for (size_t i = 0; i < track->nr_series; i++) {
 		fputs(comma(i), out);
-		write_series(out, track, i);
+		write_series(trace, track, i);
 	}
 	fputs("]}", out);
 }
@@ -216,7 +243,7 @@ static void write_tracks(const struct trace_writer *trace)
 		if (!track->nr_series)
 			continue;
 		fputs(comma(written++), trace->out);
-		write_track(trace->out, track);
+		write_track(trace, track);
 		thin_free(track->state);
 	}
 	fputs("],\n", trace->out);
@@ -240,10 +267,13 @@ static void write_axis(const struct trace_writer *trace)
 		",\n\"axis\":",
 		unit, start, end);
 	text_json(trace->out, axis->note ?: "");
+	fputs(",\"firstPhase\":", trace->out);
+	text_json(trace->out, report_phase_name(report, 0));
 	fputs(",\n", trace->out);
 }
 
-int timeline_write(struct report *report, FILE *out)
+int timeline_write(struct report *report, bool lateness, bool *own_clock,
+		   FILE *out)
 {
 	struct timeline *self = zalloc(1, sizeof(*self));
 	int err;
@@ -251,7 +281,9 @@ int timeline_write(struct report *report, FILE *out)
 	self->trace.ops = &timeline_ops;
 	self->trace.out = out;
 	self->trace.report = report;
+	self->trace.lateness = lateness;
 	err = trace_walk(&self->trace);
+	*own_clock = !self->trace.axis.shared;
 	write_axis(&self->trace);
 	write_tracks(&self->trace);
 	for (unsigned int i = 0; i < ARRAY_SIZE(self->spans); i++) {

@@ -77,6 +77,12 @@ static void list_series(struct trace_writer *trace)
 			.estimate = trace->report->threads_sampled,
 			.busy = true,
 		};
+	if (trace->lateness && list->nr)
+		list->series[list->nr++] = (struct track_series){
+			.name = "late_us",
+			.unit = "us",
+			.late = true,
+		};
 }
 
 static struct track_value read_series(const struct track_series *series,
@@ -84,9 +90,9 @@ static struct track_value read_series(const struct track_series *series,
 				      uint64_t time)
 {
 	const struct metric *metric = series->metric;
-	struct track_value result = { NAN, time };
+	struct track_value result = { .value = NAN, .weight = time };
 
-	if (series->busy)
+	if (series->busy || series->late)
 		return result;
 	if (!metric) {
 		if (!(counts->absent & BIT(series->count)))
@@ -188,7 +194,8 @@ static void send_gap(struct trace_writer *trace, struct counter_track *source,
 
 		source->values[i] = read_series(series, &rates, 0);
 		if (series->metric && series->metric->kind == METRIC_RATIO)
-			source->values[i] = (struct track_value){ NAN, 0 };
+			source->values[i] =
+				(struct track_value){ .value = NAN };
 	}
 	send_values(trace, source, end);
 }
@@ -213,9 +220,17 @@ static void send_piece(struct trace_writer *trace, struct counter_track *source,
 		struct track_value *result = &source->values[i];
 
 		*result = read_series(series, &row->counts, end - source->end);
-		if (track->kind == TRACK_ALL_CPUS && !series->metric &&
-		    !isnan(result->value))
-			result->value = piece_cpu_rate(piece, series->count);
+		if (series_is_count(series) && !isnan(result->value)) {
+			result->count =
+				piece_count(piece,
+					    row->counts.count[series->count]);
+			if (track->kind == TRACK_ALL_CPUS)
+				result->value = piece_cpu_rate(piece,
+							       series->count);
+		}
+		/* No timer was due for the last sample. */
+		if (series->late && !(row->flags & PEEMU_SAMPLE_LAST))
+			result->value = row->late_ns / 1e3;
 		if (series->busy && piece->load.total_ns)
 			result->value = 100.0 * piece->load.busy_ns /
 					piece->load.total_ns;

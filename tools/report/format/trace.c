@@ -157,33 +157,17 @@ struct track *walk_thread_track(struct trace_writer *trace,
 	return track;
 }
 
-static struct trace_stack *find_stack(struct trace_writer *trace,
-				      const struct trace_stack *caller,
-				      const struct function *function)
-{
-	struct trace_stack *stack = map_get(&trace->callees, (uintptr_t)caller,
-					    (uintptr_t)function);
-
-	if (stack)
-		return stack;
-	stack = pool_zalloc(&trace->pool, sizeof(*stack));
-	array_add(trace->stacks, trace->nr_stacks, stack);
-	*stack = (struct trace_stack){ caller, function,
-				       .id = trace->nr_stacks };
-	map_put(&trace->callees, (uintptr_t)caller, (uintptr_t)function, stack);
-	return stack;
-}
-
 /* A viewer shows idle time as a gap, and has no place for counts with no sample. */
 static int take_sample(void *context, const struct code_sample *sample)
 {
 	struct trace_writer *trace = context;
-	struct trace_stack *stack = NULL;
+	const struct call_stack *stack = NULL;
 
 	if (!sample->frames->address)
 		return 0;
 	for (unsigned int i = sample->nr_frames; i--;)
-		stack = find_stack(trace, stack, sample->frames[i].function);
+		stack = call_stacks_find(&trace->stacks, &trace->pool, stack,
+					 sample->frames[i].function);
 	trace->ops->sample(trace,
 			   walk_thread_track(trace, sample->thread,
 					     TRACK_SAMPLES),
@@ -274,8 +258,7 @@ void trace_free(struct trace_writer *trace)
 {
 	timestamps_free(&trace->axis.timestamps);
 	map_free(&trace->threads);
-	map_free(&trace->callees);
-	free(trace->stacks);
+	call_stacks_free(&trace->stacks);
 	free(trace->tracks);
 	pool_free(&trace->pool);
 }

@@ -11,10 +11,11 @@
 #define FORMAT_TRACE_H
 
 #include "common/rows/metrics.h"
+#include "report/format/call-stacks.h"
 #include "report/reader/report.h"
 #include "report/reader/timestamps.h"
 
-#define MAX_SERIES (MAX_COUNTS + MAX_METRICS + 1)
+#define MAX_SERIES (MAX_COUNTS + MAX_METRICS + 2)
 
 /* Made-up process and thread IDs start here, above any that Linux gives out. */
 #define TRACE_MADE_UP_ID 4194304U
@@ -42,6 +43,7 @@ struct track_series {
 	const struct metric *metric;
 	unsigned int count; /* the index in struct counts, if @metric is NULL */
 	bool busy; /* it is the load, and neither of those */
+	bool late; /* it is the timer's lateness */
 };
 
 struct series_list {
@@ -58,6 +60,7 @@ struct series_list {
 struct track_value {
 	double value; /* NAN if absent */
 	double weight;
+	uint64_t count; /* what a count per second was made from */
 };
 
 /**
@@ -88,13 +91,6 @@ struct track {
 	bool split_first, split_last;
 	uint64_t time;
 	void *state;
-};
-
-/* A path of calls that a sample found. Each has its own ID, which counts from 1. */
-struct trace_stack {
-	const struct trace_stack *caller; /* or NULL */
-	const struct function *function;
-	size_t id;
 };
 
 /* If the timestamps' rate is unknown, each of their ticks is so many units. */
@@ -128,24 +124,23 @@ struct trace_ops {
 		      const struct function *function);
 	void (*sample)(struct trace_writer *trace, const struct track *track,
 		       uint64_t time, unsigned int cpu,
-		       const struct trace_stack *stack);
+		       const struct call_stack *stack);
 };
 
 /**
  * struct trace_writer - the first member of a format's state
- * @ops: the format's callbacks. The format sets this member and the next three.
+ * @ops: the format's callbacks. The format sets this member and the next four.
  * @report: the recording to send
  * @out: the walk ends early if writing to this file fails
  * @for_viewer: the file is for a trace viewer, which shows no summary and knows
  *	only nanoseconds. So a failed run becomes a mark, and other units are
  *	converted. If their rate is unknown, each counts as 1 ns, with a note.
+ * @lateness: the CPUs' tracks are to have the lateness of their timers
  * @pool: holds the tracks, and whatever the format adds, until trace_free()
  * @tracks: in order of their IDs
  * @nr_tracks: the length of @tracks
  * @threads: finds a track by its thread's index, or its CPU, and its kind
- * @stacks: in order of their IDs
- * @nr_stacks: the length of @stacks
- * @callees: finds a stack by its caller and its function
+ * @stacks: those that the samples found
  * @axis: trace-axis.c writes it
  * @cpu_series: the series of each CPU's track
  * @ddr_series: the series of the DDR's track
@@ -155,17 +150,21 @@ struct trace_writer {
 	struct report *report;
 	FILE *out;
 	bool for_viewer;
+	bool lateness;
 
 	struct obstack pool;
 	struct track **tracks;
 	unsigned int nr_tracks;
 	struct map threads;
-	struct trace_stack **stacks;
-	size_t nr_stacks;
-	struct map callees;
+	struct call_stacks stacks;
 	struct trace_axis axis;
 	struct series_list cpu_series, ddr_series;
 };
+
+static inline bool series_is_count(const struct track_series *series)
+{
+	return !series->metric && !series->busy && !series->late;
+}
 
 static inline uint64_t since_zero(const struct report *report, uint64_t time)
 {

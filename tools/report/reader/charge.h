@@ -36,6 +36,18 @@ static inline uint32_t charge_take_absent(struct call_task *task)
 	return absent;
 }
 
+/* Returns what @path was charged of a value, and starts it anew. */
+static inline int64_t charge_take(struct call_path *path, unsigned int value,
+				  bool *absent)
+{
+	int64_t amount = path->charges.self[value];
+
+	*absent = path->charges.absent & BIT(value);
+	path->charges.self[value] = 0;
+	path->charges.absent &= ~BIT(value);
+	return amount;
+}
+
 static inline uint64_t function_time(const struct call_task *task)
 {
 	return task->charges.spent[0] - task->charges.paused;

@@ -24,6 +24,8 @@ static int on_share(void *context, const struct share *share)
 				 0,
 		.phase = share->phase,
 		.thread = share->thread,
+		.pid = share->pid,
+		.shown = share->shown,
 		.frames = frames.all,
 		.nr_frames = frames.nr,
 		.absent = share->absent,
@@ -33,7 +35,7 @@ static int on_share(void *context, const struct share *share)
 	return pass->fn(pass->context, &sample);
 }
 
-int report_code_samples(struct report *report, code_sample_fn *fn,
+static int give_samples(struct report *report, bool every, code_sample_fn *fn,
 			void *context)
 {
 	struct code_pass pass = { report, .fn = fn, .context = context };
@@ -42,7 +44,19 @@ int report_code_samples(struct report *report, code_sample_fn *fn,
 	if (!report->has_locations)
 		return 0;
 	pass.finder = frame_finder_new(report->symbols);
-	ret = report_shares(report, on_share, &pass);
+	ret = report_shares(report, every, on_share, &pass);
 	frame_finder_free(pass.finder);
 	return ret;
+}
+
+int report_code_samples(struct report *report, code_sample_fn *fn,
+			void *context)
+{
+	return give_samples(report, false, fn, context);
+}
+
+int report_every_code_sample(struct report *report, code_sample_fn *fn,
+			     void *context)
+{
+	return give_samples(report, true, fn, context);
 }

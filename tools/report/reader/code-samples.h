@@ -30,6 +30,8 @@ struct code_frame {
  * @flags: PEEMU_LOCATION_*, which give the first frame's instruction set
  * @phase: as for report_phase_name() with --phases, or else 0
  * @thread: never NULL. It lasts as long as the report.
+ * @pid: of the process that it counts for, also if it found an interrupt
+ * @shown: it belongs to the work that the report shows
  * @frames: innermost first; there is at least one
  * @nr_frames: how many
  * @absent: bit N says that @weight[N] is not known
@@ -42,6 +44,8 @@ struct code_sample {
 	uint32_t flags;
 	size_t phase;
 	const struct thread *thread;
+	uint32_t pid;
+	bool shown;
 	const struct code_frame *frames;
 	unsigned int nr_frames;
 	uint32_t absent;
@@ -57,6 +61,9 @@ typedef int code_sample_fn(void *context, const struct code_sample *sample);
  */
 int report_code_samples(struct report *report, code_sample_fn *fn,
 			void *context);
+/* The same, also with those of other processes than the recorded command's. */
+int report_every_code_sample(struct report *report, code_sample_fn *fn,
+			     void *context);
 
 /*
  * Returns the profile of the samples, or NULL after a message. @fn gets each of

@@ -78,9 +78,9 @@ static void finish(struct replay *r)
 }
 
 __hot_inline void charge(struct replay *r, const uint64_t *counters,
-			 unsigned int nr)
+			 unsigned int nr, bool costs)
 {
-	uint64_t now = r->ticks;
+	uint64_t now = r->ticks, before = r->meter.now;
 
 	if (r->stream->rec.clock == REC_CLOCK_TICKS) {
 		if (unlikely(now >= r->segment.until))
@@ -91,6 +91,8 @@ __hot_inline void charge(struct replay *r, const uint64_t *counters,
 	if (unlikely(!charge_fast(r, now, counters, nr)) &&
 	    charge_slow(r, now, counters))
 		stack_forget_addresses(&r->stacks);
+	if (costs)
+		costs_emit(r, before);
 }
 
 static void control(struct replay *r, unsigned int op, uint64_t arg)
@@ -153,7 +155,7 @@ static void skip_damaged_event(struct replay *r)
 
 __hot_inline void replay_events(struct replay *r, const uint64_t *at,
 				const uint64_t *end, uint32_t flags,
-				unsigned int nr)
+				unsigned int nr, bool costs)
 {
 	const struct replay_pass *pass = r->pass;
 	uint64_t wide[REC_MAX_COUNTERS];
@@ -168,15 +170,21 @@ __hot_inline void replay_events(struct replay *r, const uint64_t *at,
 		at += event.words;
 		if (unlikely(event.kind == REC_CONTROL)) {
 			if (event.totals)
-				charge(r, event.totals, nr);
+				charge(r, event.totals, nr, costs);
 			control(r, event.op, event.arg);
+			/* A task that runs again is charged for its wait. */
+			if (costs)
+				costs_emit(r,
+					   event.op == REC_OP_TASK ?
+						   r->stacks.task->charges.left :
+						   r->meter.now);
 			continue;
 		}
 		for (unsigned int i = 0; event.is_short && i < nr - 1; i++)
 			wide[i] = rec_event_total(&event, i,
 						  r->meter.totals[1 + i]);
 		r->ticks += event.ticks;
-		charge(r, event.is_short ? wide : event.totals, nr);
+		charge(r, event.is_short ? wide : event.totals, nr, costs);
 		charge_resume(&r->meter);
 		if (event.kind == REC_EXIT) {
 			stack_pop(r, r->high | event.arg);
@@ -185,6 +193,8 @@ __hot_inline void replay_events(struct replay *r, const uint64_t *at,
 		if (unlikely(event.kind == REC_JUMP))
 			stack_unwind(r, 1, false);
 		stack_push(r, r->high | event.arg, event.kind == REC_ENTER, nr);
+		if (costs)
+			costs_emit_call(r);
 	}
 }
 
@@ -202,12 +212,17 @@ static int replay_calls(struct replay_pass *pass, const struct part *part)
 		return 0;
 	r = get_replay(pass, stream);
 	/* Constant arguments give each kind of stream a faster loop of its own. */
-	if (r->nr == 1)
-		replay_events(r, words + 1, end, 0, 1);
+	if (pass->cost_fn)
+		replay_events(r, words + 1, end,
+			      stream->rec.flags & REC_STREAM_SHORT, r->nr,
+			      true);
+	else if (r->nr == 1)
+		replay_events(r, words + 1, end, 0, 1, false);
 	else if (stream->rec.flags & REC_STREAM_SHORT)
-		replay_events(r, words + 1, end, REC_STREAM_SHORT, r->nr);
+		replay_events(r, words + 1, end, REC_STREAM_SHORT, r->nr,
+			      false);
 	else
-		replay_events(r, words + 1, end, 0, r->nr);
+		replay_events(r, words + 1, end, 0, r->nr, false);
 	if (!pass->result && part->offset == stream->last_part)
 		finish(r);
 	return pass->result;
@@ -273,8 +288,14 @@ int replay_into_profile(struct report *report)
 	return pass.result;
 }
 
+int report_call_costs(struct report *report, slice_fn *fn,
+		      call_cost_fn *cost_fn, void *context)
+{
+	return run_pass(&(struct replay_pass){ report, fn, context,
+					       .cost_fn = cost_fn });
+}
+
 int report_slices(struct report *report, slice_fn *fn, void *context)
 {
-	return run_pass(
-		&(struct replay_pass){ report, fn, .context = context });
+	return report_call_costs(report, fn, NULL, context);
 }

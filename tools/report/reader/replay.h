@@ -6,6 +6,7 @@
  *	charge.[ch] adds the time and counts between two events to what ran
  *	stack.[ch]  keeps each task's stack, and its tree of call paths
  *	regions.c   keeps each task's open regions
+ *	costs.c     passes each charge on, for report_call_costs()
  *
  * When the stream ends, fold.c takes the paths over and adds them to the profile.
  *
@@ -114,6 +115,7 @@ struct replay_pass {
 	struct report *report;
 	slice_fn *fn;
 	void *context;
+	call_cost_fn *cost_fn; /* may be set beside @fn */
 	struct replay **replays; /* by the stream's index */
 	int result;
 	size_t nr_paths;
@@ -149,6 +151,11 @@ void replay_refuse(struct replay *r, unsigned int limit, const char *what,
 struct call_path *replay_alloc_path(struct replay *r);
 /* Gives @slice to the pass's callback, with its time moved into the cut. */
 void replay_emit(struct replay *r, struct slice *slice);
+
+/* Passes on what the running call was charged since @start. */
+void costs_emit(struct replay *r, uint64_t start);
+/* The same for the call that has just begun, and for its caller. */
+void costs_emit_call(struct replay *r);
 
 void region_begin(struct replay *r, uint64_t id);
 void region_end(struct replay *r, uint64_t id);

@@ -222,4 +222,20 @@ typedef int slice_fn(void *context, const struct slice *slice);
 
 int report_slices(struct report *report, slice_fn *fn, void *context);
 
+/* What the innermost call of a thread's slices cost itself, or idle time if none. */
+struct call_cost {
+	const struct thread *thread;
+	bool of_caller; /* it is that call's caller that is meant */
+	uint64_t start, end;
+	uint32_t absent;
+	/* For each measure, and then the calls. The hooks' cost is negative. */
+	double amount[MAX_MEASURES + 1];
+};
+
+typedef int call_cost_fn(void *context, const struct call_cost *cost);
+
+/* As report_slices(), and gives @cost_fn the costs between them, unless it is NULL. */
+int report_call_costs(struct report *report, slice_fn *fn,
+		      call_cost_fn *cost_fn, void *context);
+
 #endif /* REPORT_REPORT_H */

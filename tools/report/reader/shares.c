@@ -35,6 +35,7 @@ struct account {
 	const struct thread *thread; /* NULL if it is not shown */
 	size_t phase;
 	size_t row; /* in the table of threads */
+	bool target;
 	char comm[16], process[16]; /* as that table last saw them */
 	uint32_t absent;
 	struct turns *turns; /* NULL unless values rotate */
@@ -130,6 +131,7 @@ static struct account *get_account(struct accounts *a,
 static void add_counts(const struct accounts *a, struct account *account,
 		       const struct peemu_thread_counts *record, bool missed)
 {
+	account->target |= record->flags & PEEMU_THREAD_TARGET;
 	if (account->turns)
 		turns_add_record(account->turns, record);
 	account->absent |=
@@ -389,7 +391,8 @@ static uint32_t values_of_mode(const struct peemu_info *info, const char *mode)
 	return values;
 }
 
-static int sum_accounts(struct report *report)
+static int sum_accounts(struct report *report, bool targets_only,
+			struct accounts **result)
 {
 	static const struct merge_ops ops = { sum_record, sum_period, false };
 	struct accounts *a = zalloc(1, sizeof(*a));
@@ -398,7 +401,7 @@ static int sum_accounts(struct report *report)
 	a->report = report;
 	a->nr_marks = report->options->phases ? report->nr_marks : 0;
 	a->nr_balances = first_ddr_measure(report);
-	a->targets_only = shows_target(report);
+	a->targets_only = targets_only;
 	a->user_values = values_of_mode(&report->info, ":u");
 	a->kernel_values = values_of_mode(&report->info, ":k");
 	a->traffic = zalloc(a->nr_marks + 1, sizeof(*a->traffic));
@@ -412,7 +415,7 @@ static int sum_accounts(struct report *report)
 		scale_accounts(a);
 	for (size_t i = 0; i <= a->nr_marks; i++)
 		find_no_turns(&a->traffic[i], report->info.ddr.nr_values);
-	report->accounts = a;
+	*result = a;
 	return 0;
 }
 
@@ -478,6 +481,9 @@ static int give_sample(struct accounts *a, const struct interval *interval,
 	share.interval = interval;
 	share.thread = in_interrupt(interval->location) ? &a->interrupt :
 							  account->thread;
+	share.pid = account->thread->pid;
+	share.shown = !shows_target(a->report) ||
+		      interval->own->flags & PEEMU_THREAD_TARGET;
 	share.absent = absent_measures(a, account->absent, share.phase);
 	return a->fn(a->context, &share);
 }
@@ -531,6 +537,8 @@ static int give_rest_of_account(struct accounts *a,
 {
 	struct share share = {
 		.thread = account->thread,
+		.pid = account->thread ? account->thread->pid : 0,
+		.shown = !shows_target(a->report) || account->target,
 		.phase = account->phase,
 		.absent = absent_measures(a, account->absent, account->phase),
 	};
@@ -547,6 +555,7 @@ static int give_rest_of_account(struct accounts *a,
 static int give_rest_of_traffic(struct accounts *a, size_t phase)
 {
 	struct share share = { .thread = &a->unknown,
+			       .shown = !shows_target(a->report),
 			       .phase = phase,
 			       .absent = absent_measures(a, 0, phase) };
 
@@ -576,15 +585,13 @@ static void rewind_accounts(struct accounts *a)
 	}
 }
 
-int report_shares(struct report *report, share_fn *fn, void *context)
+static int give_shares(struct accounts *a, share_fn *fn, void *context)
 {
+	struct report *report = a->report;
 	const struct merge_ops ops = { .period = share_period,
 				       .stacks = report_unwinds(report) };
-	int ret = report->accounts ? 0 : sum_accounts(report);
-	struct accounts *a = report->accounts;
+	int ret;
 
-	if (ret)
-		return ret;
 	a->fn = fn;
 	a->context = context;
 	rewind_accounts(a);
@@ -596,5 +603,18 @@ int report_shares(struct report *report, share_fn *fn, void *context)
 		return ret;
 	for (size_t i = 0; !ret && i <= a->nr_marks; i++)
 		ret = give_rest_of_traffic(a, i);
+	return ret;
+}
+
+int report_shares(struct report *report, bool every, share_fn *fn,
+		  void *context)
+{
+	bool other = every && shows_target(report);
+	struct accounts *own = NULL, **a = other ? &own : &report->accounts;
+	int ret = *a ? 0 :
+		       sum_accounts(report, !every && shows_target(report), a);
+
+	ret = ret ?: give_shares(*a, fn, context);
+	accounts_free(own);
 	return ret;
 }

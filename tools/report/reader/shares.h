@@ -13,6 +13,8 @@ struct share {
 	const struct interval
 		*interval; /* NULL for counts that no sample caught */
 	const struct thread *thread;
+	uint32_t pid;
+	bool shown;
 	size_t phase;
 	uint32_t absent;
 	uint64_t weight[MAX_MEASURES];
@@ -38,8 +40,12 @@ static inline bool shows_target(const struct report *report)
 	       !report->options->process;
 }
 
-/* A pass as those of report.h. The first call makes one more, to sum the threads. */
-int report_shares(struct report *report, share_fn *fn, void *context);
+/*
+ * A pass as those of report.h. The first call makes one more, to sum the threads.
+ * With @every, it does not keep to the command.
+ */
+int report_shares(struct report *report, bool every, share_fn *fn,
+		  void *context);
 void accounts_free(struct accounts *accounts);
 
 #endif /* REPORT_SHARES_H */

@@ -118,9 +118,17 @@ static int on_merged(void *context, const struct peemu_thread_counts *record,
 	return ret;
 }
 
-static int give_merged(struct record_pass *pass)
+static int on_period(void *context, const struct peemu_thread_counts *record,
+		     const struct interval *interval __maybe_unused)
 {
-	static const struct merge_ops ops = { .record = on_merged };
+	struct record_pass *pass = context;
+
+	return pass->fn(pass->context, record);
+}
+
+static int give_merged(struct record_pass *pass, bool join)
+{
+	const struct merge_ops ops = { .record = join ? on_merged : on_period };
 	unsigned int nr_cpus = pass->report->info.nr_cpus;
 	int ret;
 
@@ -132,7 +140,8 @@ static int give_merged(struct record_pass *pass)
 	return ret;
 }
 
-int report_thread_records(struct report *report, thread_fn *fn, void *context)
+static int give_records(struct report *report, bool join, thread_fn *fn,
+			void *context)
 {
 	struct record_pass pass = { report, .fn = fn, .context = context };
 	int ret = 0;
@@ -142,7 +151,17 @@ int report_thread_records(struct report *report, thread_fn *fn, void *context)
 		ret = report_parts(report, REC_THREADS, REC_THREADS, on_part,
 				   &pass);
 	else if (report_knows_threads(report))
-		ret = give_merged(&pass);
+		ret = give_merged(&pass, join);
 	thread_unpacker_free(&pass.unpacker);
 	return ret;
+}
+
+int report_thread_records(struct report *report, thread_fn *fn, void *context)
+{
+	return give_records(report, true, fn, context);
+}
+
+int report_thread_periods(struct report *report, thread_fn *fn, void *context)
+{
+	return give_records(report, false, fn, context);
 }

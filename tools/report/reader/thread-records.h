@@ -20,5 +20,7 @@ const char *threads_estimate_note(const struct report *report);
  * then no mark and no edge of the cut falls inside it.
  */
 int report_thread_records(struct report *report, thread_fn *fn, void *context);
+/* The same, but slower: no record covers more than one period. */
+int report_thread_periods(struct report *report, thread_fn *fn, void *context);
 
 #endif /* REPORT_THREAD_RECORDS_H */

@@ -37,4 +37,7 @@ static inline size_t count_up_to(const void *array, size_t count, size_t size,
 	return low;
 }
 
+/* Returns the indices of @weights, in order. Equals keep theirs. The caller frees it. */
+size_t *heaviest_first(const double *weights, size_t nr);
+
 #endif /* REPORT_ORDER_H */

@@ -32,9 +32,7 @@ bool findings_any(const struct findings *findings)
 	return false;
 }
 
-size_t findings_opening(const struct findings *findings,
-			void (*fn)(FILE *out, const char *text, bool first),
-			FILE *out)
+size_t findings_print_opening(const struct findings *findings, FILE *out)
 {
 	struct finding_words words;
 	size_t shown = 0, found = 0;
@@ -44,7 +42,7 @@ size_t findings_opening(const struct findings *findings,
 
 		for (size_t i = 0; i < MIN(rule->nr, MAX_OPENING); i++) {
 			finding_describe(id, &rule->worst[i]->seen, &words);
-			fn(out, words.text, !shown++);
+			finding_print(out, words.text, !shown++);
 		}
 		found += rule->found;
 	}
@@ -53,7 +51,7 @@ size_t findings_opening(const struct findings *findings,
 	snprintf(words.text, sizeof(words.text),
 		 "And %zu more of these kinds; see --view findings.",
 		 found - shown);
-	fn(out, words.text, false);
+	finding_print(out, words.text, false);
 	return shown + 1;
 }
 

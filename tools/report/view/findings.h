@@ -34,10 +34,8 @@ struct findings {
 const struct findings *findings_get(struct view_input *input);
 bool findings_any(const struct findings *findings);
 
-/* Gives @fn the sentences that open a report, and returns how many. */
-size_t findings_opening(const struct findings *findings,
-			void (*fn)(FILE *out, const char *text, bool first),
-			FILE *out);
+/* Prints the sentences that open a report, and returns how many. */
+size_t findings_print_opening(const struct findings *findings, FILE *out);
 
 /* The rest is for these files alone. */
 

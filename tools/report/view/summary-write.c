@@ -447,7 +447,7 @@ static int put_text_facts(const struct view_input *input, FILE *out)
 		put_text_fact(&facts[i], width, out);
 	if (nr_alerts && findings_any(input->findings))
 		fputc('\n', out);
-	if (findings_opening(input->findings, finding_print, out))
+	if (findings_print_opening(input->findings, out))
 		fputc('\n', out);
 	for (size_t i = nr_alerts; i < nr; i++)
 		put_text_fact(&facts[i], width, out);

@@ -9,10 +9,12 @@
 		nodes.map(({ dataset }, i) => [Number(dataset.depth),
 			Number(dataset.start), Number(dataset.weight), i]),
 		nodes.map(node => node.querySelector("text")?.textContent ?? ""),
-		i => nodes[i]);
+		i => nodes[i],
+		Number(nodes[0].getAttribute("y")) < Number(nodes[1]?.getAttribute("y")));
 	const link = /** @type {SVGElement} */ (document.querySelector("#search"));
 
 	nodes.forEach((_, i) => flame.node(i));
+	flame.zoom(0);
 	link.classList.remove("hidden");
 	link.onclick = () => {
 		const text = prompt("Highlight the functions whose name holds:");

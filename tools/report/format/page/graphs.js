@@ -1,94 +1,90 @@
 // SPDX-License-Identifier: GPL-2.0
-// The page's flame graph and callers graph.
+// The report's flame graph and callers graph.
 "use strict";
 
 /**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {...(Node | string)} children
- */
-function svgElement(tag, attributes, ...children) {
-	const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-
-	for (const [name, value] of Object.entries(attributes))
-		node.setAttribute(name, String(value));
-	node.append(...children);
-	return node;
-}
-
-/**
+ * The view's own graph for the whole, and else one from the selection's tree.
+ * @param {Cut} cut
  * @param {Graph} graph
- * @param {PageData["names"]} names
  */
-function drawGraph(graph, names) {
-	const { frames, weight } = graph;
-	const rows = frames.reduce((most, [depth]) => Math.max(most, depth), 0) + 1;
-	const svg = svgElement("svg", { width: "100%", height: rows * FLAME_ROW });
-	const flame = new Flame(frames, names.map(([name]) => name), index => {
-		const [depth, , width, id] = frames[index];
-		const [name, module, fill] = names[id];
-		const row = graph.inverted ? depth : rows - 1 - depth;
-		const percent = (100 * width / frames[0][2]).toFixed(2);
+function selectedGraph(cut, graph) {
+	const tree = !cut.whole && treeOf(cut);
+	const column = tree ? tree.sums.columns.indexOf(graph.weight) : -1;
 
-		return svg.appendChild(svgElement("svg",
-			{ class: "frame", y: row * FLAME_ROW, height: FLAME_ROW },
-			svgElement("title", {}, `${name} (${grouped(width)} ${weight}, ` +
-				`${percent}%)${module && ` in ${module}`}`),
-			svgElement("rect", { fill }),
-			svgElement("text", { x: 4, y: 13 }, name)));
-	});
+	if (!tree || column < 0)
+		return { frames: graph.frames, pruned: Boolean(graph.pruned), coarse: [] };
+	const { frames, pruned, coarse } = graph.inverted ? tree.callerGraph(column) :
+		tree.calleeGraph(column);
 
-	flame.zoom(0);
-	return { svg, flame };
+	return {
+		frames,
+		pruned: pruned || tree.pruned,
+		coarse: coarse.map(mask => Boolean(mask & columnBit(column))),
+	};
 }
 
 /**
+ * @param {Page} page
+ * @param {Graph} graph
+ * @param {string} hint
+ * @returns {Picture}
+ */
+function reportPicture(page, graph, hint) {
+	const { cut, data: { names, selectable } } = page;
+	const { frames, pruned, coarse } = selectedGraph(cut, graph);
+	const amount = (/** @type {number} */ index) =>
+		(graph.estimate || coarse[index] ? "~" : "") + amountText(frames[index][2], graph.weight);
+
+	return {
+		frames,
+		pruned,
+		inverted: Boolean(graph.inverted),
+		fill: index => names[frames[index][3]][2],
+		describe(index) {
+			const [name, module] = names[frames[index][3]];
+			const percent = (100 * frames[index][2] / frames[0][2]).toFixed(2);
+
+			return `${name} (${amount(index)}, ${percent}%)${module && ` in ${module}`}`;
+		},
+		links(index) {
+			const [name, module] = names[frames[index][3]];
+
+			return index && selectable ?
+				[page.functionLink(`Show where ${name} ran.`, name, module), " "] : [];
+		},
+		note: [
+			sentences(hint,
+				`The whole is ${amount(0)}${graph.estimate ? ", shared out by estimate" : ""}.`,
+				profileNote(cut),
+				pruned && "The narrowest or deepest frames are not drawn."),
+			...cut.whole ? [] : cut.remedy(graph.inverted ? "icicle" : "flame",
+				coarse[0], `--weight ${shellWord(graph.weight)}`),
+		],
+	};
+}
+
+/**
+ * @param {Page} page
  * @param {string} title
  * @param {string} hint
- * @param {PageData} data
  * @param {Flag} inverted
  */
-function graphSection(title, hint, data, inverted) {
+function addGraphCard(page, title, hint, inverted) {
+	const { data, address } = page;
 	const graphs = data.graphs.filter(graph => graph.inverted === inverted &&
 		(graph.frames[0][2] || graph.weight === data.weight));
-	const weights = graphs.map(graph => graph.weight);
-	const first = weights.indexOf(data.weight);
-	const hooks = Number(data.facts.rows
-		.find(([name]) => name === `hooks_${data.unit}`)?.[1]);
-	const box = element("div", { className: "graph" });
-	const matched = element("output", {});
-	const note = element("p", { className: "note" });
-	const input = searchBox("Search functions", () => search());
-	let graph = graphs[first];
-	/** @type {Flame} */
-	let flame;
+	const weights = new Switcher(graphs.map(({ weight }) => weight),
+		weight => address.go({ weight: weight === data.weight ? "" : weight }));
+	const scope = element("output", { className: "scope" });
+	const card = new GraphCard(title, address, data.names.map(([name]) => name), scope,
+		weights.node);
 
-	function search() {
-		matched.textContent = flame.search(input.value, graph.pruned);
-	}
+	page.watchCard(card.node, ["weight"], cut => {
+		const [graph] = [address.get("weight"), data.weight].flatMap(name =>
+			graphs.filter(({ weight }) => weight === name));
 
-	/** @param {number} index */
-	function show(index) {
-		const drawn = drawGraph(graph = graphs[index], data.names);
-
-		flame = drawn.flame;
-		box.replaceChildren(drawn.svg);
-		box.scrollTop = graph.inverted ? 0 : box.scrollHeight;
-		note.textContent = [
-			hint,
-			`The whole is ${grouped(graph.frames[0][2])} ${graph.weight}` +
-				`${graph.estimate ? ", shared out by estimate" : ""}.`,
-			hooks && graph.weight === data.unit &&
-				`The hooks' cost of ${quantity(hooks, data.unit)} is taken ` +
-				"off here, but not in the timeline.",
-			"Click a frame to zoom.",
-			graph.pruned && "The narrowest or deepest frames are not drawn.",
-		].filter(Boolean).join(" ");
-		search();
-	}
-
-	section(title, matched, input,
-		switcher(weights, show, first),
-		button("Reset zoom", () => flame.zoom(0))).append(box, note);
-	show(first);
+		weights.press(graph.weight);
+		scope.textContent = cut.text();
+		card.show(reportPicture(page, graph, hint));
+	});
 }

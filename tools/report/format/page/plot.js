@@ -3,59 +3,12 @@
 // from its lowest sample to its highest.
 "use strict";
 
-const PLOT_COLOURS = ["#2563c9", "#e07b14", "#14945f", "#c2409a",
-	"#7657d6", "#0f9bb3", "#a08a00", "#6b7686"];
 /** Pixels per drawn value: wide enough for one sample's peak to be seen. */
 const PLOT_COLUMN = 2;
-
-/**
- * The lowest, mean and highest value between two times.
- * @param {Track} track
- * @param {Series} series
- * @param {number} from
- * @param {number} to
- * @param {boolean} column the times are those of one drawn column. A longer point
- *	then counts only if it covers the middle, so that its edges stay sharp.
- * @returns {[number, number, number] | null}
- */
-function summarise(track, series, from, to, column) {
-	const { start, end } = track;
-	const middle = (from + to) / 2;
-	let low = Infinity;
-	let high = -Infinity;
-	let sum = 0;
-	let weights = 0;
-
-	for (let i = bisect(end.length, n => end[n] > from); start[i] < to; i++) {
-		const mean = series.mean[i];
-		const length = end[i] - start[i];
-		const weight = (series.weight?.[i] ?? length) / length *
-			(Math.min(end[i], to) - Math.max(start[i], from));
-
-		if (mean === null || (column && length > to - from &&
-			(middle < start[i] || middle >= end[i])))
-			continue;
-		low = Math.min(low, series.min?.[i] ?? mean);
-		high = Math.max(high, series.max?.[i] ?? mean);
-		sum += mean * weight;
-		weights += weight;
-	}
-	return weights > 0 ? [low, sum / weights, high] : null;
-}
-
-/**
- * The part of a time range that whole samples cover, if there is one.
- * @param {Track} track
- * @param {number} from
- * @param {number} to
- * @returns {[number, number] | null}
- */
-function wholeSamples({ start, end, splitFirst, splitLast }, from, to) {
-	const first = Math.max(splitFirst, bisect(start.length, i => start[i] >= from));
-	const after = Math.min(end.length - splitLast, bisect(end.length, i => end[i] > to));
-
-	return first < after ? [start[first], end[after - 1]] : null;
-}
+const PLOT_HEIGHT = 96;
+/** The height of the bar that marks a line's gap, in pixels. */
+const PLOT_GAP_BAR = 4;
+const PLOT_DASHES = [null, [8, 3], [2, 2], [8, 3, 2, 3]];
 
 /**
  * Fills each column from its lowest value to its highest. dygraphs' own bands
@@ -83,74 +36,122 @@ class Plot {
 	 * @param {[Track, Series][]} lines
 	 */
 	constructor(timeline, lines) {
-		const [[track, { name, unit }]] = lines;
+		const [[, { name, unit }]] = lines;
 
 		this.timeline = timeline;
 		this.lines = lines;
 		this.unit = unit;
-		this.colours = lines.map((_, i) => PLOT_COLOURS[
-			(track.kind === "ddr" ? 2 : i) % PLOT_COLOURS.length]);
+		this.colours = lines.map(([track]) => timeline.colourOf(track.name));
 		this.values = lines.map(() => element("span", {}));
-		this.keys = lines.map((_, i) => this.key(i));
 		this.area = element("div", { className: "plot" });
 		this.node = element("div", { className: "strip" },
-			element("div", { className: "legend" },
-				element("h3", {}, name), ...this.keys),
+			element("div", { className: "legend" }, element("h3", {}, name),
+				...lines.map(([track], i) =>
+					legendKey(this.colours[i], track.name, this.values[i]))),
 			this.area);
 		/** @type {Dygraph | null} */
 		this.graph = null;
 	}
 
-	/** @param {number} index */
-	key(index) {
-		const swatch = element("i", {});
-
-		swatch.style.background = this.colours[index];
-		return element("span", { className: "key" }, swatch,
-			this.lines[index][0].name, this.values[index]);
+	/**
+	 * @param {number} value
+	 * @param {boolean} estimate
+	 */
+	text(value, estimate) {
+		return (estimate ? "~" : "") + quantity(value, this.unit);
 	}
 
-	/**
-	 * Puts each line's figures between two times in the legend.
-	 * @param {number} from
-	 * @param {number} to
-	 * @param {boolean} [column]
-	 */
-	read(from, to, column = false) {
+	/** Puts each line's mean and peak in the legend. */
+	drawLegend() {
+		const { from, to, page } = this.timeline;
+
 		this.lines.forEach(([track, series], i) => {
-			const values = summarise(track, series, from, to, column);
-			// The mean of a part of a sample is unknown, so whole ones are used.
-			const whole = !column && wholeSamples(track, from, to);
-			const exact = whole && summarise(track, series, ...whole, false);
-			const [mean, high] = !values ? [] : [(exact || values)[1], values[2]]
-				.map((value, n) => {
-					const known = column || (exact && value === exact[n + 1]);
+			const found = readSeries(track, series, from, to);
+			const mean = found ? this.text(found.mean, series.estimate || found.split) : "n/a";
+			const peak = found && this.text(found.high, series.estimate || found.splitHigh);
 
-					return (series.estimate || !known ? "~" : "") +
-						quantity(value, this.unit);
-				});
-
-			this.values[i].textContent = !values ? "n/a" :
-				mean === high ? mean : `${mean}, peak ${high}`;
+			this.values[i].replaceChildren(mean);
+			if (found && peak?.replace("~", "") !== mean.replace("~", ""))
+				this.values[i].append(", ", page.rangeLink(`peak ${peak}`, () =>
+					page.around(track.start[found.highAt], track.end[found.highAt])));
 		});
 	}
 
+	/**
+	 * A track's gap may be in some of its series only.
+	 * @param {Track} track
+	 * @param {Series} series
+	 * @param {number} from
+	 * @param {number} to
+	 */
+	gapsOf(track, series, from, to) {
+		return this.timeline.gapsOf(track.name, from, to).filter(span =>
+			this.timeline.isCoarse(span) ||
+			readSeries(track, series, span[0], span[1])?.partial !== false);
+	}
+
+	/**
+	 * @param {number} from
+	 * @param {number} to
+	 */
+	describe(from, to) {
+		return this.lines.map(([track, series]) => {
+			const found = readSeries(track, series, from, to, true);
+			const [mean, high] = !found ? ["n/a", "n/a"] : [found.mean, found.high]
+				.map(value => this.text(value, series.estimate));
+
+			return sentences(track.kind !== "ddr" && track.name, `${series.name}:`,
+				mean === high ? mean : `${mean}, peak ${high}`,
+				...this.gapsOf(track, series, from, to).slice(0, 2)
+					.map(span => `(${this.timeline.gapLabel(span)})`));
+		});
+	}
+
+	/**
+	 * Each line has its own row of bars, so that no gap seems to be another CPU's.
+	 * @param {CanvasRenderingContext2D} pen
+	 */
+	underlay(pen) {
+		const { timeline } = this;
+		let y = 0;
+
+		timeline.underlay(pen, PLOT_HEIGHT);
+		this.lines.forEach(([track, series], i) => {
+			const gaps = this.gapsOf(track, series, timeline.from, timeline.to);
+
+			pen.fillStyle = this.colours[i];
+			for (const span of gaps) {
+				const left = timeline.x(span[0]);
+
+				pen.globalAlpha = timeline.isCoarse(span) ? 0.35 : 1;
+				pen.fillRect(left, y, Math.max(timeline.x(span[1]) - left, 1), PLOT_GAP_BAR);
+			}
+			y += gaps.length && PLOT_GAP_BAR + 1;
+		});
+		pen.globalAlpha = 1;
+	}
+
 	options() {
+		const { theme } = this.timeline;
+		// dygraphs writes labels as HTML, so it must not get a recording's text.
+		const labels = this.lines.map((_, i) => `line${i}`);
+
 		return {
-			// dygraphs writes labels as HTML, so it must not get a recording's text.
-			labels: ["time", ...this.lines.map((_, i) => `line${i}`)],
+			labels: ["time", ...labels],
 			colors: this.colours,
+			series: Object.fromEntries(labels.map((label, i) => [label,
+				{ strokePattern: theme.contrast ? PLOT_DASHES[i % PLOT_DASHES.length] : null }])),
 			customBars: true,
 			stepPlot: true,
 			plotter: [bandPlotter, Dygraph.Plotters.linePlotter],
-			strokeWidth: 1.4,
+			strokeWidth: theme.contrast ? 2 : 1.4,
 			includeZero: true,
 			legend: "never",
 			highlightCircleSize: 0,
 			interactionModel: {},
 			rightGap: 0,
-			gridLineColor: "#d5dae1",
-			axisLineColor: "#b8c0cc",
+			gridLineColor: theme.line,
+			axisLineColor: theme.dim,
 			axisLabelFontSize: 11,
 			axes: {
 				x: { drawAxis: false, drawGrid: false },
@@ -162,7 +163,9 @@ class Plot {
 				},
 			},
 			underlayCallback: (/** @type {CanvasRenderingContext2D} */ pen) =>
-				this.timeline.underlay(pen, this.area.clientHeight),
+				this.underlay(pen),
+			width: TIMELINE_GUTTER + this.timeline.width,
+			height: PLOT_HEIGHT,
 		};
 	}
 
@@ -174,23 +177,46 @@ class Plot {
 			// The last step needs a point to end at.
 			const time = from + Math.min(column, columns - 1) * step;
 
-			return [from + column * step, ...this.lines.map(([track, series]) =>
-				summarise(track, series, time, time + step, true))];
+			return [from + column * step, ...this.lines.map(([track, series]) => {
+				const found = readSeries(track, series, time, time + step, true);
+
+				return found && [found.low, found.mean, found.high];
+			})];
 		});
 		const dateWindow = [from, to];
 
-		if (this.graph) {
-			this.graph.resize();
+		if (this.graph)
 			this.graph.updateOptions({ file, dateWindow });
-		} else {
-			this.graph = new Dygraph(this.area, file,
-				{ ...this.options(), dateWindow });
-		}
-		this.keys.forEach(key => key.style.width = "");
-		this.read(from, to);
-		// Fix the keys' widths, so that plots stay put as the values change.
-		// Measuring all before setting any makes the browser lay out once.
-		this.keys.map(key => Math.max(key.offsetWidth + 12, 150))
-			.forEach((pixels, i) => this.keys[i].style.width = `${pixels}px`);
+		else
+			this.graph = new Dygraph(this.area, file, { ...this.options(), dateWindow });
+		this.drawLegend();
+	}
+
+	/**
+	 * A row for each point in view, for CSV.
+	 * @returns {Row[]}
+	 */
+	rows() {
+		const { from, to, data } = this.timeline;
+		const time = (/** @type {number} */ value) => timeArgument(value, data.unit);
+
+		return this.lines.flatMap(([{ name, start, end, splitFirst, splitLast }, series]) =>
+			series.mean.flatMap((mean, i) => {
+				const estimate = series.estimate || (i === 0 && splitFirst) ||
+					(i === end.length - 1 && splitLast);
+				const cell = (/** @type {number | null} */ value) =>
+					value !== null && estimate ? /** @type {Cell} */ ([value]) : value;
+
+				return start[i] < to && end[i] > from ? {
+					start: time(start[i]),
+					end: time(end[i]),
+					track: name,
+					series: series.name,
+					unit: series.unit,
+					mean: cell(mean),
+					min: cell(series.min?.[i] ?? mean),
+					max: cell(series.max?.[i] ?? mean),
+				} : [];
+			}));
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Building elements and writing numbers. A recording's text only ever reaches
-// the document as text nodes and attribute values.
+// Building elements. A recording's text only ever reaches the document as text
+// nodes and attribute values.
 "use strict";
 
 /**
@@ -17,102 +17,121 @@ function element(tag, properties, ...children) {
 	return node;
 }
 
+/** @param {string} selector of an element that page.html has */
+function part(selector) {
+	return /** @type {HTMLElement} */ (document.querySelector(selector));
+}
+
+/** The page's JSON, which html.c has written as gzip in base64. */
+function readData() {
+	const text = atob(part("#data").textContent ?? "");
+	const bytes = new Uint8Array(text.length);
+
+	for (let i = 0; i < text.length; i++)
+		bytes[i] = text.charCodeAt(i);
+	return new Response(new Blob([bytes]).stream()
+		.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
 /**
  * @param {string} label
  * @param {() => void} action
- * @param {string} [title]
+ * @param {string} [name] for a label that is only a sign
  */
-function button(label, action, title = "") {
-	return element("button", { type: "button", title, onclick: action }, label);
+function button(label, action, name) {
+	const node = element("button", { type: "button", onclick: action }, label);
+
+	if (name)
+		node.setAttribute("aria-label", node.title = name);
+	return node;
 }
 
 /**
- * A row of buttons of which one is pressed; nothing if there is no choice.
- * @param {string[]} labels
- * @param {(index: number) => void} choose
- * @param {number} [first]
+ * A button that looks like a link, for use in text and in tables.
+ * @param {string} label
+ * @param {() => void} action
  */
-function switcher(labels, choose, first = 0) {
-	const buttons = labels.map((label, i) => button(label, () => {
-		press(i);
-		choose(i);
-	}));
-	/** @param {number} index */
-	const press = index => buttons.forEach((node, i) =>
-		node.setAttribute("aria-pressed", String(i === index)));
+function link(label, action) {
+	return Object.assign(button(label, action), { className: "link" });
+}
 
-	press(first);
-	return element("span", { className: "switch", hidden: labels.length < 2 },
-		...buttons);
+/** A row of buttons of which one is pressed. It is hidden if there is no choice. */
+class Switcher {
+	/**
+	 * @param {string[]} labels
+	 * @param {(label: string) => void} choose
+	 */
+	constructor(labels, choose) {
+		this.buttons = labels.map(label => button(label, () => choose(label)));
+		this.node = element("span", { className: "switch", hidden: labels.length < 2 },
+			...this.buttons);
+	}
+
+	/** @param {string} label */
+	press(label) {
+		for (const node of this.buttons)
+			node.setAttribute("aria-pressed", String(node.textContent === label));
+	}
 }
 
 /**
+ * A text box whose text is kept in the address.
  * @param {string} placeholder
- * @param {(text: string) => void} search
+ * @param {Address} address
+ * @param {string} key
  */
-function searchBox(placeholder, search) {
+function searchBox(placeholder, address, key) {
 	const input = element("input", { type: "search", placeholder });
 
 	input.setAttribute("aria-label", placeholder);
-	input.oninput = () => search(input.value);
+	input.oninput = () => address.replace({ [key]: input.value });
+	address.watch([key], () => {
+		if (input.value !== address.get(key))
+			input.value = address.get(key);
+	});
 	return input;
 }
 
+/** @param {string} title */
+function idOf(title) {
+	return title.toLowerCase().replace(/\W+/g, "-");
+}
+
 /**
- * Appends a titled card to the page, with a link to it in the top bar.
+ * Scrolls to an element, and lets the keyboard go on from there.
+ * @param {HTMLElement} node
+ */
+function goTo(node) {
+	node.focus({ preventScroll: true });
+	node.scrollIntoView();
+}
+
+/**
+ * Appends a titled card to the page, with a way to it in the top bar. That is no
+ * anchor, because the address holds the view.
  * @param {string} title
  * @param {...(Node | string)} tools
  */
 function section(title, ...tools) {
-	const id = title.toLowerCase().replace(/\W+/g, "-");
-	const card = element("section", { id },
-		element("div", { className: "head" },
-			element("h2", {}, title), ...tools));
+	const card = element("section", { id: idOf(title), tabIndex: -1 },
+		element("div", { className: "head" }, element("h2", {}, title), ...tools));
 
-	document.querySelector("nav")?.append(
-		element("a", { href: `#${id}` }, title));
-	document.querySelector("main")?.append(card);
+	part("nav").append(link(title, () => goTo(card)));
+	part("main").append(card);
 	return card;
 }
 
-/** @param {number} value */
-function grouped(value) {
-	return value.toLocaleString("en-US");
+/** Keeps what is scrolled to, or sticks to the top, clear of the top bar. */
+function followBar() {
+	const bar = part(".bar");
+
+	new ResizeObserver(() => document.documentElement.style
+		.setProperty("--bar", `${bar.offsetHeight}px`)).observe(bar);
 }
 
-/**
- * Four digits and a unit, with an SI prefix where the unit takes one.
- * @param {number} value
- * @param {string} unit
- */
-function quantity(value, unit) {
-	if (unit === "cycles" || unit === "instructions")
-		return `${grouped(value)} ${unit}`;
-	if (unit === "ticks")
-		return `${grouped(value / 1000)} ${unit}`;
-	const units = unit === "ns" ? ["ns", "\u00b5s", "ms", "s"] :
-		["", "/s"].includes(unit) ?
-			["", "k", "M", "G", "T", "P"].map(prefix => prefix + unit) :
-			[unit];
-	const power = value ? Math.floor(Math.log10(Math.abs(value)) / 3) : 0;
-	const index = Math.max(0, Math.min(units.length - 1, power));
-	const digits = Number((value / 1000 ** index).toPrecision(4));
-
-	return `${digits} ${units[index]}`.trim();
-}
-
-/**
- * A time, with the digits that tell two times `step` apart.
- * @param {number} time
- * @param {number} step
- * @param {string} unit
- */
-function instant(time, step, unit) {
-	if (unit !== "ns")
-		return grouped(Math.round(time) / (unit === "ticks" ? 1000 : 1));
-	const decimals = Math.ceil(9 - Math.log10(step) - 1e-6);
-
-	return `${(time / 1e9).toFixed(Math.max(0, Math.min(9, decimals)))} s`;
+/** @param {...(string | false | 0 | undefined)} texts */
+function sentences(...texts) {
+	return texts.filter(Boolean).join(" ");
 }
 
 /**
@@ -132,4 +151,28 @@ function bisect(length, test) {
 			low = middle + 1;
 	}
 	return low;
+}
+
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+function clamp(value, least, most) {
+	return Math.max(least, Math.min(most, value));
+}
+
+/**
+ * The value of `key`, which `make` gives if the map lacks it.
+ * @template K, V
+ * @param {Map<K, V>} map
+ * @param {K} key
+ * @param {() => V} make
+ */
+function obtain(map, key, make) {
+	let value = map.get(key);
+
+	if (value === undefined)
+		map.set(key, value = make());
+	return value;
 }
