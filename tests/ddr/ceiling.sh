@@ -50,6 +50,7 @@ ddr_gives_the_estimate_where_there_is_no_controller()
 		run peemu stat -I 50 -n 1 -e none,ddr --format csv
 		assert_match "$err" 'so -e ddr counts l2d_cache_refill,l2d_cache_wb'
 		assert_match "$out" ',l2d_cache_refill,l2d_cache_wb,.*,cpu_mem_mb_s,'
+		assert_match "$(peemu stat -e ddr true 2>&1)" '^cpu_mem_mb_s '
 	done
 	# QEMU's PMCEID denies them.
 	assert_match "$(peemu list ddr)" '^ddr +no +l2d_cache_refill,l2d_cache_wb +.*chip lacks'

@@ -412,7 +412,11 @@ int device_describe(struct device *device)
 
 int device_stop(struct device *device)
 {
-	return device->ops->stop(device);
+	if (device->ops->stop(device))
+		return -1;
+	/* A source may describe itself again as it stops. */
+	complete_info(device);
+	return 0;
 }
 
 void device_symbols(struct device *device, const struct symbol_request *request)
