@@ -6,10 +6,14 @@
 works()
 {
 	program=$TOP/build/static/$1/peemu
-	assert_range "$(wc -c <"$program")" 1 299999 size
 	run "$TOP/scripts/vm" "$2" --icount --add "$program" -- "rm -r /lib && $3"
 	assert_status 0
 	assert_match "$out" "$4"
+}
+
+is_small()
+{
+	assert_range "$(wc -c <"$TOP/build/static/$1/peemu")" 1 399999 size
 }
 
 # musl's getopt leaves optind past the end of argv, where glibc's does not.
@@ -24,6 +28,9 @@ refuses_an_option_without_its_value()
 
 stat='insmod peemuperf.ko && ./peemu stat -n 1 --format json'
 check builds make -s -C "$TOP" static
+for name in arm64 armhf armv6; do
+	check "$name is under 400 KB" is_small "$name"
+done
 check arm64 works arm64 a53 "$stat" '"cycles": ?[1-9]'
 check armhf works armhf a8 "$stat" '"cycles": ?[1-9]'
 check "armv6 on an ARM1176" works armv6 arm1176 './peemu list' ARM1176

@@ -78,7 +78,7 @@ def test_traced_calls_get_their_names():
 def test_the_boards_refusal_replaces_nothing():
     write("run.rec", "earlier")
     assert "cannot run 'misspelt'" in record("--", "misspelt", status=127)[1]
-    assert "99999" in record("-p", "99999", status=None)[1]
+    assert "99999" in record("-p", "99999", status=2)[1]
     same(sorted(os.listdir()), ["run.rec", "ssh.pids"])
     same(read("run.rec"), b"earlier")
 
