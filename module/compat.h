@@ -22,6 +22,7 @@
 #error "peemuperf needs Linux 4.9 or later; peemu counts through perf without it"
 #endif
 
+#include <linux/fs.h>
 #include <linux/kernel.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
@@ -104,8 +105,6 @@
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 1, 0)
-#include <linux/fs.h>
-
 /* The two differ only for regular files. */
 #define stream_open nonseekable_open
 #endif
@@ -192,7 +191,6 @@ static inline void peemu_irq_work_sync(struct irq_work *work)
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 5, 0)
 #include <linux/compat.h>
-#include <linux/fs.h>
 
 #undef compat_ptr_ioctl
 #ifdef CONFIG_COMPAT

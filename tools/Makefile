@@ -14,6 +14,11 @@ CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -ffunction-sections -fdata-sections
 override CPPFLAGS += -I../include -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
 override LDFLAGS += -Wl,--gc-sections
+# GCC 7 has no "#pragma GCC unroll", so -fpeel-loops unrolls the short loops. It also
+# warns wrongly of fields that a designated initializer leaves out.
+ifneq ($(filter 7 7.%,$(shell $(CC) -dumpversion)),)
+override CFLAGS += -fpeel-loops -Wno-unknown-pragmas -Wno-missing-field-initializers
+endif
 
 # $(call objects,FOLDERS): an object for each C file in them
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))

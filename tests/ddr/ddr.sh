@@ -87,6 +87,7 @@ assert_burst()
 # controller that counts UNIT for an access.
 assert_exact_at()
 {
+	has_probes || skip "without kprobes, the trial's traffic is in the totals"
 	read -r reads writes _ <"$model"/totals
 	load evdelay=20000
 	sim rate 0 "$1" "$2"

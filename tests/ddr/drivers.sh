@@ -34,7 +34,7 @@ a_driver_may_be_loaded_after_the_refusal()
 	load emifcnt=0
 	refute peemu set emifcnt=1
 	sim pmu mmdc0 0
-	peemu set emifcnt=1
+	starting peemu set emifcnt=1
 	assert_burst 33600 9824
 }
 

@@ -66,7 +66,7 @@ a_held_counter_is_absent_until_it_is_free()
 	settle
 	assert_eq "$(counts)" "n/a n/a"
 	assert_match "$(cat /proc/driver/peemuperf/metrics)" '^peemu_up\{source="ddr"\} 0$'
-	sim rival none
+	starting sim rival none
 	sleep 2
 	assert_burst 33600 9824
 }

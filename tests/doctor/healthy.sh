@@ -72,6 +72,7 @@ an_offline_cpu_is_skipped()
 
 a_user_whom_perf_refuses_is_told_so()
 {
+	need_paranoid_3
 	echo 3 >"$paranoid"
 	run su user -c 'peemu doctor'
 	assert_status 1

@@ -168,6 +168,12 @@ wait_for()
 	done
 }
 
+# To a mainline kernel, a perf_event_paranoid of 3 means the same as 2.
+need_paranoid_3()
+{
+	grep -q debian-kernel /proc/version || skip "perf_event_paranoid=3 is Debian's"
+}
+
 unload_module()
 {
 	[ ! -d /sys/module/peemuperf ] || rmmod peemuperf

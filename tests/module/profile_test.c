@@ -486,6 +486,8 @@ TEST_F(profile, bad_memory_is_not_read)
 		map(PROT_READ, MAP_SHARED, memory, NO_MEMORY),
 	};
 
+	if (memory < 0)
+		SKIP(return, "the kernel has no CONFIG_DEVMEM");
 	ASSERT_NE((uintptr_t)MAP_FAILED, places[4]);
 	ASSERT_EQ(0, start(self));
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)

@@ -304,6 +304,8 @@ TEST_F(threads, a_reused_id_is_another_thread)
 {
 	int gate;
 
+	if (access("/proc/sys/kernel/ns_last_pid", F_OK))
+		SKIP(return, "the kernel has no CONFIG_CHECKPOINT_RESTORE");
 	ASSERT_EQ(0, add_target(self, PEEMU_TARGET_THREAD,
 				start_gated(&gate, start_one_child)));
 	ASSERT_EQ(0, start(self));

@@ -60,6 +60,7 @@ level_2_names_user_mode_or_refuses()
 
 level_3_gives_the_remedy()
 {
+	need_paranoid_3
 	as_user 3 "peemu stat -- true"
 	assert_status 1
 	assert_match "$err" "paranoid is 3.*sysctl kernel.perf_event_paranoid=1"

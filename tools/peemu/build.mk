@@ -6,4 +6,4 @@ board: $(O)/peemu
 $(O)/obj/peemu/bench/stream.o: override CFLAGS += -O2
 
 $(O)/peemu: $(call objects,peemu peemu/* peemu/*/*) $(O)/libcommon.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LDLIBS)

@@ -2,7 +2,7 @@
 
 all: $(O)/peemu-report
 
-REPORT_LIBS := -ldw -lelf -liberty -lz -lm
+REPORT_LIBS := -ldw -lelf -liberty -lz -lm -ldl -pthread
 -include $(wildcard report/*/*.mk)
 
 $(O)/peemu-report: $(call objects,report report/* report/*/*) $(O)/libcommon.a

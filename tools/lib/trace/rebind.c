@@ -30,6 +30,7 @@
 #define IS_ADDRESS(info) false
 #endif
 
+#define elf_dynamic ElfW(Dyn)
 #define elf_symbol ElfW(Sym)
 #define elf_relocation ElfW(Rel)
 
@@ -130,7 +131,7 @@ static void rebind_object(const struct link_walk *walk,
 {
 	struct library library = { .bias = map->l_addr,
 				   .look_only = walk->look_only };
-	__auto_type entry = map->l_ld;
+	const elf_dynamic *entry = map->l_ld;
 
 	for (; entry && entry->d_tag != DT_NULL; entry++)
 		if ((size_t)entry->d_tag < DT_NUM)

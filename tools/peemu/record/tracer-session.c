@@ -14,6 +14,18 @@
 #include "common/util/memory.h"
 #include "peemu/record/tracer-state.h"
 
+/* From Linux 3.17, but glibc names them only from 2.27. */
+#ifndef MFD_CLOEXEC
+#define MFD_CLOEXEC 1
+#define MFD_ALLOW_SEALING 2
+#endif
+#ifndef F_SEAL_SEAL
+#define F_ADD_SEALS 1033
+#define F_SEAL_SEAL 1
+#define F_SEAL_SHRINK 2
+#define F_SEAL_GROW 4
+#endif
+
 /* A slow program's calls reach the recording at least this often. */
 #define ROUND_MS 1000
 #define LISTENER_STACK (128U << 10)

@@ -7,6 +7,11 @@
 
 #include "peemu/record/names/elf.h"
 
+/* glibc names it from 2.26. */
+#ifndef DF_1_PIE
+#define DF_1_PIE 0x08000000
+#endif
+
 #define MAX_SEGMENTS 32
 
 /* Of a larger program's code, only so many windows are read, evenly spread. */

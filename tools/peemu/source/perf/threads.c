@@ -7,6 +7,11 @@
 
 #include "peemu/source/perf/perf.h"
 
+/* From Linux 4.17. Before, what a thread counts after it is reaped gets no name. */
+#ifndef PERF_RECORD_MISC_SWITCH_OUT_PREEMPT
+#define PERF_RECORD_MISC_SWITCH_OUT_PREEMPT (1 << 14)
+#endif
+
 #define NR_BUCKETS 1024
 /* A thread runs on for a moment after the record of its exit. */
 #define LINGER_NS NSEC_PER_SEC
