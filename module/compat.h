@@ -61,6 +61,10 @@
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(4, 14, 0)
 #define global_zone_page_state(item) global_page_state(item)
+/* The kernel adds the newline to a parameter's value. */
+#define PEEMU_SYSFS_ENDS_PARAMS 1
+#else
+#define PEEMU_SYSFS_ENDS_PARAMS 0
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(4, 15, 0)

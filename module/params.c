@@ -444,10 +444,14 @@ static int get_param(char *buffer, const struct kernel_param *kp)
 		values = &peemu_monitor()->config.values;
 		for (i = 1; i < values->count; i++)
 			length += scnprintf(buffer + length, PAGE_SIZE - length,
-					    "%u%c", values->code[i],
-					    i + 1 < values->count ? ',' : '\n');
+					    "%s%u", length ? "," : "",
+					    values->code[i]);
 	}
-	return length ?: scnprintf(buffer, PAGE_SIZE, "%s\n", text_of(param));
+	if (!length)
+		length = scnprintf(buffer, PAGE_SIZE - 1, "%s", text_of(param));
+	if (!PEEMU_SYSFS_ENDS_PARAMS)
+		length += scnprintf(buffer + length, PAGE_SIZE - length, "\n");
+	return length;
 }
 
 static const struct kernel_param_ops param_ops = {

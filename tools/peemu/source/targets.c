@@ -15,6 +15,11 @@
 #include "lib/shared.h"
 #include "peemu/source/targets.h"
 
+/* From Linux 4.5, which may be newer than the toolchain's headers. */
+#ifndef CGROUP2_SUPER_MAGIC
+#define CGROUP2_SUPER_MAGIC 0x63677270
+#endif
+
 #define ID_SEPARATORS ", \t\r\n"
 
 bool task_stat_parse(const char *text, struct task_stat *stat)
