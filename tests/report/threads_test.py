@@ -137,6 +137,20 @@ def test_what_is_not_exact_says_so():
     assert "[unknown]" in out and "larger --buffer" in err
 
 
+def test_a_command_has_no_time_after_perf_dropped_its_switches():
+    def command(*args):
+        totals = summary("r", *args)["command_totals"]
+        return totals["run_ns"], totals["switches"], totals["instructions"]
+
+    r = board()
+    r.thread(0, "", START + 5 * MS, START + 5 * MS, [0, 0], switches=0, absent=3,
+             flags=rec.UNKNOWN | rec.TARGET)
+    r.sample(0, 5, [10, 10])
+    r.save("r")
+    same(command(), (None, None, None))
+    same(command("--to=3ms"), (900000, 9, 360))
+
+
 def test_shares_of_a_command_that_was_counted_alone_have_exact_times_and_sums():
     path = board(flags=rec.SAMPLED, cpu_flags=0xC003).save("r")
     out, err = peemu("report", path, "--process=app")

@@ -136,6 +136,9 @@ static void add_to_command(struct command_sum *sum, unsigned int nr_values,
 
 	sum->flags |= part->flags;
 	sum->absent |= part->absent;
+	/* An unknown target with no time stands for records that are missing. */
+	sum->lost |= record->flags & PEEMU_THREAD_UNKNOWN && record->absent &&
+		     !record->run_ns;
 	add_count(&sum->count[COMMAND_RUN_NS], part->run_ns, record->run_ns,
 		  is_split);
 	add_count(&sum->count[COMMAND_SWITCHES], part->switches,

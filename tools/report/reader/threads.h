@@ -33,6 +33,7 @@ enum {
 /* The records with PEEMU_THREAD_TARGET. */
 struct command_sum {
 	uint32_t flags, absent; /* as in a record */
+	bool lost; /* perf dropped switches, so the time is unknown too */
 	struct turns *turns; /* in the report's pool, if values rotate */
 	struct command_count {
 		uint64_t total;

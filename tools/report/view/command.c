@@ -227,6 +227,9 @@ bool summary_command(struct report *report, const struct block *board,
 	line = add_count(command, "switches", sum, COMMAND_SWITCHES);
 	if (report->threads_sampled && report_has_board(report))
 		make_absent(line, "context switches could not be followed");
+	for (unsigned int i = 0; sum->lost && i < COMMAND_EVENTS; i++)
+		make_absent(&command->lines[i],
+			    "perf dropped records of context switches");
 	add_events(report, board, *sum, command, &counts);
 	if (!samples_every_cpu(report))
 		for (unsigned int i = 0; i < command->nr_lines; i++)
