@@ -6,11 +6,12 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 from command import peemu, rows, summary
 from files import read, write
-from rig import (PASSWORD, RIG, STUBBORN, board, booted, busiest, check_dropped, expect, has_samples,
-                 is_quiet, on_terminal, own_peemu, record, start, wait_for)
+from rig import (PASSWORD, RIG, STUBBORN, TOP, board, booted, busiest, check_dropped, expect,
+                 has_samples, is_quiet, on_terminal, own_peemu, record, start, wait_for)
 from tap import main, same
 
 
@@ -30,6 +31,15 @@ def test_a_copy_that_a_power_cut_left_short_is_sent_again():
         record("--", "true")
         board("true >$(echo /tmp/peemu-agent-0/*/peemu)")
         assert "sending peemu" in record("--", "true")[1]
+
+
+def test_a_32_bit_peemu_speaks_the_same_protocol():
+    subprocess.run([TOP / "scripts/packaging/make-static", "armhf"], check=True, stdout=subprocess.DEVNULL)
+    write("static/arm64/peemu", read(TOP / "build/static/armhf/peemu"))
+    with own_peemu():
+        _, err = record("--", "/work/plain", env={**os.environ, "PEEMU_STATIC": "static", "XDG_CACHE_HOME": os.getcwd()})
+    assert "sending" in err and "fetched " in err and "cannot fetch" not in err, err
+    assert read(RIG / "work/plain") in map(read, Path("peemu/binaries").iterdir())
 
 
 def test_another_users_folder_is_not_used_and_a_full_one_is_named():

@@ -546,8 +546,8 @@ static int check_output(const struct record_run *run)
 static int hand_over(const struct record_run *run, int argc, char **argv)
 {
 	char runs[NUMBER_LEN] = "", command_at[NUMBER_LEN] = "";
-	const char *first[] = { NULL,		"record", run->board,
-				run->save.path, runs,	  command_at };
+	const char *const first[] = { NULL,	      "record", run->board,
+				      run->save.path, runs,	command_at };
 	char **words = calloc(ARRAY_SIZE(first) + argc + 1, sizeof(*words));
 	int status;
 

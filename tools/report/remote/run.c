@@ -118,7 +118,7 @@ static void tend_file(struct run *run)
 	}
 }
 
-static int finish(struct run *run)
+static int close_run(struct run *run)
 {
 	struct link *link = &run->remote->link;
 	uint64_t bytes = link->stream[LINK_RECORDING].total;
@@ -161,5 +161,5 @@ int remote_run(struct remote *remote, struct outfile *out, uint64_t number,
 	if (run.signals >= ABANDONED)
 		link_fail(link, ECANCELED);
 	*interrupted = run.signals;
-	return finish(&run);
+	return close_run(&run);
 }

@@ -92,9 +92,9 @@ static int read_answer(struct transport *transport, char line[LINE_SIZE],
 		if (starts_with(line, SAYS_MACHINE) ||
 		    starts_with(line, SAYS_SEND) ||
 		    starts_with(line, SAYS_AGENT))
-			return strchr(line, '\r') ? EPROTO : 0;
+			return strchr(line, '\r') ? -EPROTO : 0;
 	}
-	return EPROTO;
+	return -EPROTO;
 }
 
 static int ask(struct transport *transport, const char *script,
@@ -155,12 +155,11 @@ static int send_program(struct obstack *pool, struct transport *transport,
 				read_answer(transport, line, true);
 	}
 	if (!error && strcmp(line, LINK_HELLO))
-		error = EPROTO;
-	if (error == EPIPE)
-		return msg_error("cannot start peemu on %s; mend what it says above, or install peemu " PEEMU_VERSION
-				 " there",
-				 transport->board);
-	return error ? msg_error("%s", transport_error(transport, error)) : 0;
+		error = -EPROTO;
+	if (error == -EPIPE)
+		return msg_error("cannot start peemu on %s; mend what it says above, or install peemu %s there",
+				 transport->board, PEEMU_VERSION);
+	return error ? msg_error("%s", transport_error(transport, -error)) : 0;
 }
 
 static int send_static(struct obstack *pool, struct transport *transport,
@@ -184,9 +183,8 @@ static int send_static(struct obstack *pool, struct transport *transport,
 		close(fd);
 	}
 	if (program == MAP_FAILED)
-		return msg_error("%s needs this version of peemu, but there is no %s to send; " GET_STATIC
-				 ", or install peemu on the board",
-				 transport->board, path);
+		return msg_error("%s needs this version of peemu, but there is no %s to send; %s, or install peemu on the board",
+				 transport->board, path, GET_STATIC);
 	if (memmem(program, st.st_size, LINK_HELLO, sizeof(LINK_HELLO)))
 		status = send_program(pool, transport, program, st.st_size);
 	else
@@ -203,7 +201,7 @@ static int start(struct obstack *pool, struct transport *transport)
 	char line[LINE_SIZE];
 	int error = ask(transport, script, line, true);
 
-	if (error == EPIPE)
+	if (error == -EPIPE)
 		return msg_error("cannot reach %s; check that '%s %s sh' gives a shell there",
 				 transport->board, transport->program,
 				 transport->board);
@@ -212,7 +210,7 @@ static int start(struct obstack *pool, struct transport *transport)
 	if (!error && starts_with(line, SAYS_MACHINE))
 		return send_static(pool, transport,
 				   line + strlen(SAYS_MACHINE));
-	return msg_error("%s", transport_error(transport, error ?: EPROTO));
+	return msg_error("%s", transport_error(transport, -error ?: EPROTO));
 }
 
 int start_agent(struct transport *transport)

@@ -115,11 +115,11 @@ void transport_close(struct transport *transport, bool works)
 	waitpid(transport->pid, NULL, 0);
 }
 
-static int wait_for(int fd, short events, int ms)
+static bool is_ready(int fd, short events, int ms)
 {
 	struct pollfd wanted = { fd, events, 0 };
 
-	return poll(&wanted, 1, ms) ? 0 : ETIMEDOUT;
+	return poll(&wanted, 1, ms);
 }
 
 /* A byte at a time, since what follows the line is the link's. */
@@ -131,16 +131,16 @@ int transport_read_line(struct transport *transport, char *line, size_t size,
 	for (size_t used = 0; used < MAX_LINE; used++) {
 		char *to = line + MIN(used, size - 1);
 
-		if (wait_for(transport->in, POLLIN, ms))
-			return ETIMEDOUT;
+		if (!is_ready(transport->in, POLLIN, ms))
+			return -ETIMEDOUT;
 		if (read(transport->in, to, 1) != 1)
-			return EPIPE;
+			return -EPIPE;
 		if (*to == '\n') {
 			*to = '\0';
 			return 0;
 		}
 	}
-	return EPROTO;
+	return -EPROTO;
 }
 
 int transport_write(struct transport *transport, const void *data, size_t size)
@@ -148,13 +148,13 @@ int transport_write(struct transport *transport, const void *data, size_t size)
 	for (size_t done = 0; done < size;) {
 		ssize_t more;
 
-		if (wait_for(transport->out, POLLOUT,
-			     transport->timeout_s * 1000))
-			return ETIMEDOUT;
+		if (!is_ready(transport->out, POLLOUT,
+			      transport->timeout_s * 1000))
+			return -ETIMEDOUT;
 		more = write(transport->out, (const char *)data + done,
 			     size - done);
 		if (more < 0 && errno != EAGAIN)
-			return EPIPE;
+			return -EPIPE;
 		done += MAX(more, 0);
 	}
 	return 0;

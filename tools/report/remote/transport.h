@@ -24,13 +24,13 @@ int transport_open(struct transport *transport, const char *board);
 void transport_close(struct transport *transport, bool works);
 
 /*
- * These return 0 or an errno, as struct link has them. A line loses its newline,
- * and what does not fit. @patient waits for ever, as a password may take long.
+ * These return 0 or a negative errno. A line loses its newline, and what does not
+ * fit. @patient waits for ever, as a password may take long.
  */
 int transport_read_line(struct transport *transport, char *line, size_t size,
 			bool patient);
 int transport_write(struct transport *transport, const void *data, size_t size);
-/* Says what such an errno means. The text lasts until the next call. */
+/* Explains a positive errno, as struct link has it. The text lasts until the next call. */
 const char *transport_error(const struct transport *transport, int error);
 
 #endif /* REPORT_TRANSPORT_H */
