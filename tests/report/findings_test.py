@@ -335,8 +335,8 @@ def test_every_format_opens_with_them_and_labels_stay_text():
     lines = peemu("report", "r.rec")[0].splitlines()
     assert lines[0].startswith("failure"), lines
     same(lines[2:4], ["Findings:", r"- =1+1</script>\x1b[2J: the DDR is 80% busy."])
-    found = page_data("r.rec")["findings"]
-    same((len(found), found[0]["text"][:13]), (2, label[:13]))
+    shown = page_data("r.rec")["findings"]
+    same((len(shown), shown[0]["text"][:13]), (2, label[:13]))
     book = openpyxl.load_workbook(io.BytesIO(export("r.rec", "xlsx")))
     same(book.sheetnames[:2], ["summary", "findings"])
     same(book["findings"]["C2"].data_type, "s")

@@ -19,9 +19,7 @@ $(HARNESSES): $(O)/%: $(FUZZ)/%.o $(FUZZ)/lib/budget.o
 	$(CC) $(CFLAGS) -o $@ $^ $(LDLIBS)
 
 # glibc's obstack.h aligns an address as an offset from NULL.
-$(O)/obj/report/util/alloc.o $(O)/obj/report/view/samples.o \
-$(O)/obj/report/view/lines.o $(O)/obj/report/diff/verdict.o: \
-	override CFLAGS += -fno-sanitize=pointer-overflow
+$(O)/obj/report/util/alloc.o: override CFLAGS += -fno-sanitize=pointer-overflow
 
 # These add each harness's objects, flags and libraries.
 include $(wildcard ../tests/fuzz/*.mk)

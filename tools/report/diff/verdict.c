@@ -45,8 +45,7 @@ void verdict_say(struct diff *diff, struct judgement *j, const char *format,
 	va_start(ap, format);
 	obstack_vprintf(&diff->pool, format, ap);
 	va_end(ap);
-	obstack_1grow(&diff->pool, '\0');
-	add_phrase(j, obstack_finish(&diff->pool), false);
+	add_phrase(j, pool_end_text(&diff->pool), false);
 }
 
 static void say_figure(struct diff *diff, struct judgement *j)

@@ -60,6 +60,11 @@ char *pool_text(struct obstack *pool, const char *text, size_t size)
 	return obstack_copy0(pool, text, strnlen(text, size));
 }
 
+char *pool_end_text(struct obstack *pool)
+{
+	return obstack_copy0(pool, "", 0);
+}
+
 char *pool_printf(struct obstack *pool, const char *format, ...)
 {
 	va_list args;
@@ -67,6 +72,5 @@ char *pool_printf(struct obstack *pool, const char *format, ...)
 	va_start(args, format);
 	obstack_vprintf(pool, format, args);
 	va_end(args);
-	obstack_1grow(pool, '\0');
-	return obstack_finish(pool);
+	return pool_end_text(pool);
 }

@@ -37,6 +37,8 @@ __nonnull_result void *pool_zalloc(struct obstack *pool, size_t size);
 /* Copies at most @size bytes, and adds a NUL. */
 __nonnull_result char *pool_text(struct obstack *pool, const char *text,
 				 size_t size);
+/* Returns what obstack_printf() has added since the last allocation, with a NUL. */
+__nonnull_result char *pool_end_text(struct obstack *pool);
 __nonnull_result __printf(2, 3) char *pool_printf(struct obstack *pool,
 						  const char *format, ...);
 

@@ -37,8 +37,7 @@ static const char *inlined_at(struct obstack *pool,
 	for (line = line->caller; line; line = line->caller)
 		obstack_printf(pool, "%s:%u%s", basename(line->path),
 			       line->line, line->caller ? " < " : "");
-	obstack_1grow(pool, '\0');
-	return obstack_finish(pool);
+	return pool_end_text(pool);
 }
 
 static void add_columns(struct call_table *t)

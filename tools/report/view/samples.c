@@ -28,7 +28,7 @@ static char *take_marks(struct samples *s, uint64_t time)
 		obstack_printf(&s->labels, "%s%s",
 			       obstack_object_size(&s->labels) ? "; " : "",
 			       report->marks[s->next_mark++].label);
-	return obstack_copy0(&s->labels, "", 0);
+	return pool_end_text(&s->labels);
 }
 
 /*

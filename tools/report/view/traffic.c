@@ -69,7 +69,7 @@ struct ddr_traffic *traffic_new(struct report *report)
 	t->room = (report->end - report->start) /
 		  (peemu_row_ns(&report->info) ?: 1);
 	t->room = MIN(t->room, MAX_POINTS) / 2 * 2 + 16;
-	t->points = obstack_alloc(&report->pool, t->room * sizeof(*t->points));
+	t->points = pool_zalloc(&report->pool, t->room * sizeof(*t->points));
 	t->step = 1;
 	find_edges(t, report);
 	return t;
