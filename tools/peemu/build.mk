@@ -2,7 +2,7 @@
 
 board: $(O)/peemu
 
-# With -Os, each access of the memory benchmark would come with one to the stack.
+# With -Os, the memory benchmark would read the stack for each word that it writes.
 $(O)/obj/peemu/bench/stream.o: override CFLAGS += -O2
 
 $(O)/peemu: $(call objects,peemu peemu/* peemu/*/*) $(O)/libcommon.a
