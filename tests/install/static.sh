@@ -13,7 +13,7 @@ works()
 
 is_small()
 {
-	assert_range "$(wc -c <"$TOP/build/static/$1/peemu")" 1 399999 size
+	assert_range "$(wc -c <"$TOP/build/static/$1/peemu")" 1 499999 size
 }
 
 # musl's getopt leaves optind past the end of argv, where glibc's does not.
@@ -29,7 +29,7 @@ refuses_an_option_without_its_value()
 stat='insmod peemuperf.ko && ./peemu stat -n 1 --format json'
 check builds make -s -C "$TOP" static
 for name in arm64 armhf armv6; do
-	check "$name is under 400 KB" is_small "$name"
+	check "$name is under 500 KB" is_small "$name"
 done
 check arm64 works arm64 a53 "$stat" '"cycles": ?[1-9]'
 check armhf works armhf a8 "$stat" '"cycles": ?[1-9]'

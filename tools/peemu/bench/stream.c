@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
-#include <string.h>
 #include <peemu/parse.h>
 
 #include "lib/shared.h"
@@ -26,15 +25,16 @@ static inline __attribute__((__always_inline__)) void
 run_pass(enum access_kind kind, word_t *from, word_t *to, size_t size)
 {
 	const word_t *end = from + size / sizeof(*from);
+	const word_t pattern = (word_t){ 0 } + 0x5a5a5a5a5a5a5a5aULL;
 	word_t line[LINE_WORDS];
 	size_t i;
 
-	memset(line, 0x5a, sizeof(line));
+	/* Only the unrolled loops may touch @line, or it is kept on the stack. */
 	for (; from < end; from += LINE_WORDS, to += LINE_WORDS) {
 #pragma GCC unroll 8
 		for (i = 0; i < LINE_WORDS; i++)
-			if (kind != ACCESS_WRITE)
-				line[i] = ACCESS(from[i]);
+			line[i] = kind == ACCESS_WRITE ? pattern :
+							 ACCESS(from[i]);
 #pragma GCC unroll 8
 		for (i = 0; i < LINE_WORDS; i++)
 			if (kind != ACCESS_READ)
