@@ -67,6 +67,11 @@
 #define PEEMU_SYSFS_ENDS_PARAMS 0
 #endif
 
+/* The PMU's driver never gives the event cpu_cycles an event counter. */
+#define PEEMU_CYCLES_ONCE            \
+	(IS_ENABLED(CONFIG_ARM64) && \
+	 LINUX_VERSION_CODE < KERNEL_VERSION(4, 14, 0))
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(4, 15, 0)
 #undef assign_bit
 #define assign_bit(nr, bits, value) \

@@ -31,6 +31,8 @@ static inline const char *peemu_state_reason(unsigned int state)
 		return "no PMU driver, and no direct access (evdirect)";
 	case PEEMU_STATE_WAITING:
 		return "the PMU node waits for its driver";
+	case PEEMU_STATE_CYCLES_ONCE:
+		return "this kernel counts cycles on one counter only";
 	default:
 		return "the kernel refused the counter";
 	}

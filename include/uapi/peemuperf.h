@@ -30,7 +30,7 @@
 /*
  * Whether a value is counted, and if not, why. <peemu/reasons.h> has words. The
  * user has not chosen the states after PEEMU_STATE_OFFLINE, and those from
- * PEEMU_STATE_DEAD on are faults of the board.
+ * PEEMU_STATE_DEAD to PEEMU_STATE_FAILED are faults of the board.
  */
 enum peemu_state {
 	PEEMU_STATE_COUNTING,
@@ -44,6 +44,7 @@ enum peemu_state {
 	PEEMU_STATE_NO_DRIVER,
 	PEEMU_STATE_WAITING,
 	PEEMU_STATE_FAILED,
+	PEEMU_STATE_CYCLES_ONCE,
 };
 
 enum peemu_backend {

@@ -19,6 +19,8 @@
 
 #define NO_INDEX (-2)
 
+#define CPU_CYCLES 0x11
+
 static struct perf_event *create_event(unsigned int cpu, u32 code, bool run)
 {
 	bool cycles = code == PEEMU_CODE_CYCLES;
@@ -58,6 +60,9 @@ static int perf_add(struct peemu_pmu *pmu, struct peemu_counter *counter)
 	/* Creation succeeds even where no hardware counter is free. */
 	if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR) {
 		perf_event_release_kernel(event);
+		if (PEEMU_CYCLES_ONCE && (u16)counter->code == CPU_CYCLES &&
+		    pmu->counter[0].users)
+			return PEEMU_STATE_CYCLES_ONCE;
 		return PEEMU_STATE_BUSY;
 	}
 	counter->event = event;

@@ -14,6 +14,7 @@
 struct history {
 	struct peemu_snapshot *snapshot;
 	unsigned int shown; /* the stream whose next record is being shown */
+	loff_t line; /* of that record; the header's is 0 */
 	u64 next[]; /* the number of each stream's next record */
 };
 
@@ -28,6 +29,7 @@ static void rewind(struct history *history)
 	unsigned int i;
 	u64 oldest;
 
+	history->line = 0;
 	for (i = 0; i < history->snapshot->nr_streams; i++) {
 		oldest = peemu_ring_oldest(&history->snapshot->stream[i].ring);
 		/* The first sample is the baseline, and gets no row. */
@@ -54,22 +56,33 @@ static void *oldest_record(struct history *history)
 	return oldest;
 }
 
+static void *next_record(struct history *history)
+{
+	if (history->line++)
+		history->next[history->shown]++;
+	return oldest_record(history);
+}
+
 static void *history_start(struct seq_file *m, loff_t *position)
 {
-	if (*position)
-		return oldest_record(m->private);
-	rewind(m->private);
-	return SEQ_START_TOKEN;
+	struct history *history = m->private;
+	void *record;
+
+	if (!*position) {
+		rewind(history);
+		return SEQ_START_TOKEN;
+	}
+	record = oldest_record(history);
+	/* Before Linux 4.19, a read may move past its last line with no call of next(). */
+	if (record && *position > history->line)
+		return next_record(history);
+	return record;
 }
 
 static void *history_next(struct seq_file *m, void *at, loff_t *position)
 {
-	struct history *history = m->private;
-
-	if (at != SEQ_START_TOKEN)
-		history->next[history->shown]++;
 	++*position;
-	return oldest_record(history);
+	return next_record(m->private);
 }
 
 static void history_stop(struct seq_file *m, void *at)

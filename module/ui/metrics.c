@@ -64,7 +64,8 @@ static bool pmu_is_up(struct peemu_sampler *sampler)
 	peemu_for_each_cpu_stream(stream, sampler) {
 		info = &stream->source->info;
 		for (value = 0; value < info->nr_values; value++) {
-			if (info->state[value] >= PEEMU_STATE_DEAD)
+			if (info->state[value] >= PEEMU_STATE_DEAD &&
+			    info->state[value] <= PEEMU_STATE_FAILED)
 				return false;
 			any |= info->state[value] == PEEMU_STATE_COUNTING;
 		}

@@ -168,6 +168,23 @@ wait_for()
 	done
 }
 
+# kernel_before MAJOR MINOR
+kernel_before()
+{
+	uname -r | awk -F . -v wanted=$(($1 * 1000 + $2)) '{ exit $1 * 1000 + $2 >= wanted }'
+}
+
+counts_cycles_once()
+{
+	[ "$(uname -m)" = aarch64 ] && kernel_before 4 14
+}
+
+# For a test that counts cpu_cycles beside cycles.
+need_cycles_twice()
+{
+	! counts_cycles_once || skip "this kernel counts cycles on one counter only"
+}
+
 # To a mainline kernel, a perf_event_paranoid of 3 means the same as 2.
 need_paranoid_3()
 {

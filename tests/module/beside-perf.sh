@@ -83,6 +83,7 @@ a_full_pmu_is_logged_once_with_remedies_that_work()
 	forget_log
 	peemu set evlist="$(repeat $((count - 1)) 8)"
 	assert_eq "$(log)" ""
+	need_cycles_twice
 	perf stat -x, -o "$tmp/perf" -e r11 ./spin 100
 	assert_match "$(cat "$tmp/perf")" '^1[0-9]{8},.*,100.00,'
 }

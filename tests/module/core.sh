@@ -29,6 +29,7 @@ stat_total()
 # Linux sets PMCR.LP, bit 7, wherever the event counters have 64 bits.
 the_board_is_what_the_docs_say()
 {
+	! kernel_before 5 7 || skip "the kernel uses only 32 bits of each counter"
 	load_meddle
 	pmcr=0x$(cut -d ' ' -f 1 "$meddle/pmu")
 	assert_eq $((pmcr & 0x80 ? 64 : 32)) "$bits" "counter bits"
@@ -54,6 +55,7 @@ counts_its_own_events_only()
 
 counts_past_32_bits()
 {
+	need_cycles_twice
 	run peemu stat -e instructions,cpu_cycles -- ./spin 5000
 	assert_status 0
 	for name in cycles instructions cpu_cycles; do

@@ -50,6 +50,28 @@ periods_add_up_to_the_totals()
 	done
 }
 
+# Each read of one byte ends within a line, or just at its end.
+the_history_is_the_same_in_reads_of_any_size()
+{
+	load_module evlist=instructions evdelay=10 evcpus=0
+	sleep 0.2
+	dd if="$proc/history" bs=1 of="$tmp/history"
+	assert_range "$(wc -l <"$tmp/history")" 20 100 lines
+	assert_eq "$(uniq -d "$tmp/history")" "" "repeated lines"
+}
+
+cycles_are_counted_twice_or_the_kernel_is_blamed()
+{
+	load_module evlist=cpu_cycles,instructions evdelay=100 evcpus=0
+	sleep 0.3
+	assert_range "$(total instructions)" 1 1e10
+	if counts_cycles_once && status_has 'backend perf'; then
+		status_has 'cpu_cycles: n/a, this kernel counts cycles on one counter only'
+	else
+		assert_range "$(total cpu_cycles)" 1 1e10
+	fi
+}
+
 proc_and_log_show_the_period_of_the_history()
 {
 	forget_log
@@ -123,6 +145,8 @@ check "per-period values add up on delayed work" periods_add_up_to_the_totals 10
 check "per-period values add up on the hrtimer" periods_add_up_to_the_totals 2
 # That loop keeps interrupts off for longer than a real board should bear.
 [ -z "${PEEMU_ICOUNT-}" ] || check_each counts_a_known_loop
+check_each the_history_is_the_same_in_reads_of_any_size \
+	cycles_are_counted_twice_or_the_kernel_is_blamed
 check_each counts_a_program proc_and_log_show_the_period_of_the_history \
 	the_log_sums_fast_periods the_first_read_waits_two_seconds \
 	rates_do_not_depend_on_the_period the_peak_lasts_a_minute

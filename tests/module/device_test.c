@@ -92,15 +92,18 @@ static int state_of(int fd, int value)
 	return ioctl(fd, PEEMU_IOC_CPU_INFO, &cpu) ? -1 : cpu.state[value];
 }
 
-/* Has the module take every counter, with an event that tools here do not use. */
+/* The module's event. Tools here use it only where they mean to share a counter. */
+static const char *own_event = "17";
+
+/* Has the module take every counter. */
 static unsigned int take_all_counters(int fd)
 {
 	struct peemu_cpu_info cpu = {};
-	char list[64] = "";
+	char list[PEEMU_TEXT_LEN] = "";
 
 	ioctl(fd, PEEMU_IOC_CPU_INFO, &cpu);
 	for (unsigned int i = 0; i < cpu.counters; i++)
-		strcat(list, "17 ");
+		strcat(strcat(list, own_event), " ");
 	return set_parameter("evlist", list) ? cpu.counters : 0;
 }
 
@@ -117,6 +120,10 @@ FIXTURE_SETUP(device)
 	self->fd = open(PEEMU_DEVICE, O_RDONLY);
 	self->other = open(PEEMU_DEVICE, O_RDONLY);
 	ASSERT_LE(0, self->other);
+	if (state_of(self->other, 1) == PEEMU_STATE_CYCLES_ONCE) {
+		own_event = "8:k";
+		ASSERT_TRUE(set_parameter("evlist", own_event));
+	}
 	self->config.period_ns = MS;
 	self->config.batch_ns = 100 * MS;
 }
@@ -368,7 +375,7 @@ TEST_F(device, borrows_and_gives_back)
 	struct peemu_info info;
 
 	ASSERT_LT(1, counters);
-	strcpy(self->config.events, "0,17");
+	sprintf(self->config.events, "0,%s", own_event);
 	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_START, &self->config));
 	ASSERT_EQ(0, ioctl(self->fd, PEEMU_IOC_INFO, &info));
 	EXPECT_EQ(1, info.borrowed);

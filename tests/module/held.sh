@@ -9,6 +9,7 @@ echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 # The emulated CPUs share one clock, so each counts a cycle a nanosecond.
 a_real_time_task_costs_no_sample()
 {
+	need_cycles_twice
 	load_module evlist=cpu_cycles evdelay=200
 	taskset 2 ./hog 8 &
 	sleep 1

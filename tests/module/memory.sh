@@ -4,6 +4,10 @@
 # one cap, and nothing is killed.
 . ./module.sh
 
+if grep -q cma= /proc/cmdline && ! grep -Eq '^CmaTotal: +[1-9]' /proc/meminfo; then
+	skip_all "the kernel lacks CONFIG_DMA_CMA"
+fi
+
 meminfo()
 {
 	awk -v name="$1:" '$1 == name { kb = $2 } END { print kb + 0 }' /proc/meminfo
@@ -16,7 +20,7 @@ usable_kb()
 
 assert_nothing_killed()
 {
-	assert_eq "$(awk '$1 == "oom_kill" { print $2 }' /proc/vmstat)" 0 "OOM kills"
+	refute sh -c 'dmesg | grep "Killed process"'
 }
 
 load_the_largest()

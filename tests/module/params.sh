@@ -210,6 +210,7 @@ none_and_off()
 
 a_missing_event_warns_once_and_reads_na()
 {
+	need_cycles_twice
 	forget_log
 	load_module evlist=0x3f,17 evdelay=100
 	set_parameter evdelay 200
@@ -221,6 +222,7 @@ a_missing_event_warns_once_and_reads_na()
 
 totals_carry_over_a_change()
 {
+	need_cycles_twice
 	load_module evlist=17 evdelay=100
 	./spin 500
 	before=$(total cpu_cycles)

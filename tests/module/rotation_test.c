@@ -136,6 +136,8 @@ TEST_F(rotation, each_event_counts_in_its_turns_alone)
 
 TEST_F(rotation, the_module_gets_its_counters_back)
 {
+	if (file_has("/proc/driver/peemuperf/status", "on one counter only"))
+		SKIP(return, "this kernel counts cycles on one counter only");
 	ASSERT_EQ(0, start(self));
 	usleep(50000);
 	finish(self);

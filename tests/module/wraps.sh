@@ -8,6 +8,7 @@ sim=/sys/module/ddr_sim/parameters
 
 a_minute_under_full_load_is_exact()
 {
+	need_cycles_twice
 	ddr=0
 	if [ -d "$sim" ]; then
 		ddr=1

@@ -9,20 +9,22 @@ available_kb()
 	awk '/^MemAvailable/ { kb = $2 } /^(CmaFree|SReclaimable)/ { kb -= $2 } END { print kb }' /proc/meminfo
 }
 
-# with_memory KB CHECK: $tmp/ram has no limit, and only that much is left.
+# with_memory KB CHECK: $tmp/ram has no limit, and only that much is left. The
+# rest goes to a tmpfs, since Linux before 4.16 counts a ramfs's files as available.
 with_memory()
 {
 	load_module evlist=8,8,8,8
-	mkdir "$tmp/ram"
+	mkdir "$tmp/ram" "$tmp/hog"
+	mount -t tmpfs -o size=100% hog "$tmp/hog"
 	mount -t ramfs ram "$tmp/ram"
-	dd if=/dev/zero of="$tmp/ram/hog" bs=1024 count=$(($(available_kb) - $1))
+	dd if=/dev/zero of="$tmp/hog/most" bs=1024 count=$(($(available_kb) - $1))
 	$2
 	refute sh -c 'dmesg | grep "Killed process"'
 }
 
 teardown()
 {
-	[ ! -d "$tmp/ram" ] || { umount "$tmp/ram" && rmdir "$tmp/ram"; }
+	[ ! -d "$tmp/ram" ] || { umount "$tmp/ram" "$tmp/hog" && rmdir "$tmp/ram" "$tmp/hog"; }
 }
 
 # at_once COUNT COMMAND...: $tmp/errors gets their messages, and sets $passed.
@@ -94,12 +96,12 @@ a_refused_buffer_has_a_remedy()
 
 a_capture_without_memory_replaces_nothing()
 {
-	load_module evlist=8,8,8,8 evbuffer=6M
+	load_module evlist=8,8,8,8 evbuffer=5M
 	peemu capture -o "$tmp/f"
 	cp "$tmp/f" "$tmp/good"
-	dd if=/dev/zero of="$tmp/ram/more" bs=1024 count=$(($(available_kb) - 4000))
+	dd if=/dev/zero of="$tmp/hog/more" bs=1024 count=$(($(available_kb) - 4000))
 	run peemu capture -o "$tmp/f"
-	rm "$tmp/ram/more"
+	rm "$tmp/hog/more"
 	assert_status 1
 	assert_match "$err" memory
 	cmp "$tmp/good" "$tmp/f"

@@ -7,6 +7,11 @@
 online=/sys/devices/system/cpu/cpu1/online
 unload_module
 
+need_hotplug()
+{
+	! kernel_before 4 12 || skip "this kernel's PMU driver warns if a CPU was unplugged"
+}
+
 a_command_is_counted_on_both_pmus()
 {
 	run peemu stat -e instructions -- \
@@ -16,6 +21,7 @@ a_command_is_counted_on_both_pmus()
 
 a_cpu_is_counted_until_it_goes_and_when_it_is_back()
 {
+	need_hotplug
 	peemu stat -a -A -I 100 -o "$tmp/rows.csv" -- \
 		sh -c "sleep 0.15; echo 0 >$online; sleep 0.3; echo 1 >$online; sleep 0.3"
 	{
@@ -30,6 +36,7 @@ a_cpu_is_counted_until_it_goes_and_when_it_is_back()
 
 a_command_is_followed_to_a_cpu_that_comes_up_later()
 {
+	need_hotplug
 	echo 0 >"$online"
 	run peemu stat -e instructions -- \
 		sh -c "echo 1 >$online; taskset 2 ./no-module-spin 1000"

@@ -118,8 +118,8 @@ a_process_or_thread_is_counted_until_it_exits()
 	assert_match "$err" 'no such process'
 }
 
-# counts_a_cgroup MOUNT_OPTION...
-counts_a_cgroup()
+# count_a_cgroup MOUNT_OPTION...
+count_a_cgroup()
 {
 	mkdir -p "$tmp/cg"
 	mount "$@" none "$tmp/cg"
@@ -131,19 +131,24 @@ counts_a_cgroup()
 		sh -c "echo 0 >$tmp/cg/a/b/cgroup.procs; exec $spin 800"
 	rmdir "$tmp/cg/a/b" "$tmp/cg/a"
 	umount "$tmp/cg"
-	assert_near "$(total "$err" instructions)" 8e8 1
 }
 
 a_cgroup_of_version_2_is_counted()
 {
-	counts_a_cgroup -t cgroup2
+	count_a_cgroup -t cgroup2
+	if kernel_before 4 11; then
+		assert_match "$err" 'Version 2 needs Linux 4.11'
+	else
+		assert_near "$(total "$err" instructions)" 8e8 1
+	fi
 	run peemu stat -G nowhere
 	assert_match "$err" 'no such cgroup'
 }
 
 a_cgroup_of_version_1_is_counted()
 {
-	counts_a_cgroup -t cgroup -o perf_event
+	count_a_cgroup -t cgroup -o perf_event
+	assert_near "$(total "$err" instructions)" 8e8 1
 }
 
 no_wrap_is_missed()
@@ -176,6 +181,7 @@ many_short_processes_all_count()
 
 a_recorded_program_gets_the_counters_that_it_needs()
 {
+	need_cycles_twice
 	run peemu record -e 8,8,8,8 -o "$tmp/own.rec" -- "$spin" -c cycles,8,8,8,8
 	assert_status 0
 	assert_near "$(echo "$out" | awk '$1 == "instructions_4" { print $3 }')" 1e8 2

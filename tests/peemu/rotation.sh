@@ -47,11 +47,13 @@ steady()
 
 ten_events_are_within_1_percent()
 {
+	need_cycles_twice
 	with_each_source steady
 }
 
 beside_a_busy_process()
 {
+	need_cycles_twice
 	background ./work threads 100000
 	with_each_source steady
 }
@@ -86,6 +88,7 @@ threads()
 
 each_thread_is_scaled_by_its_own_time()
 {
+	need_cycles_twice
 	with_each_source threads
 }
 
@@ -115,6 +118,7 @@ what_fits_stays_exact()
 
 the_modules_list_never_rotates()
 {
+	need_cycles_twice
 	load_module evlist=8,8,8,8
 	run peemu record --functions -e r8,r11,r11,r11 -I 100 -o "$tmp/file" -- sleep 0.25
 	assert_match "$err" 'every 100 ms'

@@ -168,6 +168,7 @@ repeats_give_mean_and_spread()
 
 user_and_kernel_mode()
 {
+	need_cycles_twice
 	load_module evlist=off
 	run peemu stat -x, -e instructions:u,cycles:u,instructions:k,instructions ./work threads 200
 	if [ "$(uname -m)" != aarch64 ]; then

@@ -317,6 +317,7 @@ struct irq_work {
 
 #define PEEMU_QUEUE_WORK_SLEEPS 0
 #define PEEMU_SYSFS_ENDS_PARAMS 0
+#define PEEMU_CYCLES_ONCE 0
 #define init_irq_work(work, call) abort()
 #define irq_work_queue(work) abort()
 #define irq_work_sync(work) abort()

@@ -22,7 +22,8 @@ static uint64_t field(const char *text, const char *key, uint64_t fallback)
 	return at ? strtoull(at + strlen(key), NULL, 10) * 1024 : fallback;
 }
 
-uint64_t memory_available(void)
+/* @in_ramfs is the size of a file of ours in a ramfs, or 0. */
+static uint64_t available_beside(uint64_t in_ramfs)
 {
 	int fd = open("/proc/meminfo", O_RDONLY | O_CLOEXEC);
 	uint64_t available, doubtful;
@@ -40,15 +41,27 @@ uint64_t memory_available(void)
 	 * And with the root in RAM, little of the slab can really be reclaimed.
 	 */
 	doubtful = field(text, "CmaFree:", 0) + field(text, "SReclaimable:", 0);
+	/* Before Linux 4.16, such a file counts as available until memory runs out. */
+	doubtful += in_ramfs - MIN(in_ramfs, field(text, "Unevictable:", 0));
 	return available > doubtful ? available - doubtful : 0;
 }
 
-bool memory_is_short(void)
+uint64_t memory_available(void)
+{
+	return available_beside(0);
+}
+
+static bool is_short(uint64_t available)
 {
 	uint64_t reserve = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize() /
 			   RESERVE_SHARE;
 
-	return memory_available() < MIN(MAX(reserve, MIN_RESERVE), MAX_RESERVE);
+	return available < MIN(MAX(reserve, MIN_RESERVE), MAX_RESERVE);
+}
+
+bool memory_is_short(void)
+{
+	return is_short(memory_available());
 }
 
 bool memory_file_is_full(int fd, uint64_t *checked)
@@ -67,5 +80,7 @@ bool memory_file_is_full(int fd, uint64_t *checked)
 	if ((uint64_t)st.st_size < *checked + MEMORY_STEP)
 		return false;
 	*checked = st.st_size;
+	if (!fstatfs(fd, &fs) && (uint32_t)fs.f_type == RAMFS_MAGIC)
+		return is_short(available_beside(st.st_size));
 	return memory_is_short();
 }

@@ -220,11 +220,8 @@ static int check_cycles(const struct core *core)
 }
 
 /* Counts one event on all counters. Returns 1 if they work, 0 if not, or -1. */
-static int check_each_counter(const struct core *core)
+static int check_each_counter(const struct core *core, const char *proof)
 {
-	const char *proof = core->pmu.id.version == PEEMU_PMU_ARM11 ?
-				    "instructions" :
-				    "cpu_cycles";
 	int code = code_of(core, proof);
 	unsigned int codes[PEEMU_MAX_VALUES - 1], count = 0, i;
 	unsigned int good = 0, bad = 0, fault = 0, idle = 0;
@@ -241,6 +238,8 @@ static int check_each_counter(const struct core *core)
 	}
 	if (meter_run(core, codes, count, work_loop, &reading))
 		return -1;
+	if (reading.state[count] == PEEMU_STATE_CYCLES_ONCE)
+		return check_each_counter(core, "instructions");
 
 	range = cycles_range(&reading);
 	for (i = 1; i <= count; i++) {
@@ -407,6 +406,10 @@ int check_counters(const struct core *core)
 	int result = check_cycles(core);
 
 	if (result > 0)
-		result = check_each_counter(core);
+		result = check_each_counter(core,
+					    core->pmu.id.version ==
+							    PEEMU_PMU_ARM11 ?
+						    "instructions" :
+						    "cpu_cycles");
 	return result > 0 ? check_events(core) : result;
 }

@@ -89,7 +89,7 @@ static int perf_start(struct device *device,
 	if (err && run->plan.scope == SCOPE_CGROUP &&
 	    (err == -ENOENT || err == -EINVAL || err == -EBADF)) {
 		msg_error(
-			"-G: perf cannot count this cgroup; it needs CONFIG_CGROUP_PERF and the perf_event controller. For version 2, write +pids to the top cgroup.subtree_control");
+			"-G: perf cannot count this cgroup; it needs CONFIG_CGROUP_PERF and the perf_event controller. Version 2 needs Linux 4.11, and +pids written to the top cgroup.subtree_control");
 		return -1;
 	}
 	if (err)
