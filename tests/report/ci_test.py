@@ -112,6 +112,8 @@ def test_the_worst_comes_first():
     same((suite.tests, suite.failures, suite.errors), (3, 1, 1))
     lines = screen(80, *args, status=1, messages=True)
     same((lines[-1], " ".join(lines).lower().count("regression:")), (overview, 1))
+    for width in range(60, 80):  # a line never breaks inside a number
+        assert "from 1,000 to 1,100," in " ".join(screen(width, *args, status=1, messages=True))
 
 
 def test_no_limit_is_no_pass():

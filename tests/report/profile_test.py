@@ -263,6 +263,7 @@ def test_the_summary_has_the_top_functions():
     same((s["profile_samples"], s["samples"], s["named_pct"]), (40, 100, 100))
     same(summary(path, "-a")["top_functions"][0]["function"], "[idle]")
     assert "~75.00" in peemu("report", path)[0].split("The top functions of")[1]
+    assert "no names" not in peemu("report", path)[0]
 
 
 def test_a_missing_binary_is_named_only_beside_its_functions():
@@ -272,6 +273,7 @@ def test_a_missing_binary_is_named_only_beside_its_functions():
     for args in [], ["--format=csv"], ["--view=samples"], ["--view=processes"]:
         same(peemu("report", path, *args)[1], "")
     same(summary(path)["named_pct"], 0)
+    assert "--view functions says why" in peemu("report", path)[0]
     assert "gone.so" in peemu("report", path, "--view=functions")[1]
 
 

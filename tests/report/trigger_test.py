@@ -16,7 +16,7 @@ def stack(path):
 def test_the_summary_opens_on_the_trigger():
     path = stall(0).save("r.rec")
     lines = peemu("report", path)[0].split("\n")
-    same(lines[0], "The trigger late:1ms fired at 0.023 s on CPU 0 in app[10], in driver:")
+    same(lines[0], "The trigger late:1ms fired at 0.023 s on CPU 0 in app[10], in driver of [meddle]:")
     same([line.split()[2] for line in lines[2:7]], ["unlock", "driver", "sys_read", "a", "main"])
     s = summary(path)
     same(pick([s], "trigger_task", "trigger_pid", "trigger_module", "trigger_function"),
@@ -30,7 +30,7 @@ def test_an_interrupt_does_not_blame_the_task_that_it_found():
         path = stall(flags).save("r.rec")
         same(stack(path), frames + ["[interrupt]"])
         out = peemu("report", path, "--from=trigger", "--to=trigger")[0]
-        assert "in an interrupt, in driver:" in out and "app" not in out, out
+        assert "in an interrupt, in driver of [meddle]:" in out and "app" not in out, out
         same(pick([summary(path)], "trigger_task", "trigger_pid"), [("[interrupt]", None)])
         same(pick(rows(path, "threads"), "thread", "run_ns"),
              [("app", 24 * MS), ("[interrupt]", 3 * MS)])

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,14 @@ unsigned int terminal_width(FILE *out)
 	return MAX(columns, MIN_COLUMNS) - 1;
 }
 
+/* A list may break after a comma, but a number such as 1,000 may not. */
+static bool follows_list_comma(const char *text, const char *at)
+{
+	return at[-1] == ',' &&
+	       !(at - text > 1 && isdigit((unsigned char)at[-2]) &&
+		 isdigit((unsigned char)*at));
+}
+
 /* Where the line that starts at @text ends, if it has @room columns. */
 static const char *find_break(const char *text, size_t room)
 {
@@ -60,7 +69,7 @@ static const char *find_break(const char *text, size_t room)
 	while (*at) {
 		const char *next = at;
 
-		if (at > text && (*at == ' ' || at[-1] == ','))
+		if (at > text && (*at == ' ' || follows_list_comma(text, at)))
 			word_end = at;
 		used += escape_next(NULL, &next);
 		if (used > room)

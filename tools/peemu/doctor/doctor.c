@@ -140,7 +140,8 @@ static int examine(const struct cores *cores, const struct cpu_list *wanted)
 
 	if (core.module && (ddr->flags & PEEMU_DDR_PRESENT || ddr->nr_values)) {
 		putchar('\n');
-		print_heading("DDR: %s", ddr->controller);
+		print_heading("DDR: %s", *ddr->controller ? ddr->controller :
+							    "not counted");
 		if (check_ddr(&core, ddr))
 			return EXIT_FAILURE;
 	}

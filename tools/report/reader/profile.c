@@ -7,7 +7,6 @@
 #include "common/util/number.h"
 #include "report/reader/report.h"
 
-#define ENOUGH_NAMED 0.95
 #define MOST_CLAMPED 0.05
 #define MAX_MISSING_LISTED 20
 /*

@@ -15,6 +15,9 @@
 
 struct report;
 
+/* A report warns if a smaller share of the profile has names. */
+#define ENOUGH_NAMED 0.95
+
 /* A measure is a clock, a counter, or "off_ns": the time switched out. */
 #define MAX_MEASURES 32
 #define MEASURE_OFF "off_ns"

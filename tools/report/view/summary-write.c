@@ -380,6 +380,8 @@ static int put_text_trigger(struct report *report,
 		fprintf(line, "[%" PRIu32 "]", summary->trigger.pid);
 	fputs(", in ", line);
 	escape_terminal(line, trigger.function->name);
+	fputs(" of ", line);
+	escape_terminal(line, trigger.function->module);
 	fputc(':', line);
 	sentence_end(&sentence, 0);
 	ret = put_view(report, &view_trigger, &table_text, out);
@@ -390,6 +392,7 @@ static int put_text_trigger(struct report *report,
 static int put_text_top(struct report *report, FILE *out)
 {
 	const struct profile *profile = &report->sampled;
+	int ret;
 
 	if (!view_top.applies(report) ||
 	    !profile->root->total[profile->nr_measures - 1])
@@ -399,7 +402,11 @@ static int put_text_top(struct report *report, FILE *out)
 		       pool_printf(&report->pool,
 				   "The top functions of %s, by time:",
 				   profile_scope(report)));
-	return put_view(report, &view_top, &table_text, out);
+	ret = put_view(report, &view_top, &table_text, out);
+	if (!ret && profile->named < ENOUGH_NAMED)
+		terminal_print(out, 0,
+			       "Some code has no names; --view functions says why.");
+	return ret;
 }
 
 /* The summary has named_pct. The views of functions say which binaries are missing. */
