@@ -21,7 +21,8 @@ types 'git clone file:///job/origin.git peemuperf'
 cd peemuperf
 types 'cp /bin/true program'
 
-awk '/^```/ { fence++; next } fence == 1 && NF' README.md >/job/commands
+awk '/guest-clone.sh types/ { on = 1 } on && /^```/ { fence++; next } fence == 1 && NF' \
+	README.md >/job/commands
 while read -r command; do
 	case $command in
 	*'peemu stat '*) patience=20 ;;

@@ -1,9 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# usage: board.sh RECIPE
+# usage: board.sh SCENE
 #
-# Sets up a workload whose figures are known, runs the page's RECIPE-board
-# commands beside it, and hands what they made to the host.
+# Sets up a workload whose figures are known, runs a page's commands beside it,
+# and hands the recordings to the host.
 set -e
 
 rate=/sys/module/ddr_sim/parameters/rate
@@ -17,6 +17,7 @@ program()
 	chmod +x "$1"
 }
 
+run_page='./on-terminal sh commands'
 # The model's bus is 12% busy, and 90% with this beside the CPU's 4M accesses.
 saturate="echo 0x18 28000000 13000000 >$rate"
 
@@ -25,43 +26,45 @@ ddr)
 	program pipeline "echo decode >$mark; sleep 0.4
 		$saturate; echo scale >$mark; sleep 0.3
 		echo 0x18 1000000 1000000 >$rate"
-	sh -e ddr-board
-	cp run.rec /out
+	$run_page
 	peemu stat -e ddr -- sleep 0.3 2>/out/quiet.txt
 	eval "$saturate"
 	peemu stat -e ddr -- sleep 0.3 2>/out/stat.txt
-	peemu stat -e ddr -I 100 -n 3 --format csv >/out/stat.csv
+	peemu stat -e ddr -I 100 -n 3 --format csv >/out/stat.csv 2>/dev/null
 	peemu record -e ddr -o full.rec -- sleep 0.3 2>/out/record.txt
-	cp full.rec /out
 	;;
-frame)
-	sh -e frame-board
-	cp player.rec /out
+load)
+	lua5.4 work.lua 1000 >/dev/null &
+	(sleep 0.1 && sqlite3 <work.sql >/dev/null) &
+	$run_page
+	;;
+plain)
+	$run_page
 	;;
 stall)
 	insmod meddle.ko
-	program culprit 'sleep 3; echo 2000 >/sys/module/meddle/parameters/stall_us'
+	# It starts in the middle of a period, which leaves the page a margin on both sides.
+	program culprit 'usleep 2500200; echo 2000 >/sys/module/meddle/parameters/stall_us'
 	./culprit &
-	sh -e stall-board
-	cp stall.rec /out
+	$run_page
 	;;
 ci)
-	sh -e ci-board
+	$run_page
 	cp -r old new /out
 	;;
 boot)
 	mkdir -p /etc/init.d
 	program /etc/init.d/S10network 'sleep 2'
-	program /etc/init.d/S20keys 'head -c 6000000 /dev/zero | md5sum'
+	head -c 5000000 /dev/zero >key
+	program /etc/init.d/S20keys 'sha256sum key'
 	program /etc/init.d/S30ui 'sleep 0.5'
 	cut -d ' ' -f 1 /proc/uptime >/out/uptime
-	sh -e boot-board
-	cp boot.rec /out
+	$run_page
 	;;
 fleet)
 	# The board's own first process is no init, so start one.
 	: >/etc/inittab
-	unshare -pf sh -c '(sleep 1; sh -e fleet-board) & exec init' &
+	unshare -pf sh -c "(sleep 1; $run_page) & exec init" &
 	until [ -e $metrics ]; do sleep 1; done
 	cp $metrics /out/0.prom
 	sleep 5
@@ -75,4 +78,9 @@ fleet)
 	sleep 6
 	cp $metrics /out/down.prom
 	;;
+*)
+	echo "board.sh: no scene '$1'" >&2
+	exit 2
+	;;
 esac
+find . -maxdepth 1 -name '*.rec' -exec cp {} /out \;

@@ -1,37 +1,44 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Runs the commands of Documentation/recipes.rst, taken from the page, and holds
-# what they show against the workloads of board.sh.
+# Runs the manual's examples with examples.py, which allows figures a wide margin.
+# Then holds the recipes' recordings closely against the workloads of board.sh.
 . ./lib.sh
 
-"$TOP/scripts/setup" prometheus || exit
+"$TOP/scripts/setup" prometheus programs-arm64 || exit
 PATH=$PEEMU_CACHE/prometheus/usr/bin:$PATH
-page=$TOP/Documentation/recipes.rst
+docs=$TOP/Documentation
 here=$PWD
+vm=$TOP/scripts/vm
 cd "$tmp" || exit
 
-# Each block becomes a file of its name.
-awk '/^[^ ]/ { name = "" }
-	/^   :name: / { name = $2; next }
-	name { print substr($0, 4) >name }' "$page"
-
-# on_board RECIPE BOARD [OPTION]...
-on_board()
+# build BOARD PROGRAM SOURCE [OPTION]...: into the folder that the board gets.
+build()
 {
-	recipe=$1
-	shift
-	echo "$recipe-board" >>ran
-	run "$TOP/scripts/vm" "$@" --icount --timeout 120 --out "$tmp" \
-		--add "$here/board.sh" --add "$recipe-board" -- "./board.sh $recipe"
-	assert_status 0
+	board=$1 program=$2 source=$3
+	shift 3
+	"$("$vm" "$board" --cross)gcc" -O2 -g -I"$TOP/include" -o "$board/$program" \
+		"$TOP/$source" "$@" -L"$TOP/build/$("$vm" "$board" --arch)" -lpeemu
 }
 
-# on_host RECIPE [STATUS]
-on_host()
+builds_the_programs_of_the_examples()
 {
-	echo "$1-host" >>ran
-	run sh -e "$1-host"
-	assert_status "${2:-0}"
+	cc -o on-terminal "$TOP/tests/peemu/on-terminal.c"
+	for board in a53 a8-emif; do
+		"$vm" "$board" --icount --cpus 1 -- true # builds libpeemu
+		mkdir "$board"
+		cp "$here/board.sh" "$board"
+		build "$board" on-terminal tests/peemu/on-terminal.c
+	done
+	build a53 codec-old tests/manual/codec.c -DTURNS=50000
+	build a53 codec-new tests/manual/codec.c -DTURNS=52000
+	build a53 rounds tests/splits/subject.c
+	build a53 rounds-traced tests/splits/subject.c -finstrument-functions \
+		-finstrument-functions-exclude-function-list=now,spin
+	build a8-emif player tests/manual/player.c
+	cp a53/rounds a53/rounds-traced .
+	cp "$TOP/tools/examples/prometheus/peemu-metrics.inittab" a8-emif
+	ln -s "$PEEMU_CACHE/programs-arm64" rootfs
+	sed -n '/^    groups:/,/^$/s/^    //p' "$docs/recipes.rst" >peemu-rules.yml
 }
 
 # cell ROW COLUMN [PHASE]: from $out.
@@ -50,8 +57,7 @@ findings()
 
 finds_the_stage_that_fills_the_bus()
 {
-	on_board ddr a8-emif
-	on_host ddr
+	out=$(peemu report run.rec)
 	assert_match "$(findings)" '^- scale: the DDR is about (89|90|91)% busy, at about 7[012][0-9] MB/s'
 	# 3M of 31M reads.
 	assert_match "$(findings)" 'the CPU makes about (9|10)% of its reads'
@@ -69,21 +75,9 @@ the_board_ends_with_the_same_findings()
 	assert_eq "$(wc -l <stat.csv)" 4 "lines of CSV"
 }
 
-# build BOARD ARGUMENT...: a program that uses libpeemu.
-build()
-{
-	board=$1
-	shift
-	vm="$TOP/scripts/vm"
-	"$("$vm" "$board" --cross)gcc" -O2 -I"$TOP/include" "$@" \
-		-L"$TOP/build/$("$vm" "$board" --arch)" -lpeemu
-}
-
 names_the_slow_frame_and_the_burst()
 {
-	build a8-emif -o player "$here/player.c"
-	on_board frame a8-emif --add player
-	on_host frame
+	out=$(peemu report player.rec)
 	assert_match "$(findings)" \
 		'^- frame #41 took 6.[56][0-9]* ms, 9 times the median, during a DDR burst'
 	assert_eq "$(findings | wc -l)" 1 findings
@@ -91,11 +85,7 @@ names_the_slow_frame_and_the_burst()
 
 catches_the_stall_and_its_task()
 {
-	on_board stall a53 --cpus 1
-	assert_match "$err" 'armed again'
-	assert_match "$err" 'samples were missed'
-	assert_no_match "$err" ' -I ' # capture has no such option
-	on_host stall
+	out=$(peemu report stall.rec)
 	assert_eq "$(cell trigger_task 2)" culprit
 	assert_range "$(cell trigger_late_us 2)" 1500 2050
 	assert_match "$(findings)" 'timer ran [12][.0-9]* ms late at .* found culprit running'
@@ -106,23 +96,19 @@ catches_the_stall_and_its_task()
 
 fails_the_slower_build_only()
 {
-	"$TOP/scripts/vm" a53 --icount --cpus 1 --timeout 120 -- true # builds libpeemu
-	for build in old:50000 new:52000; do
-		build a53 -DTURNS="${build#*:}" -o "codec-${build%:*}" "$here/codec.c"
-	done
-	on_board ci a53 --cpus 1 --add codec-old --add codec-new
-	on_host ci 1
+	run peemu diff old new --fail decode.instructions:1%
+	assert_status 1
 	row=$(echo "$out" | awk '$2 == "decode" && $3 == "instructions" { print $4, $7 }')
 	assert_near "${row% *}" 1000000 0.1 instructions
 	assert_near "${row#* }" 4 1 "change in percent"
 	cp old/* new
-	on_host ci 0
+	peemu diff old new --fail decode.instructions:1%
 }
 
 times_each_step_of_the_boot()
 {
-	on_board boot a8-emif
-	on_host boot
+	run peemu report boot.rec
+	assert_status 0
 	assert_eq "$err" ""
 	assert_near "$(cell S10network 3)" 2 1
 	assert_near "$(cell S30ui 3)" 0.5 2
@@ -131,8 +117,8 @@ times_each_step_of_the_boot()
 	assert_range "$(cell ipc 2 S20keys)" 0.8 1 "computing"
 	assert_range "$(calc "$(cell since_boot_s 2) - $(cat uptime)")" 0 0.1
 	assert_match "$(findings)" '^- S10network: it takes 2(\.0[0-9])? s, .* about [0-2]% busy'
-	assert_match "$(findings)" '^- S20keys: the CPU is about (9.|100)% busy.* Busiest: (head|md5sum)'
-	assert_match "$(echo "$out" | sed -n '/^Phase S20keys/,/^Phase S30ui/p')" md5sum
+	assert_match "$(findings)" '^- S20keys: the CPU is about (9.|100)% busy.* Busiest: sha256sum'
+	assert_match "$(echo "$out" | sed -n '/^Phase S20keys/,/^Phase S30ui/p')" sha256sum
 }
 
 # series INSTANCE BEFORE AFTER: a board that goes on as between two snapshots.
@@ -150,8 +136,6 @@ series()
 
 alerts_on_the_busy_board_and_the_silent_one()
 {
-	on_board fleet a8-emif --add "$TOP/tools/examples/prometheus/peemu-metrics.inittab"
-	on_host fleet
 	cat >fleet.yml <<END
 rule_files: [peemu-rules.yml]
 tests:
@@ -174,14 +158,18 @@ END
 	promtool test rules fleet.yml
 }
 
-every_block_of_the_page_has_run()
+draws_the_flame_graph()
 {
-	assert_eq "$(sort -u ran)" "$(sed -n 's/^   :name: //p' "$page" | sort)"
-	assert_eq "$(sort -u ran | wc -l)" "$(grep -c '^\.\. code::' "$page")" blocks
+	assert_match "$(cat lua.svg)" luaH_newkey
 }
 
+check_each builds_the_programs_of_the_examples
+# In this order, since a page may read the recordings of an earlier one.
+for page in tutorial.rst recipes.rst profiling.rst reports.rst troubleshooting.rst ../README.md; do
+	check "${page##*/} shows the real output" "$here/examples.py" "$docs/$page"
+done
 check_each finds_the_stage_that_fills_the_bus the_board_ends_with_the_same_findings \
 	names_the_slow_frame_and_the_burst catches_the_stall_and_its_task \
 	fails_the_slower_build_only times_each_step_of_the_boot \
-	alerts_on_the_busy_board_and_the_silent_one every_block_of_the_page_has_run
+	alerts_on_the_busy_board_and_the_silent_one draws_the_flame_graph
 finish
