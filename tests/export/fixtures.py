@@ -233,6 +233,77 @@ def two_programs(path, periods=200, jitter=True):
                      periods).save(path)
 
 
+def rotated(path):
+    """Two events take turns."""
+    rec = recfile.Recording(version=2)
+    rec.sampler(["cycles", "misses", "refills"], start=START, groups=(0, 1, 2))
+    for period in range(41):
+        turn = period % 2
+        rec.sample(0, period, [1000, 10 * turn, 20 * (1 - turn)], absent=4 if turn else 2)
+    return rec.save(path)
+
+
+def reused_id(path):
+    """Process 30 is sh for 5 ms, and then ls. From 10 ms on, cat has that ID."""
+    rec = recfile.Recording()
+    rec.sampler(["cycles"], start=START)
+    rec.sample(0, 0, [0])
+    for n in range(20):
+        start = START + n * MS
+        rec.thread(30, "sh" if n < 5 else "ls" if n < 10 else "cat", start, start + MS // 2, [500],
+                   born=1 + (n >= 10))
+        rec.thread(0, "swapper", start + MS // 2, start + MS, [5])
+        rec.sample(0, n + 1, [505])
+        rec.sync(n + 1)
+    return rec.save(path)
+
+
+def many_threads(path):
+    """More threads than the page keeps apart, all of one process."""
+    rec = recfile.Recording()
+    rec.sampler(["cycles"], start=START, period=100 * MS)
+    rec.sample(0, 0, [0])
+    for n in range(5100):
+        rec.thread(10 + n, "pool", START + n * 10000, START + (n + 1) * 10000, [7], pid=10)
+    rec.sample(0, 1, [5100 * 7])
+    return rec.save(path)
+
+
+def two_tracers(path):
+    """Two processes call f(). The second one's call is shorter than the hooks' mean cost."""
+    rec = recfile.Recording()
+    for space, length in (1, 9000), (2, 40):
+        rec.space(space, pid=100 * space, name=f"p{space}")
+        rec.object("/bin/p", 0x1000, 0x2000, space, symbols={"f": 0x1000, "g": 0x1010})
+        stream = rec.stream(100 * space, space, start=START, cost=((100,), (0,), ()))
+        for address, start, end in (0x1010, 0, 1000), (0x1000, 2000, 2000 + length):
+            stream.enter(START + start, address)
+            stream.exit(START + end, address)
+    return rec.save(path)
+
+
+def calls_and_samples(path):
+    """Only app is traced, and its call goes on for 10 ms after the samples."""
+    board = sampled.Board(jitter=False)
+    board.r.space(50, pid=APP.pid, name="app")
+    board.r.object("/bin/app", 0x1000, 0x2000, 50, symbols=sampled.USER)
+    stream = board.r.stream(APP.tid, 50, start=START)
+    stream.enter(START, sampled.USER["main"])
+    stream.exit(START + 30 * MS, sampled.USER["main"])
+    return board.run([[Step(APP, "main a", 2000), Step(DAEMON, "main c", 3000)]], 20).save(path)
+
+
+def other_pmu(path):
+    """A bus counts 25 MB a second."""
+    rec = recfile.Recording()
+    rec.sampler(["cycles"], start=START, period=100 * MS)
+    rec.pmu_events((recfile.PMU_COUNT, "bus/read/", 1e-6, "MB"), period=100 * MS)
+    for period in range(5):
+        rec.pmu_readings(START + period * 100 * MS, 2500000 * period)
+        rec.sample(0, period, [1000])
+    return rec.save(path)
+
+
 def uneven(path):
     """Of forty frames, the 31st takes nine times as long as the others."""
     rec = recfile.Recording()

@@ -1,8 +1,10 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0
 """The data in the HTML report, with no browser."""
+import os
+
 import readers
-from command import export, page_data
+from command import export, page_data, report
 from fixtures import MS, UNCOUNTED, recording
 from tap import main, near, same
 
@@ -30,6 +32,14 @@ def test_thinning_keeps_every_peak_and_mean():
             near(max(series["max"]), line["peak"], 2e-3)
             near(mean, line["mean"], 1e-3)
     same(summary, {})
+
+
+def test_scaled_totals_use_no_freed_memory():
+    """With this variable, glibc overwrites what is freed."""
+    page = report(recording("rotated"), "--format=html", env={**os.environ, "MALLOC_PERTURB_": "165"})
+    same(page.stdout, export(recording("rotated"), "html"))
+    summary = next(table for table in data("rotated")["tables"] if table["title"] == "summary")
+    same([["400"] in row for row in summary["rows"]][:3], [False, True, False])
 
 
 def test_a_crowded_recording_counts_every_call():

@@ -6,7 +6,7 @@ import random
 import shlex
 
 from binaries import build
-from command import csv_rows, peemu
+from command import csv_rows, functions, peemu
 from fixtures import recording
 from pages import (MARK, browser, cells, click, frames, legend, main, painted, point_at, show,
                    table, tiles, window)
@@ -92,6 +92,102 @@ def test_data_that_is_too_coarse_gives_estimates_and_the_command():
          "peemu report long.rec --from 29.9951 --to 30.0009 --view summary")
     for name in "summary", "processes":
         assert check_view(path, name)[1]
+
+
+def test_the_command_has_the_reports_own_options():
+    path = recording("player")
+    show(path, "--weight=instructions", "--sysroot=.", "-A")
+    select(0.02, 0.15)
+    assert check_view(path, "functions")[0]
+    same(browser.texts("#functions code, #summary code"),
+         [f"peemu report player.rec --sysroot . --from 0.02 --to 0.15 {rest}"
+          for rest in ("-A --view summary", "--view functions --weight instructions")])
+    path = recording("two_programs", 200, False)
+    show(path, "--process=app")
+    select(0.09, 0.11)
+    same((cells("processes", "process"), check_view(path, "processes")[1]), (["app"], 0))
+    point_at(0.105, ".processes canvas").perform()
+    assert "a process that this page leaves out" in browser.one(".tip").text
+
+
+def test_a_process_that_was_not_traced_says_where_its_samples_are():
+    show(recording("calls_and_samples"), view="process=20")
+    same(table("functions"), [])
+    for words in "make a report with --profile samples", "--process 20 --profile calls":
+        assert words in browser.one("#functions").get_attribute("textContent")
+
+
+def test_totals_hold_over_hotplug_turns_and_the_end_of_the_samples():
+    def total(metric):
+        return next(row["total"] for row in table("summary") if row["metric"] == metric)
+
+    for path, start, end, metric, wanted in (
+            (recording("unplugged", 15, 500), 0.004, 0.018, "cycles", "22,500"),
+            (recording("rotated"), 0.004, 0.02, "misses", "~160"),
+            (recording("calls_and_samples"), 0.01, 0.021, "cycles", "~10 M"),
+            (recording("calls_and_samples"), 0.01, 0.028, "cycles", "n/a")):
+        show(path)
+        select(start, end)
+        same(total(metric), wanted)
+        check_view(path, "summary")
+
+
+def test_a_summary_has_the_commands_rows_and_peak_times():
+    show(recording("late_ddr"), view="to=0.0025")
+    same([row["peak_time_s"] for row in table("summary") if row["metric"] == "cycles"],
+         ["0.002500 s"])
+    show(recording("stall"), view="from=0.015")
+    same(cells("summary", "metric"), ["mhz", "cycles", "misses"])
+
+
+def test_another_pmus_event_has_its_unit_and_its_total():
+    for view, wanted in ("", ("10 MB", "25 MB/s")), ("from=0.1&to=0.3", ("~5 MB", "25 MB/s")):
+        show(recording("other_pmu"), view=view)
+        same([(row["total"], row["mean"]) for row in table("summary")
+              if row["metric"] == "bus/read/"], [wanted])
+        same(tiles()["bus/read/"], "25 MB/s")
+
+
+def test_an_exec_and_a_reused_id():
+    path = recording("reused_id")
+    show(path)
+    for end, names in (0.004, "sh"), (0.008, "ls"), (0.016, "ls, then cat"):
+        select(0.001, end, 30)
+        assert f"process {names} (30)" in browser.one("#selection").text
+        same(tiles()["load, of one CPU"], "50.00%")
+        same(check_view(path, "threads")[1], 0)
+    same(browser.texts(".processes .key"), ["cat", "ls", "sh"])
+
+
+def test_what_the_page_leaves_out_makes_the_rest_estimates():
+    for name, start, end, views in (("many_threads", 0, 0.09, ["processes"]),
+                                    ("crowded", 1e-9, 0.001, ["modules"]),
+                                    ("two_tracers", 1e-9, 11e-6, ["functions"])):
+        show(recording(name))
+        select(start, end)
+        for view in views:
+            assert check_view(recording(name), view)[1], name
+
+
+def test_with_no_samples_the_summary_follows_the_process():
+    show(recording("two_tracers"), view="process=100")
+    same((cells("summary", "total")[0], browser.texts("#summary .scope")),
+         ("9.8 \u00b5s", ["all of the time, process (100)"]))
+    same(browser.texts("#summary code"),
+         ["peemu report two_tracers.rec --process 100 --view summary -o summary.html"])
+
+
+def test_a_share_of_an_estimate_is_marked():
+    show(recording("player"), view="from=0.069&to=0.075&weight=instructions")
+    same([title for title in browser.texts("#flame-graph title")[1:] if ", ~" not in title], [])
+
+
+def test_a_functions_share_is_that_of_all_its_phases():
+    path = recording("two_programs", 200, False)
+    share = functions(path, "total_pct")["b"][0]
+    for option in "--phases", "--threads", "--view=modules":
+        show(path, option, view="function=b")
+        assert f"~{share:.2f}% with its callees" in browser.one("#function").text, option
 
 
 def test_a_drag_selects_for_the_whole_page_and_a_double_click_resets():

@@ -106,14 +106,20 @@ class Recording:
 
     def sampler(self, events, cpus=1, period=10**6, start=10**9, ddr=(), ddr_bytes=16,
                 ddr_flags=1, core="Cortex-A53", states=(), resolution=1, trigger="",
-                trigger_ns=0, clocks=(), cpu_flags=3):
-        """Each of the clocks is one CPU's kHz, and whether cpufreq gave it."""
+                trigger_ns=0, clocks=(), cpu_flags=3, groups=()):
+        """Each of the clocks is one CPU's kHz, and whether cpufreq gave it.
+
+        Events whose group is not 0 take turns, and a row is one round.
+        """
         self.period, self.start = period, start
         info = struct.pack("<4Q4I", period, start, 17 * 10**17, trigger_ns, resolution,
                            cpus, len(events), 0)
         info += names(events, 16) + raw(trigger).ljust(64, b"\0")
         info += struct.pack("<4I", ddr_flags, len(ddr), 1, ddr_bytes)
-        self.part(SAMPLER, info + names(["made-up"], 1) + names(ddr, 3 if len(ddr) <= 3 else 8))
+        info += names(["made-up"], 1) + names(ddr, 8 if len(ddr) > 3 or groups else 3)
+        if groups:
+            info += struct.pack("<2I16s8x", max(groups), max(groups), bytes(groups))
+        self.part(SAMPLER, info)
         for cpu in range(cpus):
             khz, cpufreq = clocks[cpu] if clocks else (10**6, False)
             head = struct.pack("<2I2Q6I", cpu, cpu_flags | 8 * cpufreq, 0, 0, 0, 0, 6, khz, 1, 0)

@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each thread counted on each CPU over time, for the page's selections. */
+#include <inttypes.h>
+#include <string.h>
+
 #include "report/format/html.h"
 #include "report/format/sums.h"
 #include "report/format/text.h"
+#include "report/format/trace.h"
 #include "report/util/limits.h"
 #include "report/view/summary.h"
 
 #define BUDGET 200000
 #define MAX_KEYS 5000
 
+/* A thread gets a new key with each new name, as at an exec. */
 struct thread_key {
 	size_t row;
 	unsigned int cpu;
+	uint64_t since;
+	char name[THREAD_NAME_LEN]; /* empty for the row's own */
 };
 
 struct thread_pass {
@@ -56,17 +63,26 @@ static size_t find_key(struct thread_pass *pass,
 		       const struct peemu_thread_counts *record)
 {
 	const struct thread_row *row = thread_table_add(&pass->threads, record);
-	struct thread_key key = { .cpu = record->cpu };
+	struct thread_key key = { .cpu = record->cpu,
+				  .since = record->begin_ns };
+	uint64_t place, name = 0;
 	size_t known;
 
 	if (!row)
 		out_of_memory();
 	key.row = row - pass->threads.row;
-	known = (size_t)map_get(&pass->numbers, key.row, key.cpu);
+	place = (uint64_t)key.row << 16 | key.cpu;
+	/* A thread may take new names without end, so they are not all kept. */
+	if (record->tid && pass->nr_keys < MAX_KEYS)
+		memcpy(key.name, record->comm,
+		       strnlen(record->comm, sizeof(key.name) - 1));
+	for (const char *c = key.name; *c; c++)
+		name = name * 131 + *c;
+	known = (size_t)map_get(&pass->numbers, place, name);
 	if (known)
 		return known - 1;
 	array_add(pass->keys, pass->nr_keys, key);
-	map_put(&pass->numbers, key.row, key.cpu, (void *)pass->nr_keys);
+	map_put(&pass->numbers, place, name, (void *)pass->nr_keys);
 	return pass->nr_keys - 1;
 }
 
@@ -103,25 +119,36 @@ static int add_record(void *context, const struct peemu_thread_counts *whole)
 	return pass->threads.nr <= MAX_THREAD_ROWS ? 0 : refuse_threads(report);
 }
 
+static bool is_wanted(void *context, size_t index)
+{
+	const struct thread_pass *pass = context;
+	const struct thread_row *row =
+		&pass->threads.row[pass->keys[index].row];
+
+	return options_want_process(pass->report->options, row->pid,
+				    row->process);
+}
+
 static void write_key(void *context, size_t index, FILE *out)
 {
 	const struct thread_pass *pass = context;
 	const struct thread_key *key = &pass->keys[index];
 	const struct thread_row *row = &pass->threads.row[key->row];
+	bool leader = row->id == row->process_id;
 
-	if (!options_want_process(pass->report->options, row->pid,
-				  row->process)) {
+	if (!is_wanted(context, index)) {
 		fputs("null", out);
 		return;
 	}
-	fprintf(out,
-		"{\"cpu\":%u,\"pid\":%u,\"tid\":%u,\"idle\":%d,\"threadId\":%zu,\"processId\":\"%u %llu\",\"process\":",
-		key->cpu, row->pid, row->tid,
-		!!(row->flags & PEEMU_THREAD_IDLE), key->row, row->process_id,
-		(unsigned long long)row->process_start_ns);
-	text_json(out, row->process);
+	fprintf(out, "{\"cpu\":%u,\"pid\":%u,\"tid\":%u,\"idle\":%d,", key->cpu,
+		row->pid, row->tid, !!(row->flags & PEEMU_THREAD_IDLE));
+	fprintf(out, "\"threadId\":%zu,\"processId\":\"%u %" PRIu64 "\",",
+		key->row, row->process_id, row->process_start_ns);
+	fprintf(out, "\"since\":%" PRIu64 ",\"process\":",
+		since_zero(pass->report, key->since));
+	text_json(out, *key->name && leader ? key->name : row->process);
 	fputs(",\"thread\":", out);
-	text_json(out, row->thread);
+	text_json(out, *key->name ? key->name : row->thread);
 	putc('}', out);
 }
 
@@ -140,6 +167,7 @@ int html_write_threads(struct report *report, FILE *out)
 	/* This gives each thread the last name of its process. */
 	if (!thread_table_by_process(&pass.threads, &processes))
 		out_of_memory();
+	sums_keep(pass.sums, is_wanted, &pass);
 	fputs("\"threadSums\":", out);
 	sums_write_heaviest(pass.sums, pass.nr_keys, MAX_KEYS, write_key, &pass,
 			    out);

@@ -117,10 +117,17 @@ static void write_options(const struct report *report, FILE *out)
 
 	fputs("\"process\":", out);
 	text_json(out, options->process ?: "");
+	fputs(",\"rankedBy\":", out);
+	text_json(out, options->weight ?: "");
+	fputs(",\"sysroots\":[", out);
+	for (size_t i = 0; i < options->nr_sysroots; i++) {
+		fputs(comma(i), out);
+		text_json(out, options->sysroots[i]);
+	}
 	fprintf(out,
-		",\"wholeBoard\":%d,\"sampled\":%d,\"besideCalls\":%d,\"ofCommand\":%d,\"cut\":%d,\n",
-		options->whole_board, report->shows_samples,
-		report->shows_samples && report->profile.has_calls,
+		"],\"perCpu\":%d,\"wholeBoard\":%d,\"sampled\":%d,\"twoProfiles\":%d,\"ofCommand\":%d,\"cut\":%d,\n",
+		options->per_cpu, options->whole_board, report->shows_samples,
+		report->has_locations && report->profile.has_calls,
 		report->shows_samples && shows_target(report),
 		report_is_cut(report));
 }

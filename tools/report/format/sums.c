@@ -178,6 +178,19 @@ void sums_add(struct sums *s, size_t key, uint64_t start, uint64_t end,
 		shrink(s, s->nr_keys * 3 / 2 + s->most);
 }
 
+void sums_keep(struct sums *s, bool (*wanted)(void *context, size_t key),
+	       void *context)
+{
+	size_t nr = s->nr;
+
+	s->nr = 0;
+	for (size_t key = 0; key < s->nr_keys; key++)
+		s->last[key] = 0;
+	for (size_t i = 0; i < nr; i++)
+		if (wanted(context, entry_at(s, i)->key))
+			place(s, entry_at(s, i));
+}
+
 double *sums_weights(const struct sums *s, size_t nr)
 {
 	double *weights = zalloc(nr, sizeof(*weights));

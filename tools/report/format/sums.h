@@ -34,6 +34,9 @@ void sums_free(struct sums *sums);
 /* Keys count from 0. Bit N of @absent says that @amounts[N] is not known. */
 void sums_add(struct sums *sums, size_t key, uint64_t start, uint64_t end,
 	      const double *amounts, uint32_t absent);
+/* Forgets the amounts of each key that is not @wanted. */
+void sums_keep(struct sums *sums, bool (*wanted)(void *context, size_t key),
+	       void *context);
 /* Returns the weight of each of the first @nr keys. The caller frees it. */
 double *sums_weights(const struct sums *sums, size_t nr);
 

@@ -205,8 +205,10 @@ static void send_piece(struct trace_writer *trace, struct counter_track *source,
 {
 	const struct track *track = source->track;
 	const struct row *row = piece->row;
+	bool gap = row->flags & PEEMU_SAMPLE_GAP && track->kind != TRACK_DDR;
 
-	if (row->flags & PEEMU_SAMPLE_GAP && track->kind != TRACK_DDR) {
+	/* The page's totals need the counts of the CPUs that ran all the time. */
+	if (gap && (trace->for_viewer || !piece_is_uneven(piece))) {
 		uint64_t online = walk_time(trace, piece->online);
 
 		if (piece->online > piece->row_start)
@@ -228,6 +230,9 @@ static void send_piece(struct trace_writer *trace, struct counter_track *source,
 				result->value = piece_cpu_rate(piece,
 							       series->count);
 		}
+		if (gap && series->metric &&
+		    series->metric->kind != METRIC_RATIO)
+			result->value = NAN;
 		/* No timer was due for the last sample. */
 		if (series->late && !(row->flags & PEEMU_SAMPLE_LAST))
 			result->value = row->late_ns / 1e3;
@@ -251,8 +256,12 @@ static void add_piece(struct trace_writer *trace, struct counter_track *source,
 
 	if (kind == TRACK_DDR)
 		list = &trace->ddr_series;
-	/* A row ends at the DDR's read, which may be later than the CPU's. */
+	/*
+	 * A row ends at the DDR's read, which may be later than the CPU's. But the page
+	 * takes its summary from the only CPU, so that one keeps the rows' times.
+	 */
 	if (kind == TRACK_CPU && !piece->split &&
+	    (trace->for_viewer || trace->report->info.nr_cpus > 1) &&
 	    end > start + row->interval_ns && source->track)
 		end = start + row->interval_ns;
 	if (!list->nr || end <= start)

@@ -193,15 +193,22 @@ static void add_metric(struct series *series, const struct metric *metric,
 
 static void add_turns(struct accumulator *acc, const struct piece *piece)
 {
+	const struct report *report = acc->report;
 	const struct row *row = piece->row;
 	double weight = piece->split ?
 				(double)(piece->end - piece->start) /
 					(row->time_ns - piece->row_start) :
 				1;
 
-	for (unsigned int i = 0; i <= acc->report->info.nr_cpus; i++)
-		if (row->cpu == ROW_ALL_CPUS || row->cpu == (int)i)
-			turns_merge(&acc->turns[i], &row->turns[i], weight);
+	for (unsigned int i = 0; i <= report->info.nr_cpus; i++) {
+		if (row->cpu != ROW_ALL_CPUS && row->cpu != (int)i)
+			continue;
+		turns_merge(&acc->turns[i], &row->turns[i], weight);
+		/* The row's own copy is freed before the sums are scaled. */
+		acc->turns[i].rotation = i < report->info.nr_cpus ?
+						 &report->rotation :
+						 &report->ddr_rotation;
+	}
 }
 
 static void add_busy(struct accumulator *acc, const struct piece *piece)

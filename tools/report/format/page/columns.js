@@ -169,6 +169,8 @@ function shownCell(row, { name, numeric }) {
 	if (!numeric && !(metric && unit))
 		return row[name] === null ? "n/a" :
 			(Array.isArray(row[name]) ? "~" : "") + cellText(row[name]);
-	return shownNumber(row[name], row.unit === "per_s" && name !== "total" && metric ?
-		"/s" : unit);
+	// A summary's row may give the unit of its rates, such as "per_s" or "MB_per_s".
+	const given = metric && cellText(row.unit).replace(/_?per_s$/, name === "total" ? "" : "/s");
+
+	return shownNumber(row[name], given || unit);
 }

@@ -6,6 +6,9 @@
 const CUT_KEYS = ["from", "to", "process"];
 /** A single sample is shown with so many neighbours on each side. */
 const CUT_NEIGHBOURS = 5;
+/** An ID has several names if it is used again. */
+const MAX_PROCESS_NAMES = 3;
+const CODE_VIEWS = ["functions", "modules", "callers", "tree", "lines", "instructions"];
 
 /** @param {string} word */
 function shellWord(word) {
@@ -113,10 +116,14 @@ class Cut {
 			(unit === "ns" ? "" : ` ${unit}`);
 	}
 
+	/** Each process that had the ID, by the last name that it took before the range ends. */
 	processText() {
-		const name = this.data.threadSums?.keys.find(key => key?.pid === this.pid)?.process;
+		const names = new Map(this.data.threadSums?.keys
+			.flatMap(key => key?.pid === this.pid && key.since < this.to ? key : [])
+			.sort((a, b) => a.since - b.since).map(key => [key.processId, key.process]));
 
-		return sentences("process", name, `(${this.pid})`);
+		return sentences("process", [...names.values()].slice(-MAX_PROCESS_NAMES).join(", then "),
+			`(${this.pid})`);
 	}
 
 	/**
@@ -136,32 +143,40 @@ class Cut {
 	/**
 	 * The command that gives a view of this selection from the recording.
 	 * @param {string} view
+	 * @param {string} weight
 	 */
-	command(view) {
+	command(view, weight) {
 		const { data } = this;
-		const ofCode = /functions|modules|callers|tree|lines|instructions|flame|icicle/.test(view);
-		const process = this.pid ?? data.process;
+		const graph = /flame|icicle/.test(view);
+		const ofCode = graph || CODE_VIEWS.includes(view);
+		const process = String(this.pid ?? data.process);
+		// The summary takes --process only as a part of a page.
+		const asPage = view === "summary" && process && !hasSamples(data);
 
 		return sentences("peemu report", shellWord(data.title),
+			...data.sysroots.map(folder => `--sysroot ${shellWord(folder)}`),
 			(this.ranged || data.cut) && `--from ${timeArgument(this.from, data.unit)} ` +
 				`--to ${timeArgument(this.to, data.unit)}`,
-			process !== "" && !/summary|findings|samples|mix/.test(view) &&
-				`--process ${shellWord(String(process))}`,
+			process && (asPage || !/summary|findings|samples|mix/.test(view)) &&
+				`--process ${shellWord(process)}`,
+			/summary|samples/.test(view) && data.perCpu && "-A",
 			ofCode && data.wholeBoard && "-a",
-			ofCode && data.besideCalls && "--profile samples",
-			/flame|icicle/.test(view) ? `--format ${view}` : `--view ${view}`);
+			ofCode && data.twoProfiles && `--profile ${data.sampled ? "samples" : "calls"}`,
+			graph ? `--format ${view}` : `--view ${view}`,
+			ofCode && weight && (graph || weight.toLowerCase() !== "calls") &&
+				`--weight ${shellWord(weight)}`,
+			asPage && "-o summary.html");
 	}
 
 	/**
 	 * A sentence that says how to get a view exactly.
 	 * @param {string} view
 	 * @param {boolean} coarse the page's data was too coarse for some figure
-	 * @param {string} [options]
 	 */
-	remedy(view, coarse, options) {
+	remedy(view, coarse, weight = this.data.rankedBy) {
 		return [coarse ? " The page's data is too coarse here, so ~ marks estimates. " +
 			"For the recording's own figures: " : " From the recording: ",
-		element("code", {}, sentences(this.command(view), options))];
+		element("code", {}, this.command(view, weight))];
 	}
 }
 

@@ -43,8 +43,9 @@ function reportPicture(page, graph, hint) {
 		describe(index) {
 			const [name, module] = names[frames[index][3]];
 			const percent = (100 * frames[index][2] / frames[0][2]).toFixed(2);
+			const mark = index && (coarse[0] || coarse[index]) ? "~" : "";
 
-			return `${name} (${amount(index)}, ${percent}%)${module && ` in ${module}`}`;
+			return `${name} (${amount(index)}, ${mark}${percent}%)${module && ` in ${module}`}`;
 		},
 		links(index) {
 			const [name, module] = names[frames[index][3]];
@@ -58,7 +59,7 @@ function reportPicture(page, graph, hint) {
 				profileNote(cut),
 				pruned && "The narrowest or deepest frames are not drawn."),
 			...cut.whole ? [] : cut.remedy(graph.inverted ? "icicle" : "flame",
-				coarse[0], `--weight ${shellWord(graph.weight)}`),
+				coarse.includes(true), graph.weight),
 		],
 	};
 }

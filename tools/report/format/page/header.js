@@ -61,12 +61,13 @@ function metricTiles(page, rows, whose) {
 }
 
 /**
- * A process has its own load, ratios and rates. The DDR's figures stay the board's.
+ * A process has its own load, ratios and rates, summed over all that had its ID.
+ * The DDR's figures stay the board's.
  * @param {Cut} cut
  * @returns {Row[]}
  */
 function processMetrics(cut) {
-	const [row] = selectedView(cut, "processes")?.rows ?? [];
+	const [row] = threadListing(cut, "pid")?.rows ?? [];
 	const ratios = cut.data.threadSums?.ratios ?? [];
 	const columns = cut.data.threadSums?.columns ?? [];
 	/**

@@ -22,6 +22,11 @@ function isRepeated(name, all) {
 	return REPEATED_SERIES.some(([pattern, metric]) => pattern.test(name) && all.includes(metric));
 }
 
+/** @param {PageData} data */
+function hasSamples({ tracks }) {
+	return tracks.some(({ kind }) => kind !== "sensor");
+}
+
 /**
  * The tracks that stand for the whole board: the CPUs' sum, the DDR and the sensors.
  * @param {PageData} data

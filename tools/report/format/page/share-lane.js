@@ -82,7 +82,7 @@ class ProcessLane {
 
 		sums.keys.forEach((key, i) => {
 			if (key?.cpu === cpu && !key.idle)
-				obtain(processes, key.processId,
+				obtain(processes, `${key.processId} ${key.process}`,
 					() => ({ name: key.process, pid: key.pid, keys: [] })).keys.push(i);
 		});
 		this.timeline = timeline;
@@ -142,7 +142,8 @@ class ProcessLane {
 		const running = this.runningAt((from + to) / 2).sort((a, b) => b.share - a.share);
 
 		return running.length ? running.slice(0, 5).map(({ name, pid, share }) =>
-			`${sentences(name, pid && `(${pid})`)}: ${shareText(share)}`) : ["idle"];
+			`${sentences(name, pid && `(${pid})`)}: ${shareText(share)}`) :
+			[this.sums.keys.includes(null) ? "idle, or a process that this page leaves out" : "idle"];
 	}
 
 	/**

@@ -51,14 +51,38 @@ function phaseRange(row) {
 }
 
 /**
+ * Reads a series for the selection. The marks or the calls may go on where the samples end.
+ * @param {Cut} cut
+ * @param {Track} track
+ * @param {Series} series
+ */
+function readRange({ from, to }, track, series) {
+	const reading = readSeries(track, series, from, to);
+	const unsampled = to - from - Math.round(reading?.time ?? 0);
+	const period = (track.end[0] - track.start[0]) / track.samplesPerPoint;
+
+	if (reading && unsampled > 0)
+		reading[unsampled > 2 * period ? "partial" : "split"] = true;
+	return reading;
+}
+
+/**
+ * @param {Cut} cut
  * @param {Track} track
  * @param {Series} series
  * @param {string} metric
  * @param {Reading | null} reading
  * @returns {Row}
  */
-function seriesRow(track, { unit, estimate, count }, metric, reading) {
-	const row = { metric, total: count ? null : "", unit: unit === "/s" ? "per_s" : "" };
+function seriesRow(cut, track, { name, unit, estimate, count }, metric, reading) {
+	// An event of another PMU has a track of its own name, and perhaps a unit of its own.
+	const ofPmu = track.name === name && unit !== "value";
+	const isRate = Boolean(count) || (ofPmu && unit.endsWith("/s"));
+	const row = {
+		metric,
+		total: isRate ? null : "",
+		unit: count || ofPmu ? unit.replace(/^\/s$/, "per_s").replace(/\/s$/, "_per_s") : "",
+	};
 
 	if (!reading)
 		return { ...row, mean: null, peak: null, peak_time_s: null, note: "not counted here" };
@@ -66,34 +90,36 @@ function seriesRow(track, { unit, estimate, count }, metric, reading) {
 	const decimals = unit === "/s" ? 0 : unit ? 2 : 3;
 
 	// An event that takes turns is absent from some samples by design.
-	if (count && partial && estimate)
-		Object.assign(row, { total: numberCell(mean * reading.time / 1e9, true) });
-	else if (count && !partial)
+	if (count && !partial)
 		Object.assign(row, { total: numberCell(reading.count, split || estimate) });
+	else if (isRate && (estimate || !count))
+		Object.assign(row, { total: numberCell(mean * reading.time / 1e9, true, decimals) });
 	return {
 		...row,
 		mean: numberCell(mean, estimate || split || partial, decimals),
 		peak: numberCell(high, estimate || partial || reading.splitHigh, decimals),
-		peak_time_s: numberCell(track.end[reading.highAt] / 1e9,
-			track.samplesPerPoint > 1 || reading.tied || reading.splitHigh, 9),
+		peak_time_s: numberCell(Math.min(track.end[reading.highAt], cut.to) / 1e9,
+			track.kind === "sensor" || track.samplesPerPoint > 1 || reading.tied ||
+			reading.splitHigh, 9),
 		note: partial && !estimate ? "of the time that it was counted" : "",
 	};
 }
 
 /**
+ * The lateness has a plot, but the view has no row for it.
  * @param {Cut} cut
  * @returns {Listing}
  */
 function rangeSummary(cut) {
 	const lines = totalTracks(cut.data).flatMap(track =>
-		track.series.map(series => ({ track, series,
-			reading: readSeries(track, series, cut.from, cut.to) })));
-	const rows = lines.map(({ track, series, reading }) => seriesRow(track, series,
+		track.series.filter(({ name }) => name !== "late_us")
+			.map(series => ({ track, series, reading: readRange(cut, track, series) })));
+	const rows = lines.map(({ track, series, reading }) => seriesRow(cut, track, series,
 		// A name that goes on after "@" keeps the unit of its start.
 		lines.some(other => other.series !== series && other.series.name === series.name) ?
 			`${series.name}@${track.name}` : series.name, reading));
 	// With no samples, the totals are those of the functions.
-	const tree = cut.data.tracks.some(({ kind }) => kind !== "sensor") ? null : treeOf(cut);
+	const tree = hasSamples(cut.data) ? null : treeOf(cut);
 
 	tree?.sums.columns.forEach((metric, i) => metric && metric !== "calls" &&
 		rows.push({ metric, unit: "", total: amountCell(tree.sums, tree.root.total, i),
@@ -102,6 +128,8 @@ function rangeSummary(cut) {
 		...trimmedSummary(SUMMARY_COLUMNS.map(name =>
 			({ name, numeric: !["metric", "unit", "note"].includes(name) })), rows, 0),
 		coarse: lines.some(({ reading }) => reading?.split) || Boolean(tree?.root.total.coarse),
+		note: lines.some(({ track, series }) => track.kind === "sensor" && track.name !== series.name) ?
+			"Each sensor has a row here. The command joins them, and adds energy and throttling." : "",
 	};
 }
 
@@ -111,7 +139,7 @@ function rangeSummary(cut) {
  * @returns {Listing}
  */
 function summaryOf(cut, { summary, phases }) {
-	const sampled = cut.data.tracks.some(({ kind }) => kind !== "sensor");
+	const sampled = hasSamples(cut.data);
 
 	if (cut.whole || (!cut.ranged && sampled))
 		return summary;

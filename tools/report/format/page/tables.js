@@ -2,7 +2,6 @@
 // The report's tables: what each shows of a selection, and where its cells lead.
 "use strict";
 
-const CODE_VIEWS = ["functions", "modules", "callers", "tree", "lines", "instructions"];
 const FUNCTION_ROWS = 8;
 
 /**
@@ -66,8 +65,11 @@ function profileNote({ data, pid, whole }) {
 			"Only the command's samples are here, while the tiles and plots are the " +
 			"whole board's. Select another process to see its code.",
 		!whole && "Each sample has its weight from the whole recording. The command " +
-			"shares out the selection's own counts, so it may differ by about a sample.");
-	return sentences(hooks && `The hooks' cost, ${quantity(hooks, data.unit)} in the whole ` +
+			"shares out the selection's own counts, so it may differ by about a sample. " +
+			"What no sample caught is spread evenly over the time.");
+	return sentences(data.twoProfiles && "These are the traced calls. For the samples, and " +
+		"for a process that was not traced, make a report with --profile samples.",
+	hooks && `The hooks' cost, ${quantity(hooks, data.unit)} in the whole ` +
 		"recording, is taken off here but not in the timeline.",
 	data.stackSums?.columns.includes("off_ns") &&
 		"Time switched out is in the timeline's slices, but not in a function's time.");
@@ -146,7 +148,7 @@ class Tables {
 		if (cut.whole)
 			return { ...whole, scope: cut.text() };
 		if (selected)
-			return { ...selected, scope: cut.text(view !== "summary") };
+			return { ...selected, scope: cut.text(view !== "summary" || !hasSamples(cut.data)) };
 		if (["findings", "phases", "slowest", "gaps", "samples"].includes(view))
 			return {
 				...whole,
@@ -155,6 +157,20 @@ class Tables {
 				note: view === "slowest" ? "These are the slowest of the whole recording." : "",
 			};
 		return { ...whole, scope: "the whole recording, not the selection" };
+	}
+
+	/**
+	 * A listing with one row for each function or line. The view's own is not one if the
+	 * report has --threads or --phases, or leaves that view out.
+	 * @param {string} view
+	 * @param {Cut} cut
+	 */
+	unsplit(view, cut) {
+		const own = this.listing(view, cut);
+		const fits = own.columns.some(({ name }) => name === "function") &&
+			!own.columns.some(({ name }) => name === "thread" || name === "phase");
+
+		return (!fits && selectedView(cut, view)) || own;
 	}
 
 	/**
@@ -274,8 +290,8 @@ class Tables {
 				return;
 			const chosen = (/** @type {Row} */ row) =>
 				page.isChosen(cellText(row.function), cellText(row.module));
-			const own = this.listing("functions", cut).rows.find(chosen);
-			const lines = this.listing("lines", cut);
+			const own = this.unsplit("functions", cut).rows.find(chosen);
+			const lines = this.unsplit("lines", cut);
 			const rows = lines.rows.filter(row => chosen(row) && row.file !== null);
 
 			title.textContent = address.get("function");

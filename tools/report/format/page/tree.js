@@ -63,8 +63,12 @@ function buildTree(sums, cut) {
 
 		places[key] = name < 0 || !needed[key] ? root :
 			obtain(caller.callees, name, () => add(caller, name));
-		if (own)
-			places[key].self.add(own);
+		if (!own)
+			return;
+		// The views take an amount below zero from the same thread, and the page from any.
+		if (cut.data.calls.lanes.length > 1)
+			own.values.forEach((value, i) => own.coarse |= value < 0 ? columnBit(i) : 0);
+		places[key].self.add(own);
 	});
 	return nodes;
 }
@@ -85,9 +89,14 @@ function offsetNegatives(nodes, column) {
 		obtain(balances, name, () => ({ positive: 0, negative: 0 }))[
 			values[column] < 0 ? "negative" : "positive"] += Math.abs(values[column]);
 	}
-	for (const { name, self: { values } } of nodes) {
+	const rough = new Set(nodes.filter(({ self }) =>
+		self.values[column] < 0 && self.coarse & columnBit(column)).map(({ name }) => name));
+
+	for (const { name, self, self: { values } } of nodes) {
 		const { positive = 0, negative = 0 } = balances.get(name) ?? {};
 
+		if (rough.has(name))
+			self.coarse |= columnBit(column);
 		values[column] = values[column] > 0 ?
 			values[column] * Math.max(0, 1 - negative / positive) : 0;
 	}
@@ -108,8 +117,13 @@ class CallTree {
 		}
 		this.sums = sums;
 		this.root = nodes[0];
-		/** Some stacks were too light for the page to keep. */
-		this.pruned = nodes.some(({ name }) => cut.data.names[name][1] === "[...]");
+		/** Some stacks were too light for the page to keep, or all of the process's were. */
+		this.pruned = (cut.pid === null || sums.keys.some(key => key[2] === cut.pid) ?
+			nodes.map(({ name }) => name) : sums.keys.map(([, name]) => name))
+			.some(name => cut.data.names[name]?.[1] === "[...]");
+		// What those stacks cost is under "[...]", so any other figure may be too low.
+		for (const { self, total } of this.pruned ? nodes.slice(1) : [])
+			self.coarse = total.coarse = -1;
 		this.nodes = this.walk();
 	}
 

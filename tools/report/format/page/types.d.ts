@@ -105,9 +105,12 @@ interface SumsData<Key> {
  */
 type StackKey = [number, number, number?, Flag?];
 type StackSums = SumsData<StackKey>;
-/** A key that is null stands for all those that were left out. */
+/**
+ * A key that is null stands for all those that were left out. A thread has a key for each
+ * of its names, and "since" is when it first ran with that one.
+ */
 type ThreadSums = SumsData<{ cpu: number; pid: number; tid: number; idle: Flag; process: string;
-	thread: string; threadId: number; processId: string } | null>;
+	thread: string; threadId: number; processId: string; since: number } | null>;
 
 interface Finding {
 	id: string;
@@ -123,13 +126,16 @@ interface Finding {
 
 interface PageData {
 	title: string;
-	/** The report's --process and -a, and whether it has --from or --to. */
+	/** The report's --process, --weight, --sysroot, -A and -a, and whether it is cut. */
 	process: string;
+	rankedBy: string;
+	sysroots: string[];
+	perCpu: Flag;
 	wholeBoard: Flag;
 	cut: Flag;
-	/** The profile is of samples; there are calls too; it is only the command's. */
+	/** The profile is of samples; there are samples and calls; it is only the command's. */
 	sampled: Flag;
-	besideCalls: Flag;
+	twoProfiles: Flag;
 	ofCommand: Flag;
 	/** The start and end of the sample that fired. */
 	trigger?: [number, number];

@@ -100,10 +100,9 @@ function flatListing(cut, keyOf, label, byCaller) {
 		if (tally.total.values[rank] > known.total.values[rank])
 			known.total = tally.total;
 	}
-	// What a stack that was left out cost is under "[...]", so any figure may be too low.
-	for (const { self, total } of tree.pruned ? own.values() : []) {
+	for (const { self, total } of flat ? own.values() : []) {
 		total.coarse = -1;
-		if (!flat)
+		if (flat && flat.pruned)
 			self.coarse = -1;
 	}
 	return codeListing(tree, [...own.values()]
@@ -118,18 +117,28 @@ function flatListing(cut, keyOf, label, byCaller) {
  * @param {SumsData<K>} sums
  * @param {Cut} cut
  * @param {(key: K) => string | false} groupOf false leaves a key out
+ * @param {(key: K) => number} [rankOf] its highest key in the range stands for a group
  */
-function groupSums(sums, cut, groupOf) {
+function groupSums(sums, cut, groupOf, rankOf = () => 0) {
 	/** @type {Map<string, {key: K, sum: Amounts}>} */
 	const groups = new Map();
+	// Any group may lack a part that is among the keys that were left out.
+	const lacking = sums.keys.some((key, i) =>
+		key === null && sumBetween(sums, i, cut.from, cut.to));
 
 	sums.keys.forEach((key, i) => {
 		const name = groupOf(key);
 		const amounts = name !== false && sumBetween(sums, i, cut.from, cut.to);
 
-		if (amounts)
-			obtain(groups, name, () => ({ key, sum: new Amounts(sums.columns.length) }))
-				.sum.add(amounts);
+		if (!amounts)
+			return;
+		const group = obtain(groups, name, () => ({ key, sum: new Amounts(sums.columns.length) }));
+
+		group.sum.add(amounts);
+		if (lacking)
+			group.sum.coarse = -1;
+		if (rankOf(key) > rankOf(group.key))
+			group.key = key;
 	});
 	return [...groups.values()].sort((a, b) => b.sum.values[sums.rank] - a.sum.values[sums.rank]);
 }
@@ -189,21 +198,21 @@ function scaleTurns({ columns }, sum) {
 
 /**
  * @param {Cut} cut
- * @param {boolean} byThread
+ * @param {"threadId" | "processId" | "pid"} by
  */
-function threadListing(cut, byThread) {
+function threadListing(cut, by) {
 	const sums = cut.data.threadSums;
 
 	if (!sums)
 		return null;
-	const groups = groupSums(sums, cut, key => cut.has(key?.pid ?? -1) &&
-		String(byThread ? key?.threadId : key?.processId));
+	const groups = groupSums(sums, cut, key => cut.has(key?.pid ?? -1) && String(key?.[by]),
+		key => key?.since ?? 0);
 
 	return groupListing(sums, groups, ["process", "thread"], (key, sum) => {
 		/** @type {Row} */
 		const row = { pid: key?.pid || null, process: key?.process ?? "[others]" };
 
-		if (byThread)
+		if (by === "threadId")
 			Object.assign(row, { tid: key?.tid || null, thread: key?.thread ?? "[others]" });
 		scaleTurns(sums, sum);
 		sums.columns.forEach((name, i) => {
@@ -265,8 +274,8 @@ const SELECTED_VIEWS = {
 			node => ({ depth: node.depth - 1, ...functionLabel(cut, node.name) })) : null;
 	},
 	lines: linesListing,
-	processes: cut => threadListing(cut, false),
-	threads: cut => threadListing(cut, true),
+	processes: cut => threadListing(cut, "processId"),
+	threads: cut => threadListing(cut, "threadId"),
 	regions: regionListing,
 };
 
