@@ -304,13 +304,13 @@ def other_pmu(path):
     return rec.save(path)
 
 
-def uneven(path):
+def uneven(path, hook_ns=0):
     """Of forty frames, the 31st takes nine times as long as the others."""
     rec = recfile.Recording()
     add_samples(rec)
     program = Program(rec, {"/bin/player": ["main", "draw", "reload"]})
     rec.region(1, "frame")
-    program.thread()
+    program.thread(cost=((hook_ns,), (), ()))
     program.call("main", MS, *(step for n in range(1, 41) for step in (
         ("begin", 1), ("draw", 2 * MS), *[("reload", 16 * MS)] * (n == 31), ("end", 1))))
     return rec.save(path)
@@ -329,6 +329,13 @@ def build(path, slow):
                  ("show", (3 if slow else 4) * MS), ("<b>mix", 5 * MS))
     rec.outcome(START, program.now)
     return rec.save(path)
+
+
+def sampled_run(path, slow, number):
+    """a() gets slower, and b() differs only by chance. c() is in the last new run alone."""
+    steps = [Step(APP, "main a", 3000 if slow else 2000), Step(APP, "main b", 1500 + 11 * number),
+             *[Step(APP, "main c", 300)] * (slow and number == 2)]
+    return sampled.record(path, steps, sum(step.us for step in steps) // 5, stacks=True)
 
 
 def long(path, seconds=60, cpus=4):

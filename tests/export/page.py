@@ -1,7 +1,9 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0
 """The parts of the HTML report, the page of peemu diff and the SVG files, at work."""
+import os
 import re
+import shutil
 
 import recfile
 from command import csv_rows, peemu, view
@@ -9,9 +11,10 @@ from fixtures import SHOWN, SPIKE, recording
 from pages import (MARK, browser, cells, click, frames, legend, main, painted, point_at, show,
                    sort_by, table, tiles, window)
 from selenium.webdriver import Keys
-from tap import same
+from tap import near, same
 
 GREEN = "green > red + 60"
+RED = "red > 200 && green < 90"
 
 
 def test_the_page_has_every_part_with_the_views_own_figures():
@@ -47,6 +50,7 @@ def test_a_capture_opens_on_its_trigger_and_its_lateness():
     assert "driver" in cells("trigger", "function")
     same(list(legend())[0], "late_us")
     assert legend()["late_us"].endswith("peak 2 ms")
+    same([painted(".plot", time, RED) > 0.9 for time in (0.01, 0.023)], [False, True])
     click("#trigger button", "Show it on the timeline")
     same(window(), [0.015, 0.027])
 
@@ -66,6 +70,7 @@ def test_a_gap_belongs_to_its_cpus_line():
     same(browser.texts(".gaps .legend"),
          ["Gapscpu0samples missed; values are means, from 0.15900 s for 4 ms",
           "Gapscpu1a value was not counted, from 0.1190 s for 10 ms"])
+    same([painted(".plot", time) > 0.9 for time in (0.14, 0.125)], [False, True])
     point_at(0.125).perform()
     same(browser.one(".tip").text.split("\n")[1:],
          ["cpu0 ipc: 0.375", "cpu1 ipc: n/a (a value was not counted, from 0.1190 s for 10 ms)"])
@@ -256,14 +261,15 @@ def test_a_crowded_recording_says_what_is_left_out():
     assert "not drawn" in browser.one("#flame-graph .note").text
 
 
-def test_a_comparison_has_its_verdicts_and_a_graph_coloured_by_change():
-    def colours():
-        fills = browser.execute_script("""return [...document.querySelectorAll(".frame rect")]
-            .map(rect => getComputedStyle(rect).fill)""")
-        levels = [[int(n) for n in re.findall(r"\d+", fill)] for fill in fills]
-        return {name: "red" if red > blue + 20 else "blue" if blue > red + 20 else "grey"
-                for name, (red, _, blue) in zip(frames(), levels)}
+def colours():
+    fills = browser.execute_script("""return [...document.querySelectorAll(".frame rect")]
+        .map(rect => getComputedStyle(rect).fill)""")
+    levels = [[int(n) for n in re.findall(r"\d+", fill)] for fill in fills]
+    return {name: "red" if red > blue + 20 else "blue" if blue > red + 20 else "grey"
+            for name, (red, _, blue) in zip(frames(), levels)}
 
+
+def test_a_comparison_has_its_verdicts_and_a_graph_coloured_by_change():
     peemu("diff", recording("build", False), recording("build", True), "--fail=idct.self_ns:10%",
           "-o", "diff.html", status=1)
     browser.open("diff.html")
@@ -277,6 +283,22 @@ def test_a_comparison_has_its_verdicts_and_a_graph_coloured_by_change():
         same(browser.labelled(".frame text", "idct").find_element("xpath", "..")
              .get_dom_attribute("width"), width)
     assert "idct" in cells("changes", "name")
+
+
+def test_a_comparison_of_several_sampled_runs_leaves_chance_grey():
+    for side, slow in ("old", False), ("new", True):
+        os.mkdir(side)
+        for number in range(3):
+            shutil.copy(recording("sampled_run", slow, number), side)
+    rows = csv_rows(peemu("diff", "old", "new", "--format=csv")[0])
+    peemu("diff", "old", "new", "-o", "diff.html")
+    browser.open("diff.html")
+    same(colours(), {"all": "grey", "main": "grey", "a": "red", "b": "grey", "c": "grey"})
+    titles = dict(title.split(": itself ") for title in browser.texts(".frame title"))
+    for name in "abc":
+        mean = next(float(row["new"]) for row in rows
+                    if (row["name"], row["metric"]) == (name, "self_ns"))
+        near(float(re.search(r" to ~([\d.]+) ms", titles[name])[1]), mean / 1e6, 1e-3)
 
 
 def test_an_svg_file_zooms_and_searches():

@@ -9,7 +9,7 @@ from binaries import build
 from command import csv_rows, functions, peemu
 from fixtures import recording
 from pages import (MARK, browser, cells, click, frames, legend, main, painted, point_at, show,
-                   table, tiles, window)
+                   sort_by, table, tiles, window)
 from tap import same
 
 KEYS = {"summary": ["metric"], "regions": ["region"], "functions": ["function", "module"],
@@ -180,6 +180,8 @@ def test_with_no_samples_the_summary_follows_the_process():
 def test_a_share_of_an_estimate_is_marked():
     show(recording("player"), view="from=0.069&to=0.075&weight=instructions")
     same([title for title in browser.texts("#flame-graph title")[1:] if ", ~" not in title], [])
+    browser.one("#flame-graph input").send_keys("idct")
+    assert browser.texts("#flame-graph output")[1].startswith("Matched ~")
 
 
 def test_a_functions_share_is_that_of_all_its_phases():
@@ -219,8 +221,10 @@ def test_a_click_selects_a_phase_a_mark_a_region_or_a_process():
     same(browser.texts("#selection output"), ["Selected: all of the time, process daemon (20)"])
     same((frames(), cells("threads", "thread")), (["all", "main", "c"], ["daemon"]))
     same(tiles()["load, of one CPU"], "20.00%")
+    assert "daemon" in "".join(browser.texts("header .finding"))
     click("#selection button", "Every process")
     click("#processes td button", "app")
+    assert "daemon" not in "".join(browser.texts("header .finding"))
     same(sorted(cells("threads", "thread")), ["app", "worker"])
 
 
@@ -245,12 +249,16 @@ def test_findings_phases_peaks_and_slow_instances_lead_to_the_timeline():
     same(follow("header .finding button", "frame #31"), [0.061, 0.079])
     same(follow("#slowest td button", "frame"), [0.061, 0.079])
     same(cells("functions", "function")[0], "reload")
+    show(recording("uneven", 100000))
+    same(follow("#regions td button", "#31: 17.8 ms"), [0.061, 0.079])
 
 
 def test_a_function_shows_where_it_ran():
     show(recording("two_programs"))
     click("#functions td button", "a")
     assert painted(".chosen", 0.05) > 0.9 and not painted(".chosen", 0.12)
+    click("#functions td button", "main")
+    assert painted(".chosen", 0.05) > 0.9
     show(recording("uneven"))
     click("#flame-graph .frame text", "reload")
     click("#flame-graph button", "Show where reload ran.")
@@ -293,6 +301,14 @@ def test_a_link_a_reload_and_back_keep_the_view():
         same(state()[:4], wanted[:4])
     browser.open("page.html", link)
     same(state(), states[-1])
+
+
+def test_a_reload_keeps_a_tables_order():
+    show(recording("player"))
+    sort_by("functions", "function")
+    browser.refresh()
+    browser.wait_until_built()
+    same(cells("functions", "function")[:3], ["decode", "idct", "main"])
 
 
 def test_a_damaged_link_shows_the_whole():

@@ -123,8 +123,9 @@ class Flame {
 	 * Highlights the frames whose name holds `text`, and returns their share.
 	 * @param {string} text
 	 * @param {boolean | Flag} pruned
+	 * @param {boolean} [estimate]
 	 */
-	search(text, pruned) {
+	search(text, pruned, estimate) {
 		const wanted = text.trim().toLowerCase();
 		let weight = 0;
 		let covered = 0;
@@ -142,6 +143,6 @@ class Flame {
 		const percent = 100 * weight / (this.frames[0][2] || 1);
 
 		return wanted &&
-			`Matched ${pruned ? "at least " : ""}${percent.toFixed(2)}%`;
+			`Matched ${pruned ? "at least " : ""}${estimate ? "~" : ""}${percent.toFixed(2)}%`;
 	}
 }

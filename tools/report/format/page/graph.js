@@ -124,8 +124,10 @@ class GraphCard {
 	}
 
 	search() {
-		if (this.shown)
-			this.matched.textContent = this.shown.flame.search(
-				this.address.get(this.searchKey), this.shown.picture.pruned);
+		if (!this.shown)
+			return;
+		const { flame, picture: { pruned, coarse } } = this.shown;
+
+		this.matched.textContent = flame.search(this.address.get(this.searchKey), pruned, coarse);
 	}
 }

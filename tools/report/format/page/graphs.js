@@ -38,6 +38,7 @@ function reportPicture(page, graph, hint) {
 	return {
 		frames,
 		pruned,
+		coarse: coarse.includes(true),
 		inverted: Boolean(graph.inverted),
 		fill: index => names[frames[index][3]][2],
 		describe(index) {

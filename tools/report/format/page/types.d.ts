@@ -264,6 +264,8 @@ interface Picture {
 	frames: Frame[];
 	inverted: boolean;
 	pruned: boolean;
+	/** The page's data is too coarse to give some frame's width exactly. */
+	coarse?: boolean;
 	fill(index: number): string;
 	describe(index: number): string;
 	/** For the frame that has the whole width. */
