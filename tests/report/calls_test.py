@@ -35,6 +35,13 @@ def test_a_cost_above_the_time_gives_zero_and_is_counted():
     assert "times are estimates" in peemu("report", path)[1]
 
 
+def test_times_that_the_hooks_dwarf_are_estimates():
+    for end, marked in (1049, True), (1050, False):
+        path = one_stream(f"+a 0, -a {end}", cost=((1000,), (), ()))
+        out, err = peemu("report", path, "--view=functions")
+        same((f"~{end - 1000}" in out, "times are estimates" in err), (marked, marked))
+
+
 def test_errors_on_both_sides_of_zero_cancel():
     # d takes 14 with its hooks, on a clock with steps of 21.
     path = one_stream("+a 0, +d 84, -d 84, +b 105, +d 210, -d 231, -b 315, +c 315, +d 420, "

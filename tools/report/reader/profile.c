@@ -8,6 +8,8 @@
 #include "report/reader/report.h"
 
 #define MOST_CLAMPED 0.05
+/* How many times the functions' own time the hooks may take. */
+#define MOST_HOOKS 20.0
 #define MAX_MISSING_LISTED 20
 /*
  * A node with this few children searches them one by one. That is most nodes,
@@ -371,12 +373,17 @@ static void warn_of_losses(struct report *report)
 			    "context switches were not recorded, so times include time spent switched out");
 }
 
-/* If much was clamped, the hooks' measured cost is far from the true one. */
+/*
+ * If much was clamped, the hooks' measured cost is far from the true one. If the hooks
+ * took most of the time, the interrupts that came during them rival what is left.
+ */
 static void warn_of_hooks(struct report *report)
 {
 	struct profile *p = &report->profile;
+	uint64_t total = p->root->total[0];
+	bool dwarfed = p->root->child && p->hook_cost > MOST_HOOKS * total;
 
-	if (p->clamped <= MOST_CLAMPED * p->root->total[0] ||
+	if ((p->clamped <= MOST_CLAMPED * total && !dwarfed) ||
 	    p->estimates & BIT(0))
 		return;
 	p->estimates |= BIT(0);
