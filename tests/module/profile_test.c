@@ -171,7 +171,9 @@ static void take_sample(FIXTURE_DATA(profile) * self,
 		return;
 	now->head = stack.head;
 	now->has_callers = has_callers();
-	now->in_read = kernel_has(self->fd, "vfs_read+");
+	/* In some old kernels the first ends by jumping to the second. */
+	now->in_read = kernel_has(self->fd, "vfs_read+") ||
+		       kernel_has(self->fd, "__vfs_read+");
 }
 
 /* Stops and reads all. True if the threads add up to the samples. */

@@ -196,6 +196,7 @@ syncs_every_few_seconds()
 {
 	load_module
 	trace=/sys/kernel/debug/tracing
+	[ -d "$trace/events/syscalls" ] || skip "the kernel lacks CONFIG_FTRACE_SYSCALLS"
 	: >"$trace/trace"
 	echo 1 >"$trace/events/syscalls/sys_enter_fdatasync/enable"
 	peemu record --duration 10 -o "$tmp/f"
