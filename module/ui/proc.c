@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <linux/math64.h>
 #include <linux/poll.h>
+#include <linux/ratelimit.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/user_namespace.h>
