@@ -29,6 +29,9 @@
 /* The kernel's unwinder starts in our own interrupt, which is less deep than this. */
 #define OWN_FRAMES 32
 
+/* So many stacks in a row may end in generated code; see unwind_kernel(). */
+#define GENERATED_BURST 4
+
 /* Programs are told apart by a hash of the size of their code. */
 #define PROGRAM_BITS 10
 #define NR_PROGRAMS BIT(PROGRAM_BITS)
@@ -145,20 +148,24 @@ static bool is_generated(struct peemu_stack_writer *writer,
 /* Fills writer->trace, and returns its length. */
 static unsigned int unwind_kernel(struct peemu_stack_writer *writer)
 {
+	u64 now = get_jiffies_64();
 	unsigned int count = 0;
 
 #ifdef CONFIG_STACKTRACE
-	if (time_after_eq64(get_jiffies_64(), writer->unwind_from))
+	if (time_after_eq64(now, writer->unwind_from))
 		count = stack_trace_save(writer->trace,
 					 ARRAY_SIZE(writer->trace), 0);
 #endif
 	/*
 	 * The 32-bit unwinder prints a line each time it meets generated code, such as
-	 * BPF's, and stops there. So that no console is flooded, we then pause.
+	 * BPF's, and stops there. So that no console is flooded, we allow that once a
+	 * second. A rare bad frame looks the same, so a short burst causes no pause.
 	 */
 	if (IS_ENABLED(CONFIG_ARM_UNWIND) && count &&
 	    is_generated(writer, writer->trace[count - 1]))
-		writer->unwind_from = get_jiffies_64() + HZ;
+		writer->unwind_from = max(writer->unwind_from,
+					  now - GENERATED_BURST * HZ) +
+				      HZ;
 	return count;
 }
 

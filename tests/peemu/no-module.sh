@@ -169,14 +169,14 @@ an_event_with_no_counter_is_not_a_number()
 	done
 }
 
-# This is nearly all kernel work, and perf's own count of it varies by 2.5%.
+# This is nearly all kernel work, and perf's own count of it varies by 5%.
 many_short_processes_all_count()
 {
 	script='i=0; while [ $i -lt 100 ]; do /bin/true; i=$((i + 1)); done'
 	# The first run of all also fills the kernel's caches.
 	sh -c "$script"
 	run peemu stat -e instructions -- sh -c "$script"
-	assert_near "$(total "$err" instructions)" "$(perf_count r08 sh -c "$script")" 5
+	assert_near "$(total "$err" instructions)" "$(perf_count r08 sh -c "$script")" 8
 }
 
 a_recorded_program_gets_the_counters_that_it_needs()

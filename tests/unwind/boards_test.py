@@ -87,7 +87,9 @@ def user_is_whole(stack):
 
 
 def each_build(builds):
-    return "; ".join(f"./{build} 400" for build in builds)
+    """The recorder can take 20 ms to see that a program has no frame pointers."""
+    return "; ".join([*(f"ln -sf {build} first; ./first 1" for build in builds), "sleep 0.05",
+                      *(f"./{build} 400" for build in builds)])
 
 
 def check_subject(board, file, least_whole=0.95):

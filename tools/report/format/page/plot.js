@@ -144,7 +144,8 @@ class Plot {
 			customBars: true,
 			stepPlot: true,
 			plotter: [bandPlotter, Dygraph.Plotters.linePlotter],
-			strokeWidth: theme.contrast ? 2 : 1.4,
+			// With no GPU, a wider line takes several times as long to paint.
+			strokeWidth: theme.contrast ? 2 : 1,
 			includeZero: true,
 			legend: "never",
 			highlightCircleSize: 0,
