@@ -17,7 +17,7 @@ assert_closed()
 
 resident_kb()
 {
-	awk '$1 == "Rss:" { print $2 }' "/proc/$pid/smaps_rollup"
+	awk '$1 == "Rss:" { kb += $2 } END { print kb }' "/proc/$pid/smaps"
 }
 
 ten_seconds_at_100_us_ride_out_a_stall()
