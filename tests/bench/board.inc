@@ -89,12 +89,12 @@ offload()
 	busy peemu bench offload --sizes 0 -n "$1"
 }
 
-# Fills a history of $1 periods, of 96 bytes a sample, from the DDR's model.
+# Fills a history of $1 periods, of 112 bytes a sample, from the DDR's model.
 fill()
 {
 	unload
 	insmod ddr-sim.ko
-	load evdelay=5 evkeep=first evbuffer=$(($1 * 96))
+	load evdelay=5 evkeep=first evbuffer=$(($1 * 112))
 	sleep $(($1 / 200 + 1))
 	rmmod ddr_sim
 }
@@ -132,7 +132,7 @@ files()
 	for file in /proc/peemuperf $proc/status $proc/metrics; do
 		once "cat ${file##*/}" cat "$file"
 	done
-	scaled "cat history, periods" 2730 reading
+	scaled "cat history, periods" 2340 reading
 	echo "peemu capture, periods|$(xargs </tmp/captures)"
 	scaled "history as bash reads it, periods" 100 reading_lines
 	scaled "writes to mark" 512 marking
