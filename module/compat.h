@@ -105,8 +105,7 @@
 
 /* From 4.18, slab.h has it. Our counts are of CPUs and streams, and cannot overflow. */
 #ifndef struct_size
-#define struct_size(p, member, count) \
-	(sizeof(*(p)) + sizeof(*(p)->member) * (count))
+#define struct_size(p, member, count) offsetof(typeof(*(p)), member[count])
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 0, 0)
@@ -155,10 +154,6 @@ static inline unsigned int peemu_stack_trace_save(unsigned long *store,
 
 #define stack_trace_save peemu_stack_trace_save
 #endif
-#endif
-
-#ifndef typeof_member
-#define typeof_member(type, member) typeof(((type *)0)->member)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 4, 0)

@@ -58,7 +58,7 @@ struct uncore {
 	struct uncore_counter counter[PEEMU_DDR_MAX_UNITS * UNCORE_MAX_COUNTERS];
 };
 
-static typeof_member(struct device, bus) pmu_bus;
+static typeof(((struct device *)NULL)->bus) pmu_bus;
 
 static struct uncore *to_uncore(struct peemu_ddr *ddr)
 {

@@ -49,8 +49,9 @@ open_tree()
 	# shellcheck disable=SC2086 # a list
 	lacking=$(tree_lacks $needed_options)
 	[ -z "$lacking" ] || die "$tree needs$lacking"
-	[ -f "$tree_image" ] && [ -f "$tree/Module.symvers" ] ||
+	if [ ! -f "$tree_image" ] || [ ! -f "$tree/Module.symvers" ]; then
 		die "$tree is not built; run 'make ${tree_image##*/} modules' there"
+	fi
 }
 
 # Dies unless the tree is for this board. Sets $tree_dtb.

@@ -48,7 +48,8 @@ static bool depends_on_caller(const char *name, const void *caller)
 		return true;
 	if (!dladdr1(caller, &info, (void **)&map, RTLD_DL_LINKMAP) || !map)
 		return false;
-	for (const elf_dynamic *entry = map->l_ld; entry && entry->d_tag; entry++)
+	for (const elf_dynamic *entry = map->l_ld; entry && entry->d_tag;
+	     entry++)
 		if ((entry->d_tag == DT_RPATH && map->l_prev) ||
 		    (entry->d_tag == DT_RUNPATH && !strchr(name, '/')))
 			return true;
