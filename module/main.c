@@ -5,7 +5,7 @@
  * pmu/ and ddr/ read the hardware, stream/ turns the readings into records,
  * task/ says which thread they belong to, core/ decides what is sampled, and ui/
  * shows the result. Each of them includes only those before it.
- * Documentation/architecture.rst has the whole path.
+ * Documentation/development/architecture.rst has the whole path.
  */
 
 #include <linux/init.h>

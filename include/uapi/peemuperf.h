@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The interface of /dev/peemuperf: see Documentation/device.rst.
+ * The interface of /dev/peemuperf: see Documentation/reference/device.rst.
  *
  * Every structure has the same layout for 32-bit and 64-bit programs. Times
  * are CLOCK_MONOTONIC nanoseconds, and strings end in a NUL.

@@ -8,7 +8,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 VERSION := $(shell sed -n 's/.*PEEMU_VERSION "\(.*\)"/\1/p' tools/common/util/version.h)
-MAN_PAGES := $(basename $(notdir $(wildcard Documentation/commands/*.rst)))
+MAN_PAGES := $(basename $(notdir $(wildcard Documentation/reference/commands/*.rst)))
 # peemu looks for its preloaded library from where it is itself.
 PRIVATE_DIR := $(dir $(BINDIR:%/=%))lib/peemu
 # peemu-report looks there in the same way, for the programs that it sends to boards.
@@ -49,7 +49,7 @@ endef
 # Made in place, so that "sudo make install" leaves no folder of root's here.
 define man_page
 $(call made,$(DATADIR)/man/man1/$(1).1, \
-	umask 022 && rst2man --strict Documentation/commands/$(1).rst)
+	umask 022 && rst2man --strict Documentation/reference/commands/$(1).rst)
 
 endef
 

@@ -7,7 +7,7 @@
 model=/sys/module/ddr_sim/parameters
 parameters=/sys/module/peemuperf/parameters
 
-# sim FILE WORD...: see Documentation/ddr.rst.
+# sim FILE WORD...: see Documentation/reference/ddr.rst.
 sim()
 {
 	sim_file=$model/$1

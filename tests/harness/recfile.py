@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Writes recordings for tests, from Documentation/recording.rst alone.
+"""Writes recordings for tests, from Documentation/reference/recording.rst alone.
 
 It shares no code with the product, so it also checks that page.
 """

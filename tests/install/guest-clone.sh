@@ -35,7 +35,7 @@ grep '^PMU.CCNT= [1-9]' /job/output
 grep -E '^ *time_s .* cycles' /job/output
 types 'test -r run.rec -a -s run.rec'
 
-# The two ways of Documentation/install.rst.
+# The two ways of Documentation/guide/install.rst.
 for way in modules_install dkms-install; do
 	types 'sudo rmmod peemuperf'
 	find /lib/modules/ -name 'peemuperf.ko*' -delete

@@ -3,7 +3,7 @@
 """usage: examples.py PAGE
 
 Runs the examples of a page in the current folder, and compares their output with
-the page's. Documentation/testing.rst gives the rules. manual.sh prepares the folder.
+the page's. Documentation/development/testing.rst gives the rules. manual.sh prepares the folder.
 """
 
 import dataclasses

@@ -38,7 +38,7 @@ builds_the_programs_of_the_examples()
 	cp a53/rounds a53/rounds-traced .
 	cp "$TOP/tools/examples/prometheus/peemu-metrics.inittab" a8-emif
 	ln -s "$PEEMU_CACHE/programs-arm64" rootfs
-	sed -n '/^    groups:/,/^$/s/^    //p' "$docs/recipes.rst" >peemu-rules.yml
+	sed -n '/^    groups:/,/^$/s/^    //p' "$docs/guide/recipes.rst" >peemu-rules.yml
 }
 
 # cell ROW COLUMN [PHASE]: from $out.
@@ -165,7 +165,8 @@ draws_the_flame_graph()
 
 check_each builds_the_programs_of_the_examples
 # In this order, since a page may read the recordings of an earlier one.
-for page in tutorial.rst recipes.rst profiling.rst reports.rst troubleshooting.rst ../README.md; do
+for page in guide/tutorial.rst guide/recipes.rst guide/profiling.rst reference/reports.rst \
+	guide/troubleshooting.rst ../README.md; do
 	check "${page##*/} shows the real output" "$here/examples.py" "$docs/$page"
 done
 check_each finds_the_stage_that_fills_the_bus the_board_ends_with_the_same_findings \

@@ -85,7 +85,7 @@ rate_gives_the_models_traffic()
 # Each is an indented paragraph under "Queries".
 the_manuals_queries_give_numbers()
 {
-	sed -n '/^Queries/,$p' "$TOP/Documentation/prometheus.rst" |
+	sed -n '/^Queries/,$p' "$TOP/Documentation/guide/prometheus.rst" |
 		awk -v RS= '/^    / { gsub(/\n/, ""); print }' >"$tmp/queries"
 	assert_eq "$(wc -l <"$tmp/queries")" 3
 	while read -r text; do

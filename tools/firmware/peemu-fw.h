@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Counters and a function log for code that runs without Linux: see
- * Documentation/firmware.rst. Call these in a privileged mode, on one core.
+ * Documentation/guide/firmware.rst. Call these in a privileged mode, on one core.
  *
  * counters.c and log.c work alone or together. Both reach the PMU through
  * pmu.h, and mask interrupts through port.h.

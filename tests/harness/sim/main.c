@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Stands in for DDR controllers on emulated boards: see Documentation/ddr.rst.
+ * Stands in for DDR controllers on emulated boards: see Documentation/reference/ddr.rst.
  *
  * RAM cannot tell that it is being read, and a timer alone would leave the
  * registers behind by up to a tick. So a probe on peemuperf's entry points

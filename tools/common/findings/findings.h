@@ -2,7 +2,7 @@
 /*
  * Findings: what a run shows, in sentences. The board and the host both fill in an
  * observation (observation.c), and give it to the one table of rules (rules.c).
- * Documentation/findings.rst states each threshold.
+ * Documentation/reference/findings.rst states each threshold.
  */
 #ifndef COMMON_FINDINGS_H
 #define COMMON_FINDINGS_H

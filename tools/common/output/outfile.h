@@ -6,7 +6,7 @@
  *
  * The file has a temporary name until outfile_close() or outfile_publish().
  * Standard output, pipes and devices are written directly. The rules are in
- * Documentation/output-files.rst.
+ * Documentation/reference/output-files.rst.
  *
  * Functions return 0, or print a message and return an exit status.
  */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Call streams in a recording: what libpeemu's hooks store, and what the
- * importers make of other tools' traces. See Documentation/recording.rst.
+ * importers make of other tools' traces. See Documentation/reference/recording.rst.
  *
  * A part comes after the parts that it refers to. IDs are the writer's choice.
  * A space, an object or a region may be described more than once.

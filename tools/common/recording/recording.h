@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The recording format, which Documentation/recording.rst describes. This
+ * The recording format, which Documentation/reference/recording.rst describes. This
  * header has the framing, the samples and the writer; calls.h adds function
  * calls, and trace.h imported traces. write.c writes parts, samples.c packs
  * samples into them, threads.c the counts by thread and stacks.c the stacks, and

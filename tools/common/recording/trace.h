@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What an imported instruction trace adds to its call streams: totals by
- * address, function and section, and timestamps. See Documentation/recording.rst.
+ * address, function and section, and timestamps. See Documentation/reference/recording.rst.
  */
 #ifndef COMMON_RECORDING_TRACE_H
 #define COMMON_RECORDING_TRACE_H

@@ -2,7 +2,7 @@
 /*
  * Scales the values that take turns on the counters. Such a value is its count over
  * the time that it was counted, times the whole time. For threads both times are
- * their own running time. Documentation/events.rst gives the method.
+ * their own running time. Documentation/reference/events.rst gives the method.
  */
 #ifndef COMMON_TURNS_H
 #define COMMON_TURNS_H

@@ -14,7 +14,7 @@
  *
  * thread.c makes and ends the whole. stack.c keeps a copy of the call stack, and
  * tasks.c one for each user-level task. libc-calls.h covers what no hook sees.
- * Documentation/architecture.rst gives the rules for signals.
+ * Documentation/development/architecture.rst gives the rules for signals.
  */
 #ifndef LIB_THREAD_H
 #define LIB_THREAD_H

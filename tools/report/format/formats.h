@@ -46,7 +46,7 @@ extern const struct format *const formats[];
 /* Goes by @name, or else by the ending of @path. Either may be NULL. */
 const struct format *format_choose(const char *name, const char *path);
 
-/* The rest is for the formats themselves. See Documentation/formats.rst. */
+/* The rest is for the formats themselves. See Documentation/reference/formats.rst. */
 extern const struct format format_html, format_xlsx;
 extern const struct format format_folded, format_flame, format_icicle;
 extern const struct format format_pprof;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * These limits keep a report's time and memory in proportion to its file.
- * Documentation/reports.rst states each.
+ * Documentation/reference/reports.rst states each.
  */
 #ifndef REPORT_LIMITS_H
 #define REPORT_LIMITS_H
