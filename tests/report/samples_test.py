@@ -61,6 +61,16 @@ def test_each_format_has_the_same_numbers():
     assert " 10100000 " in peemu("report", path)[0]
 
 
+def test_a_late_read_of_the_ddr_does_not_change_its_mean():
+    r = rec.Recording()
+    r.sampler(["cycles"], ddr=["ddr_reads"])
+    for period in range(5):
+        r.sample(0, period, [1000])
+        r.sample("ddr", period, [1000], late=MS // 2 * (period == 2))
+    means = dict(pick(summary(r.save("r"))["metrics"], "metric", "mean"))
+    same((means["ddr_reads"], means["ddr_read_mb_s"]), (10**6, 16))
+
+
 def test_per_cpu():
     path = ramp()
     same(pick(rows(path, "samples", "-A")[:2], "cpu", "cycles", "task"),

@@ -214,6 +214,8 @@ static void add_stream(struct rows *rows, struct sample_stream *stream)
 	/* A target may be on one CPU too briefly to meet each group there. */
 	if (stream->of_targets)
 		turns_merge(&rows->targets, stream->turns, 1);
+	if (stream->ddr)
+		row->ddr_interval_ns = now->time_ns - start->time_ns;
 	if (!stream->ddr || !row->counts.nr_cpus) {
 		row->interval_ns += row_interval(rows, stream);
 		row->samples += now->samples - start->samples;

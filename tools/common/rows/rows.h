@@ -31,6 +31,7 @@
 struct row {
 	uint64_t time_ns; /* its end, on CLOCK_MONOTONIC */
 	uint64_t interval_ns; /* the mean over its CPUs */
+	uint64_t ddr_interval_ns; /* between the DDR's own reads, or 0 */
 	int cpu; /* or ROW_ALL_CPUS */
 	bool more; /* another CPU's row of this period follows */
 	uint32_t flags;

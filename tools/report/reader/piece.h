@@ -103,4 +103,15 @@ static inline double piece_time(const struct piece *piece)
 	       (row->time_ns - piece->row_start);
 }
 
+/* Its share of the time that the DDR's rates are over. That read may be late. */
+static inline double piece_ddr_time(const struct piece *piece)
+{
+	const struct row *row = piece->row;
+
+	if (!piece->split)
+		return row->ddr_interval_ns;
+	return (double)row->ddr_interval_ns * (piece->end - piece->start) /
+	       (row->time_ns - piece->row_start);
+}
+
 #endif /* REPORT_PIECE_H */

@@ -118,21 +118,25 @@ static void add_value(struct series *series, const struct piece *piece,
 }
 
 static void add_rate(struct series *series, const struct piece *piece,
-		     double rate, bool despite_gap)
+		     double rate, double time)
 {
 	const struct row *row = piece->row;
-	double time = piece_time(piece);
 
-	/* It is unknown for how much of this row the CPU was online. */
-	if (row->flags & PEEMU_SAMPLE_GAP && !despite_gap) {
-		series->gap_rows++;
-		return;
-	}
 	add_value(series, piece, rate, row->counts.coarse);
 	series->numerator += rate * time;
 	series->denominator += time;
 	/* The last row is often short, so put_statistics() allows a few. */
 	series->coarse_rows += row->counts.coarse;
+}
+
+static void add_cpu_rate(struct series *series, const struct piece *piece,
+			 double rate, bool despite_gap)
+{
+	/* It is unknown for how much of this row the CPU was online. */
+	if (piece->row->flags & PEEMU_SAMPLE_GAP && !despite_gap)
+		series->gap_rows++;
+	else
+		add_rate(series, piece, rate, piece_time(piece));
 }
 
 /* Returns whether the piece has all the counts in @inputs. */
@@ -162,10 +166,10 @@ static void add_count(struct accumulator *acc, unsigned int i,
 	series->least += piece->split ? 0 : counts->count[i];
 	series->most += counts->count[i];
 	if (i < acc->report->info.nr_values)
-		add_rate(series, piece, piece_cpu_rate(piece, i),
-			 piece_is_uneven(piece));
+		add_cpu_rate(series, piece, piece_cpu_rate(piece, i),
+			     piece_is_uneven(piece));
 	else
-		add_rate(series, piece, counts->rate[i], true);
+		add_rate(series, piece, counts->rate[i], piece_ddr_time(piece));
 }
 
 static void add_metric(struct series *series, const struct metric *metric,
@@ -178,8 +182,10 @@ static void add_metric(struct series *series, const struct metric *metric,
 	if (!add_time(series, piece, BIT(metric->a) | BIT(metric->b)))
 		return;
 	if (metric->kind != METRIC_RATIO) {
-		if (known)
-			add_rate(series, piece, value, metric->ddr);
+		if (known && metric->ddr)
+			add_rate(series, piece, value, piece_ddr_time(piece));
+		else if (known)
+			add_cpu_rate(series, piece, value, false);
 		return;
 	}
 	if (piece_is_offline(piece))
@@ -222,7 +228,7 @@ static void add_busy(struct accumulator *acc, const struct piece *piece)
 	acc->busy.split_rows += piece->split;
 	acc->busy_estimate |= load->estimate;
 	add_rate(&acc->busy, piece, 100.0 * load->busy_ns / load->total_ns,
-		 true);
+		 piece_time(piece));
 }
 
 void accumulator_add(struct accumulator *acc, const struct piece *piece)
