@@ -10,7 +10,8 @@ shows_counts_and_ends_in_a_report()
 	assert_match "$out" '^PMU.CCNT= [1-9]'
 	assert_match "$out" '^EMIF.readcount= [1-9]'
 	assert_match "$out" 'mainSort'
-	grep -q mainSort "${out##* }"
+	sed -n 's/^<script id="data"[^>]*>\([^<]*\).*/\1/p' "${out##* }" | base64 -d | gunzip |
+		grep -q mainSort
 	assert_match "$out" '^lua5.4 +luaV_execute '
 	assert_match "$out" '^\[kernel\] +[a-z_]'
 	assert_match "$out" '^ltable.c +[1-9]'
