@@ -4,7 +4,8 @@
 # the decoder alone; then memory on a large input. IMPORT_MB sets its size.
 . "$(dirname "$0")/../harness/bench.sh"
 
-traces=${TRACES:-$top/../shared/traces}
+need opencsd
+traces=$cache/opencsd/decoder/tests
 megabytes=${IMPORT_MB:-1000}
 
 # repeat COUNT FILE
@@ -73,16 +74,12 @@ for count in 20000 200000; do
 		peemu report many.rec --view functions || exit')" ms
 done
 
-if [ ! -d "$traces/TC2" ]; then
-	echo "skipped the rest: $traces lacks OpenCSD's snapshots; set TRACES"
-	exit 0
-fi
-stream "DS-5 report" "$traces/TC2/ds5-dumps/etmv3_0x10.txt"
-compare TC2 cstrace.bin 1 30
-compare juno_r1_1 cstrace.bin 1 30
-compare tc2-ptm-rstk-t32 PTM_0_2.bin 1 30
-compare ete_src_addr session1.bin 1 30
-compare TC2 cstrace.bin 100 1
-compare juno_r1_1 cstrace.bin 100 1
-compare tc2-ptm-rstk-t32 PTM_0_2.bin 100 1
-compare ete_src_addr session1.bin 1000 1
+stream "DS-5 report" "$traces/snapshots/TC2/ds5-dumps/etmv3_0x10.txt"
+compare snapshots/TC2 cstrace.bin 1 30
+compare snapshots/juno_r1_1 cstrace.bin 1 30
+compare snapshots/tc2-ptm-rstk-t32 PTM_0_2.bin 1 30
+compare snapshots-ete/src_addr session1.bin 1 30
+compare snapshots/TC2 cstrace.bin 100 1
+compare snapshots/juno_r1_1 cstrace.bin 100 1
+compare snapshots/tc2-ptm-rstk-t32 PTM_0_2.bin 100 1
+compare snapshots-ete/src_addr session1.bin 1000 1

@@ -1,14 +1,13 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0
 """
-Real captures: OpenCSD's test snapshots, in the folder that TRACES names. They
+Real captures: OpenCSD's test snapshots, from Debian's source of it. They
 come with no symbols, so a made map calls each 4 KiB page a function.
 """
 
 import os
 import re
 import subprocess
-import sys
 from collections import Counter, defaultdict
 
 import command
@@ -17,10 +16,11 @@ from files import write
 from imported import RECORDING, convert, functions, stacks, summary, table, view
 from tap import main, near, same
 
-DEFAULT = os.path.join(os.environ.get("TOP", "../.."), "..", "shared", "traces")
-TRACES = os.path.abspath(os.environ.get("TRACES") or DEFAULT)
-TC2 = f"{TRACES}/TC2"
-PTM = f"{TRACES}/tc2-ptm-rstk-t32"
+SNAPSHOTS = os.environ["PEEMU_CACHE"] + "/opencsd/decoder/tests/snapshots"
+TC2 = f"{SNAPSHOTS}/TC2"
+PTM = f"{SNAPSHOTS}/tc2-ptm-rstk-t32"
+JUNO = f"{SNAPSHOTS}/juno_r1_1"
+ETE = f"{SNAPSHOTS}-ete/src_addr"
 
 # Instructions, cycles and untraced cycles, and Arm's own report.
 TC2_SOURCES = {
@@ -130,13 +130,13 @@ def test_juno_etmv4():
         ("0x13", (342, 74, 1)),
         ("0x15", (1467, 350, 2)),
     ):
-        messages = convert(f"{TRACES}/juno_r1_1", "--source", source)
+        messages = convert(JUNO, "--source", source)
         same(totals("instructions undecoded_ranges exceptions"), wanted)
         assert "no image holds" in messages and "not the code that ran" in messages
 
 
 def test_ete():
-    convert(f"{TRACES}/ete_src_addr")
+    convert(ETE)
     same(totals("instructions cycles exceptions"), (12625, 12813, 9))
 
 
@@ -183,7 +183,7 @@ def test_cycles_by_stall_bucket_match_the_lister():
 
 
 def test_branches_match_the_lister():
-    for snapshot in TC2, PTM, f"{TRACES}/ete_src_addr":
+    for snapshot in TC2, PTM, ETE:
         convert(snapshot)
         texts = [text for elements in listed(snapshot).values() for kind, text in elements
                  if kind == "INSTR_RANGE"]
@@ -240,7 +240,5 @@ def test_each_call_lies_between_the_listers_timestamps():
     assert "needs --timestamp-hz" in command.report(RECORDING, "--format=chrome").stderr.decode()
 
 
-if not os.path.isdir(TC2):
-    print(f"TAP version 13\n1..0 # SKIP {TRACES} lacks OpenCSD's snapshots; set TRACES")
-    sys.exit(4)
+subprocess.run([os.environ["TOP"] + "/scripts/setup", "opencsd"], check=True)
 main(globals())
