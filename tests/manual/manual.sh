@@ -34,6 +34,8 @@ builds_the_programs_of_the_examples()
 	build a53 rounds tests/splits/subject.c
 	build a53 rounds-traced tests/splits/subject.c -finstrument-functions \
 		-finstrument-functions-exclude-function-list=now,spin
+	build a53 counters tools/examples/counters.c
+	build a53 regions tools/examples/regions.c
 	build a8-emif player tests/manual/player.c
 	cp a53/rounds a53/rounds-traced .
 	cp "$TOP/tools/examples/prometheus/peemu-metrics.inittab" a8-emif
@@ -166,7 +168,7 @@ draws_the_flame_graph()
 check_each builds_the_programs_of_the_examples
 # In this order, since a page may read the recordings of an earlier one.
 for page in guide/tutorial.rst guide/recipes.rst guide/profiling.rst reference/reports.rst \
-	guide/troubleshooting.rst ../README.md; do
+	guide/troubleshooting.rst guide/library.rst guide/tracing.rst ../README.md; do
 	check "${page##*/} shows the real output" "$here/examples.py" "$docs/$page"
 done
 check_each finds_the_stage_that_fills_the_bus the_board_ends_with_the_same_findings \
