@@ -4,7 +4,7 @@
 # Then holds the recipes' recordings closely against the workloads of board.sh.
 . ./lib.sh
 
-"$TOP/scripts/setup" prometheus programs-arm64 || exit
+"$TOP/scripts/setup" prometheus programs-arm64 opencsd || exit
 PATH=$PEEMU_CACHE/prometheus/usr/bin:$PATH
 docs=$TOP/Documentation
 here=$PWD
@@ -38,8 +38,10 @@ builds_the_programs_of_the_examples()
 	build a53 regions tools/examples/regions.c
 	build a8-emif player tests/manual/player.c
 	cp a53/rounds a53/rounds-traced .
+	"$here/made-trace.sh"
 	cp "$TOP/tools/examples/prometheus/peemu-metrics.inittab" a8-emif
 	ln -s "$PEEMU_CACHE/programs-arm64" rootfs
+	ln -s "$PEEMU_CACHE/opencsd/decoder/tests/snapshots/TC2" .
 	sed -n '/^    groups:/,/^$/s/^    //p' "$docs/guide/recipes.rst" >peemu-rules.yml
 }
 
@@ -168,7 +170,9 @@ draws_the_flame_graph()
 check_each builds_the_programs_of_the_examples
 # In this order, since a page may read the recordings of an earlier one.
 for page in guide/tutorial.rst guide/recipes.rst guide/profiling.rst reference/reports.rst \
-	guide/troubleshooting.rst guide/library.rst guide/tracing.rst ../README.md; do
+	guide/troubleshooting.rst guide/library.rst guide/tracing.rst guide/no-module.rst \
+	guide/import.rst reference/traces.rst reference/tables.rst reference/findings.rst \
+	../README.md; do
 	check "${page##*/} shows the real output" "$here/examples.py" "$docs/$page"
 done
 check_each finds_the_stage_that_fills_the_bus the_board_ends_with_the_same_findings \
