@@ -11,11 +11,17 @@
 /* Four events a cycle at 3.5 GHz take this long to wrap 32 bits. */
 #define SHORTEST_WRAP_NS (300 * NSEC_PER_MSEC)
 #define ASSUMED_KHZ 3500000
+#define SHORTEST_POLL_MS 250
 #define WRAP BIT_ULL(32)
 
 /* Rates are in 256ths of an event a cycle. The known clock may be 1/8 too low. */
 #define CYCLES_RATE (256 + 32)
 #define TOP_RATE (4 * CYCLES_RATE)
+
+static u32 highest_khz(const struct peemu_pmu *pmu)
+{
+	return max(pmu->khz, pmu->top_khz) ?: ASSUMED_KHZ;
+}
 
 /* The highest rate that we expect of a value: twice its mean so far. */
 static u64 highest_rate(const struct peemu_cpu_source *cpu, const u64 *total,
@@ -43,8 +49,7 @@ static u64 highest_rate(const struct peemu_cpu_source *cpu, const u64 *total,
 static unsigned int lost_wraps(const struct peemu_cpu_source *cpu,
 			       const u64 *before, const u64 *total, u64 gap_ns)
 {
-	u32 khz = max(cpu->pmu->khz, cpu->pmu->top_khz) ?: ASSUMED_KHZ;
-	u64 cycles = div_u64(gap_ns, NSEC_PER_MSEC) * khz;
+	u64 cycles = div_u64(gap_ns, NSEC_PER_MSEC) * highest_khz(cpu->pmu);
 	unsigned int i, lost = 0;
 	u64 count;
 
@@ -123,6 +128,15 @@ static void cpu_poll(struct peemu_source *source,
 	peemu_source_flag(source, 0, cpu_read(source, total, previous, now), 0);
 	memcpy(cpu->polled, total, sizeof(total));
 	cpu->polled_ns = now;
+}
+
+/* A slower core wraps later, so an idle one need not be woken as often. */
+static u32 cpu_poll_ns(const struct peemu_source *source)
+{
+	u32 ms = SHORTEST_POLL_MS * ASSUMED_KHZ /
+		 highest_khz(to_cpu_source(source)->pmu);
+
+	return clamp_t(u32, ms, SHORTEST_POLL_MS, MSEC_PER_SEC) * NSEC_PER_MSEC;
 }
 
 /* Resets and wraps while the stream was stopped have cost it nothing. */
@@ -211,6 +225,7 @@ static void cpu_rotate(struct peemu_source *source, unsigned int turn,
 static const struct peemu_source_ops cpu_source_ops = {
 	.read = cpu_read,
 	.poll = cpu_poll,
+	.poll_ns = cpu_poll_ns,
 	.start = cpu_start,
 	.zero = cpu_zero,
 	.inherit = cpu_inherit,

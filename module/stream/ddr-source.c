@@ -5,6 +5,9 @@
 #include "stream/ddr-source.h"
 #include "stream/rotation.h"
 
+/* ddr.h asks for this. */
+#define POLL_NS (250 * NSEC_PER_MSEC)
+
 /**
  * struct ddr_source - the DDR counters, as one sampler sees them
  * @source: the common part
@@ -81,6 +84,11 @@ static void ddr_poll(struct peemu_source *source,
 	get_reading(to_ddr_source(source), now);
 }
 
+static u32 ddr_poll_ns(const struct peemu_source *source)
+{
+	return POLL_NS;
+}
+
 static void ddr_start(struct peemu_source *source, u64 now)
 {
 	struct ddr_source *self = to_ddr_source(source);
@@ -141,6 +149,7 @@ static void ddr_rotate(struct peemu_source *source, unsigned int turn,
 static const struct peemu_source_ops ddr_source_ops = {
 	.read = ddr_read,
 	.poll = ddr_poll,
+	.poll_ns = ddr_poll_ns,
 	.start = ddr_start,
 	.zero = ddr_zero,
 	.inherit = ddr_inherit,

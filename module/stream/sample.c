@@ -96,7 +96,7 @@ static __always_inline void fill_sample(struct peemu_stream *stream,
 	for (i = stream->peaks.nr_values; i--;) {
 		count = sample->value[i] - previous->value[i];
 		threshold = stream->peaks.threshold[i];
-		/* The fast path is for periods under 10 ms, whose counts fit 32 bits. */
+		/* On the fast path the counts fit 32 bits: see fast_samples(). */
 		if (unlikely(fast ? (u32)count > (u32)threshold :
 				    count > threshold))
 			check_count(stream, previous, i);
@@ -138,6 +138,16 @@ static void freeze_if_triggered(struct peemu_stream *stream)
 				    done - min(done, trigger->period));
 }
 
+/* How many of the next samples may take the fast path, at most. */
+static u64 fast_samples(const struct peemu_stream *stream)
+{
+	/* It compares only 32 bits of each count with the peaks. */
+	if (stream->peaks.nr_values &&
+	    stream->timer.period_ns >= 10 * NSEC_PER_MSEC)
+		return 0;
+	return peemu_buffer_room(&stream->buffer);
+}
+
 static noinline void slow_path(struct peemu_stream *stream, u64 now)
 {
 	struct peemu_timer *timer = &stream->timer;
@@ -158,8 +168,7 @@ static noinline void slow_path(struct peemu_stream *stream, u64 now)
 	take_sample(stream, period, now, late_ns, get_irq_regs());
 	freeze_if_triggered(stream);
 	peemu_peaks_age(&stream->peaks, stream->buffer.latest);
-	peemu_timer_plan(timer, now, late_ns,
-			 peemu_buffer_room(&stream->buffer),
+	peemu_timer_plan(timer, now, late_ns, fast_samples(stream),
 			 peemu_trigger_late_limit(stream->trigger));
 }
 
@@ -186,7 +195,8 @@ enum hrtimer_restart peemu_sample_on_hrtimer(struct hrtimer *hrtimer)
 		fast_path(stream, now);
 	} else {
 		slow_path(stream, now);
-		peemu_timer_forward(&stream->timer, now);
+		peemu_timer_forward(&stream->timer, now,
+				    peemu_source_poll_ns(stream->source));
 	}
 	raw_spin_unlock(&stream->lock);
 	return HRTIMER_RESTART;
@@ -202,7 +212,8 @@ void peemu_sample_on_work(struct work_struct *work)
 	raw_spin_lock_irq(&stream->lock);
 	now = ktime_get_ns();
 	slow_path(stream, now);
-	peemu_timer_arm(&stream->timer, now);
+	peemu_timer_arm(&stream->timer, now,
+			peemu_source_poll_ns(stream->source));
 	raw_spin_unlock_irq(&stream->lock);
 }
 

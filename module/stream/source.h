@@ -20,6 +20,7 @@ struct peemu_source;
  * @read: stores each value's running total, and returns a mask of the values
  *	that should be counting and are not. @previous is the stream's latest sample.
  * @poll: reads the hardware between two samples, so that it sees every wrap
+ * @poll_ns: how long the counters can go unread with no risk of an unseen wrap
  * @start: prepares to be read again, after a time in which it was not
  * @zero: makes the totals of @values count from 0. They were just read as @total.
  * @inherit: goes on with the total of value @old of a stopped source, @from
@@ -38,6 +39,7 @@ struct peemu_source_ops {
 			     const struct peemu_sample *previous, u64 now);
 	void (*poll)(struct peemu_source *source,
 		     const struct peemu_sample *previous, u64 now);
+	u32 (*poll_ns)(const struct peemu_source *source);
 	void (*start)(struct peemu_source *source, u64 now);
 	void (*zero)(struct peemu_source *source, unsigned int values,
 		     const u64 *total);
@@ -110,6 +112,11 @@ static inline const char *peemu_source_name(const struct peemu_source *source,
 static inline u16 peemu_source_all_values(const struct peemu_source *source)
 {
 	return BIT(source->info.nr_values) - 1;
+}
+
+static inline u32 peemu_source_poll_ns(const struct peemu_source *source)
+{
+	return source->ops->poll_ns(source);
 }
 
 static inline void peemu_source_set_cpu(struct peemu_source *source, u16 cpu)

@@ -137,7 +137,7 @@ static void start_on_cpu(struct peemu_stream *stream, void *data)
 	peemu_for_each_observer(observer, stream)
 		if (observer->start)
 			observer->start(observer, now);
-	peemu_timer_arm(&stream->timer, now);
+	peemu_timer_arm(&stream->timer, now, peemu_source_poll_ns(source));
 }
 
 void peemu_stream_start(struct peemu_stream *stream, u64 start_ns, bool resumed)

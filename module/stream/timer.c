@@ -8,18 +8,14 @@
 
 #include "stream/timer.h"
 
-/* Counters are read at least this often, so that none can wrap unseen. */
-#define POLL_INTERVAL_NS (250 * NSEC_PER_MSEC)
-
 /* Not a round time, so that it keeps no step with the tick or a periodic task. */
 #define SHORT_POLL_INTERVAL_NS (1013 * NSEC_PER_USEC)
 
-/* How long the hrtimer waits for delayed work that does not get to run. */
-#define WORK_GRACE_NS (20 * NSEC_PER_MSEC)
 #define STUCK_NS (250 * NSEC_PER_MSEC)
 
-/* The timer wheel is exact below this many ticks, and then 8 ticks coarse. */
+/* The timer wheel is exact below the first, and 8 ticks coarse up to the second. */
 #define WHEEL_EXACT 60
+#define WHEEL_COARSE 480
 #define WHEEL_MARGIN 16
 
 /* What all timers together may take of a CPU. */
@@ -27,7 +23,7 @@
 
 /* The fast path is for short periods, once their cost is known. */
 #define MAX_FAST_SAMPLES 31
-#define MAX_FAST_PERIOD_NS (10 * NSEC_PER_MSEC)
+#define MAX_FAST_PERIOD_NS (100 * NSEC_PER_MSEC)
 #define WARM_UP_UPDATES 32
 
 #define RESOLUTION_STEPS 32
@@ -41,13 +37,13 @@ void peemu_timer_init(struct peemu_timer *timer, u64 period_ns, bool jitter,
 {
 	timer->period_ns = period_ns;
 	timer->jitter = jitter;
-	timer->poll_ns = POLL_INTERVAL_NS;
+	timer->poll_ns = PEEMU_LONGEST_POLL_NS;
 	timer->wake_at = U64_MAX;
 	hrtimer_setup(&timer->hrtimer, on_hrtimer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS_PINNED_HARD);
 	/* The work would be queued under the stream's raw spinlock. */
 	if (on_work && !PEEMU_QUEUE_WORK_SLEEPS) {
-		INIT_DELAYED_WORK(&timer->work, on_work);
+		INIT_DEFERRABLE_WORK(&timer->work, on_work);
 		timer->early_ns = TICK_NSEC;
 	}
 }
@@ -182,40 +178,40 @@ bool peemu_timer_set_done(struct peemu_timer *timer, u64 period)
 	return true;
 }
 
-static u64 next_expiry(const struct peemu_timer *timer, u64 now)
+static u64 next_expiry(const struct peemu_timer *timer, u64 now, u32 poll_ns)
 {
-	return min(timer->deadline_ns, now + timer->poll_ns);
+	return min(timer->deadline_ns, now + min(poll_ns, timer->poll_ns));
 }
 
-void peemu_timer_forward(struct peemu_timer *timer, u64 now)
+void peemu_timer_forward(struct peemu_timer *timer, u64 now, u32 poll_ns)
 {
 	hrtimer_set_expires(&timer->hrtimer,
-			    ns_to_ktime(next_expiry(timer, now)));
+			    ns_to_ktime(next_expiry(timer, now, poll_ns)));
 }
 
-/* A delay of N ticks ends in tick N + 1, so within a tick of the deadline. */
-static void queue_sample_work(struct peemu_timer *timer, u64 now)
+/* A delay of N ticks ends in tick N + 1, so within a tick of @left_ns from now. */
+static void queue_sample_work(struct peemu_timer *timer, s64 left_ns)
 {
-	u32 left_ns = clamp_t(s64, timer->deadline_ns - now, 0, NSEC_PER_SEC);
-	u32 ticks = left_ns / (u32)TICK_NSEC;
+	u32 ticks = (u32)max_t(s64, left_ns, 0) / (u32)TICK_NSEC;
 
 	if (ticks >= WHEEL_EXACT)
-		ticks -= WHEEL_MARGIN;
+		ticks = min_t(u32, ticks, WHEEL_COARSE) - WHEEL_MARGIN;
 	queue_delayed_work_on(smp_processor_id(), system_highpri_wq,
-			      &timer->work, clamp_t(u32, ticks, 1, HZ / 4 - 1));
+			      &timer->work, max(ticks, 1U));
 }
 
-void peemu_timer_arm(struct peemu_timer *timer, u64 now)
+void peemu_timer_arm(struct peemu_timer *timer, u64 now, u32 poll_ns)
 {
-	u64 expiry = next_expiry(timer, now);
+	u64 expiry = next_expiry(timer, now, poll_ns);
 
 	/*
-	 * A real-time task can keep the worker off its CPU for good. The hrtimer
-	 * then takes the samples, until the worker runs and postpones it again.
+	 * The work is deferrable, since it would wake an idle CPU several times for
+	 * one sample. A real-time task can also keep it from running. The hrtimer
+	 * then takes the samples, until the work runs and postpones it again.
 	 */
 	if (timer->early_ns) {
-		queue_sample_work(timer, now);
-		expiry += WORK_GRACE_NS;
+		queue_sample_work(timer, expiry - now);
+		expiry += TICK_NSEC;
 	}
 	hrtimer_start(&timer->hrtimer, ns_to_ktime(expiry),
 		      HRTIMER_MODE_ABS_PINNED_HARD);

@@ -14,6 +14,9 @@
 #include <linux/hrtimer.h>
 #include <linux/workqueue.h>
 
+/* Counters are read at least this often, and more often if they can wrap sooner. */
+#define PEEMU_LONGEST_POLL_NS NSEC_PER_SEC
+
 /* A timer's load is in these parts of its CPU's time. */
 #define PEEMU_FULL_LOAD 1024
 
@@ -40,7 +43,7 @@
  * @load: the estimated share of the CPU, were no period skipped
  * @jitter: the deadlines move within their periods
  * @running: between peemu_timer_start() and peemu_timer_stop()
- * @hrtimer: takes the samples, or stands in for @work when that cannot run
+ * @hrtimer: takes the samples, or stands in for @work when that does not run
  * @work: takes the samples of long periods
  */
 struct peemu_timer {
@@ -138,11 +141,11 @@ void peemu_timer_plan(struct peemu_timer *timer, u64 now, u32 late_ns,
 		      u64 max_fast, u64 late_limit_ns);
 
 /*
- * These two have the timer fire at the next deadline, or earlier to poll the
- * counters. The first is for the hrtimer's own callback.
+ * These two have the timer fire at the next deadline, or after @poll_ns to read
+ * the counters before they wrap. The first is for the hrtimer's own callback.
  */
-void peemu_timer_forward(struct peemu_timer *timer, u64 now);
-void peemu_timer_arm(struct peemu_timer *timer, u64 now);
+void peemu_timer_forward(struct peemu_timer *timer, u64 now, u32 poll_ns);
+void peemu_timer_arm(struct peemu_timer *timer, u64 now, u32 poll_ns);
 
 /* The rest work on any CPU. */
 

@@ -327,7 +327,7 @@ void shim_timer_setup(struct hrtimer *timer,
 #define alloc_workqueue(name, flags, max) malloc(1)
 #define destroy_workqueue free
 #define INIT_WORK(at, call) ((at)->function = (call))
-#define INIT_DELAYED_WORK(at, call) INIT_WORK(&(at)->work, call)
+#define INIT_DEFERRABLE_WORK(at, call) INIT_WORK(&(at)->work, call)
 #define DECLARE_DELAYED_WORK(name, call) struct delayed_work name = { { call } }
 #define queue_work(queue, at) shim_queue(at, 0, shim_now)
 #define queue_delayed_work(queue, at, ticks) \
