@@ -196,11 +196,31 @@ sampling()
 # What perf's cases count: the same events, and no DDR.
 alike()
 {
+	unload
+	insmod floor.ko period_us=20000
+	scaled "an empty hrtimer at 20 ms" 500 idling
+	rmmod floor
 	load evdelay=20 emifcnt=0
 	scaled "no DDR: the module alone at 20 ms" 500 idling
 	load evdelay=3600s emifcnt=0
 	scaled "no DDR: peemu stat, rows" 500 counting
 	scaled "no DDR: peemu record, periods" 500 recording
+}
+
+# Prints the interrupts of 100 s on the idle board.
+interrupts()
+{
+	before=$(awk '$1 == "intr" { print $2 }' /proc/stat)
+	sleep 100
+	echo "$1|$(awk -v before="$before" '$1 == "intr" { print $2 - before }' /proc/stat)"
+}
+
+wakeups()
+{
+	unload
+	interrupts "no module"
+	insmod peemuperf.ko
+	interrupts "the module's defaults"
 }
 
 perf_events=cycles,r8,r1,r3,r44

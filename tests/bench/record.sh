@@ -67,7 +67,8 @@ for board in ${BOARDS:-a8 a53}; do
 	figure "peemu record, after 10 s" "$early_kb" "KiB"
 	figure "peemu record, after 100 s" "$late_kb" "KiB"
 	figure "perf record, after 10 s" "$perf_kb" "KiB"
-	target "above the floor, 1/2 of perf record" "$record - $floor" '<=' "($perf_record - $floor) / 2"
+	target "above the floor, 1/3 of perf record" "$record - $floor" '<=' "($perf_record - $floor) / 3"
+	target "the aim, 1/4" "$record - $floor" '<=' "($perf_record - $floor) / 4"
 	target "rotation adds at most 10%" "$ten" '<=' "$four * 1.1"
 	target "64 bytes a sample" "$record_bytes / $record_samples" '<=' 64
 	target "as CSV, 1/8 of perf stat" "$csv" '<=' "$perf_stat / 8"

@@ -35,7 +35,8 @@ for board in ${BOARDS:-a8 a53}; do
 	figure "perf stat -I 1" "$stat_fast"
 	figure "peemuperf, evdelay=100" "$slow"
 	figure "perf stat -I 100" "$stat_slow"
-	target "above the floor, 1/3 of perf record" "$fast - $floor" '<=' "($record - $floor) / 3"
+	target "above the floor, 1/4 of perf record" "$fast - $floor" '<=' "($record - $floor) / 4"
+	target "the aim, 1/5" "$fast - $floor" '<=' "($record - $floor) / 5"
 	target "at 1 ms, 1/25 of perf stat" "$fast" '<=' "$stat_fast / 25"
 	target "at 100 ms, 1/4 of perf stat" "$slow" '<=' "$stat_slow / 4"
 done

@@ -13,14 +13,27 @@
 #define LAST_START (REC_BUFFER_SIZE - sizeof(struct rec_part) - MAX_ENTRY)
 
 /* Members that lie side by side are compared and copied as whole words. */
-typedef uint32_t __attribute__((may_alias)) word_t;
+typedef uint64_t __attribute__((may_alias)) word_t;
 
 #define WORDS_AT(s, member) \
-	((const word_t *)(s) + offsetof(struct peemu_sample, member) / 4)
+	((const word_t *)(s) + offsetof(struct peemu_sample, member) / 8)
+
+/* In the word that holds cpu, flags, absent and overflow. */
+#define ABSENT_SHIFT 32
 
 struct task_words {
-	word_t word[REC_TASK_SIZE / 4];
+	uint32_t word[REC_TASK_SIZE / 4];
 } __attribute__((may_alias));
+
+/* What the samples of one stream have in common for as long as they fit deltas. */
+struct run {
+	word_t head; /* the type and the size, and no loss */
+	word_t state, state_mask; /* the CPU and what is absent, and no flags */
+	size_t size, nr_values;
+	uint16_t cpu; /* as in struct rec_entry */
+	bool located;
+	const struct rec_rotation *rotation; /* NULL if no values take turns */
+};
 
 size_t rec_sample_size(unsigned int nr_values)
 {
@@ -56,37 +69,43 @@ static unsigned int stream_of(const struct peemu_sample *s)
 static bool same_task(const struct peemu_sample *a,
 		      const struct peemu_sample *b)
 {
-#pragma GCC unroll 5
-	for (int i = 0; i < REC_TASK_SIZE / 4; i++)
-		if (WORDS_AT(a, pid)[i] != WORDS_AT(b, pid)[i])
-			return false;
-	return true;
+	const word_t *x = WORDS_AT(a, comm), *y = WORDS_AT(b, comm);
+
+	return a->pid == b->pid && x[0] == y[0] && x[1] == y[1];
 }
 
 static void *put_task(uint32_t *to, const struct peemu_sample *s)
 {
-	*(struct task_words *)to = *(const struct task_words *)WORDS_AT(s, pid);
+	*(struct task_words *)to = *(const struct task_words *)&s->pid;
 	return to + REC_TASK_SIZE / 4;
 }
 
-/* These two return the end of the entry, or NULL if @s does not fit a delta. */
-static void *put_location(struct rec_delta *delta, uint32_t *to,
-			  const struct peemu_location *location,
-			  const struct peemu_location *before, bool task)
+/* These put_ functions set bits in @wide if something does not fit. */
+static uint32_t *put_location(uint32_t *to,
+			      const struct peemu_location *location,
+			      uint32_t *wide)
 {
-	uint32_t high = location->pc >> 32;
+	uint32_t high = location->pc >> 32, flags = location->flags;
 
 	/* The PC's top bits must all be the same as its sign. */
-	if ((high + (1U << (REC_PC_BITS - 33))) >> (REC_PC_BITS - 32) ||
-	    location->flags >> 8)
-		return NULL;
+	*wide |= (high + (1U << (REC_PC_BITS - 33))) >> (REC_PC_BITS - 32) |
+		 flags >> 8;
 	*to++ = location->pc;
 	*to++ = (high & ((1U << (REC_PC_BITS - 32)) - 1)) |
-		location->flags << (REC_PC_BITS - 32);
-	delta->entry.kind = task || location->pid != before->pid ?
-				    REC_ENTRY_LOCATED_TASK :
-				    REC_ENTRY_LOCATED;
+		flags << (REC_PC_BITS - 32);
 	return to;
+}
+
+static uint32_t *put_rises(uint32_t *to, size_t nr, const __u64 *before,
+			   const __u64 *value, uint32_t *wide)
+{
+	for (size_t i = 0; i < nr; i++) {
+		uint64_t rise = value[i] - before[i];
+
+		*wide |= rise >> 32;
+		to[i] = rise;
+	}
+	return to + nr;
 }
 
 /* If one group was counted, the others had no counter, and cannot have moved. */
@@ -110,88 +129,108 @@ static uint32_t *put_turn(uint32_t *to, const struct rec_rotation *rotation,
 	return to;
 }
 
-static void *put_delta(struct rec_delta *delta, const struct peemu_sample *last,
-		       const struct peemu_sample *s, size_t located_size,
-		       const struct rec_rotation *rotation)
+static const struct peemu_location *location_of(const struct run *run,
+						const struct peemu_sample *s)
 {
-	const __u64 *end = (const void *)((const char *)s + s->header.size);
-	const __u64 *value = s->value, *before = last->value;
-	uint64_t rise = s->period - last->period;
-	const struct peemu_location *location = NULL;
-	uint32_t *to = delta->rise, wide;
+	return (const void *)(s->value + run->nr_values);
+}
 
-	/* Compare type and size as one word, then absent and overflow. */
-	if (*WORDS_AT(s, header) != *WORDS_AT(last, header) ||
-	    *WORDS_AT(s, absent) != (rotation->rotating ? s : last)->absent ||
-	    s->header.lost || s->flags || s->cpu >= REC_MAX_CPUS)
-		return NULL;
-	wide = rise >> 32 | (uint32_t)rise >> 8;
-	delta->entry.periods = rise;
-	rise = s->header.time_ns - last->header.time_ns;
-	wide |= rise >> 32;
-	delta->elapsed_ns = rise;
+/* Returns the end of the entry, or NULL if @s does not fit a delta. */
+static void *put_delta(struct rec_delta *delta, const struct run *run,
+		       const struct peemu_sample *last,
+		       const struct peemu_sample *s)
+{
+	uint64_t periods = s->period - last->period;
+	uint64_t elapsed = s->header.time_ns - last->header.time_ns;
+	uint32_t *to = delta->rise, wide;
+	bool same = same_task(s, last);
+	uint8_t kind;
+
+	wide = (periods | elapsed) >> 32 | (uint32_t)periods >> 8;
+	delta->elapsed_ns = elapsed;
 	delta->late_ns = s->late_ns;
-	delta->entry.cpu = stream_of(s) ? s->cpu : s->cpu | REC_ENTRY_DDR;
-	if (stream_of(s) && s->header.size == located_size) {
-		location = (const struct peemu_location *)end - 1;
-		end = (const void *)location;
+	if (run->rotation)
+		to = put_turn(to, run->rotation, last, s, &wide);
+	else
+		to = put_rises(to, run->nr_values, last->value, s->value,
+			       &wide);
+	if (run->located) {
+		to = put_location(to, location_of(run, s), &wide);
+		kind = REC_ENTRY_LOCATED;
+		if (!same ||
+		    location_of(run, s)->pid != location_of(run, last)->pid) {
+			kind = REC_ENTRY_LOCATED_TASK;
+			to = put_task(to, s);
+			*to++ = location_of(run, s)->pid;
+		}
+	} else {
+		kind = same ? REC_ENTRY_DELTA : REC_ENTRY_DELTA_TASK;
+		to = same ? to : put_task(to, s);
 	}
-	if (rotation->rotating) {
-		to = put_turn(to, rotation, last, s, &wide);
-		before += end - value;
-		value = end;
+	delta->entry.kind = run->rotation ? kind | REC_ENTRY_TURN : kind;
+	delta->entry.periods = periods;
+	delta->entry.cpu = run->cpu;
+	return wide ? NULL : to;
+}
+
+/* The run that @s begins, if it can follow @last. */
+static struct run run_of(const struct rec_writer *w,
+			 const struct peemu_sample *last,
+			 const struct peemu_sample *s)
+{
+	bool of_cpu = stream_of(s);
+	struct run run = {
+		.head = (uint32_t)*WORDS_AT(last, header),
+		.state = s->cpu | (word_t)last->absent << ABSENT_SHIFT,
+		.state_mask = UINT64_MAX,
+		.size = last->header.size,
+		.cpu = of_cpu ? s->cpu : s->cpu | REC_ENTRY_DDR,
+		.located = of_cpu && last->header.size == w->located_size,
+	};
+
+	run.nr_values = (run.size - sizeof(*s) -
+			 run.located * sizeof(struct peemu_location)) /
+			sizeof(s->value[0]);
+	if (w->rotation[of_cpu].rotating) {
+		run.rotation = &w->rotation[of_cpu];
+		run.state_mask = ~((word_t)UINT16_MAX << ABSENT_SHIFT);
 	}
-	while (value != end) {
-		rise = *value++ - *before++;
-		wide |= rise >> 32;
-		*to++ = rise;
-	}
-	if (wide)
-		return NULL;
-	if (!location) {
-		delta->entry.kind = same_task(s, last) ? REC_ENTRY_DELTA :
-							 REC_ENTRY_DELTA_TASK;
-		return delta->entry.kind == REC_ENTRY_DELTA ? to :
-							      put_task(to, s);
-	}
-	to = put_location(delta, to, location, (const void *)before,
-			  !same_task(s, last));
-	if (!to || delta->entry.kind == REC_ENTRY_LOCATED)
-		return to;
-	to = put_task(to, s);
-	*to = location->pid;
-	return to + 1;
+	return run;
 }
 
 /*
- * Takes samples for as long as they fit deltas, which is nearly always, and
- * returns the first record that it did not take. A sample whose type and size
- * are those of an earlier one needs no further checks.
+ * Takes one stream's samples for as long as they fit deltas, which is nearly
+ * always, and returns the first record that it did not take. A sample whose type
+ * and size are those of an earlier one needs no further checks.
  */
-static const char *put_deltas(struct rec_writer *w, const char *at,
-			      const char *end)
+static const char *put_run(struct rec_writer *w, const char *at,
+			   const char *end)
 {
+	const struct peemu_sample *s = (const void *)at, *last;
 	const char *full = (char *)w->buffer + LAST_START;
 	char *to = rec_tail(w), *next;
+	unsigned int stream;
+	struct run run;
 
-	while (end - at >= (ptrdiff_t)sizeof(struct peemu_sample) &&
-	       to <= full) {
-		const struct peemu_sample *s = (const void *)at, *last;
-		unsigned int i = stream_of(s);
-
-		last = i < w->nr_streams ? w->last[i] : NULL;
-		if (!last || s->header.size > end - at)
+	if (end - at < (ptrdiff_t)sizeof(*s) || s->cpu >= REC_MAX_CPUS)
+		return at;
+	stream = stream_of(s);
+	last = stream < w->nr_streams ? w->last[stream] : NULL;
+	if (!last || *WORDS_AT(s, header) != (uint32_t)*WORDS_AT(last, header))
+		return at;
+	run = run_of(w, last, s);
+	for (; (size_t)(end - at) >= run.size && to <= full; at += run.size) {
+		s = (const void *)at;
+		if (*WORDS_AT(s, header) != run.head ||
+		    (*WORDS_AT(s, cpu) ^ run.state) & run.state_mask)
 			break;
-		next = put_delta((void *)to, last, s, w->located_size,
-				 &w->rotation[!!i]);
+		next = put_delta((void *)to, &run, last, s);
 		if (!next)
 			break;
-		if (w->rotation[!!i].rotating)
-			((struct rec_entry *)to)->kind |= REC_ENTRY_TURN;
 		to = next;
-		w->last[i] = s;
-		at += s->header.size;
+		last = s;
 	}
+	w->last[stream] = last;
 	w->used = to - (char *)w->buffer;
 	return at;
 }
@@ -274,13 +313,12 @@ int rec_records(struct rec_writer *w, const void *records, size_t size)
 	const char *at = records, *end = at + size;
 
 	while (at != end && !w->error) {
-		const struct peemu_header *record;
+		const struct peemu_header *record = (const void *)at;
 
 		if (w->samples)
-			at = put_deltas(w, at, end);
-		if (at == end)
-			break;
-		record = (const void *)at;
+			at = put_run(w, at, end);
+		if (at != (const char *)record)
+			continue;
 		w->error = put_whole(w, record, end - at);
 		if (!w->error)
 			at += record->size;

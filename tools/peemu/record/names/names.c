@@ -247,7 +247,7 @@ static void add_sync(struct names *names, const struct peemu_sync *sync)
 /* A batch takes many reads, and this work need not follow each. */
 static void tidy(struct names *names)
 {
-	if (names->horizon_ns < names->tidied_ns + NAMES_POLL_NS)
+	if (names->horizon_ns < names->tidied_ns + NSEC_PER_SEC / 2)
 		return;
 	names->tidied_ns = names->horizon_ns;
 	processes_prune(&names->table, names->horizon_ns);

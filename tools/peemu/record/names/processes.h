@@ -5,7 +5,7 @@
 
 #include "peemu/record/names/files.h"
 
-#define PROCESS_BUCKETS 1024
+#define PROCESS_BUCKETS 256
 #define COMM_LEN 16
 #define NEVER UINT64_MAX
 
