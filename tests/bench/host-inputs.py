@@ -4,12 +4,13 @@ usage: host-inputs.py SHAPE COUNT
 
 Makes an input of one shape in the current folder, the same on every run: run.rec,
 or a trace whose arguments for peemu import it prints. In every recording with
-calls, there is a main() and a function named leaf.
+calls or with samples of code, there is a main() and a function named leaf.
 """
 import os
 import random
 import shutil
 import struct
+import subprocess
 import sys
 
 import made
@@ -19,7 +20,8 @@ from fixtures import MS, Program, START
 
 EVENTS = ["cycles", "instructions", "l1d_cache_refill", "l1d_cache", "l2d_cache_refill"]
 COUNTERS = ["cycles", "instructions"]
-rec = recfile.Recording()
+TEXT = 0x400000
+rec = recfile.Recording(version=2)
 random.seed(1)
 
 
@@ -161,6 +163,105 @@ def counted_threads(count):
 def thread_records(count):
     """Always 10,000 threads, so only the time should grow."""
     take_turns(10000, 2 * count)
+
+
+def assemble(count):
+    """An arm64 program of one unit, with a line for each instruction.
+
+    Returns its functions' addresses. Each has 16 instructions, and the third is a call.
+    """
+    body = "stp x29, x30, [sp, -16]!\n.cfi_def_cfa_offset 16\n.cfi_offset x29, -16\n" \
+        ".cfi_offset x30, -8\n{}mov x29, sp\nblr x0\n" + "ldr x1, [x2]\n" * 11 + \
+        "ldp x29, x30, [sp], 16\nret\n"
+    write("program.s", "".join(
+        f".globl {name}\n.type {name}, %function\n{name}: .cfi_startproc\n"
+        + body.format(".cfi_undefined x30\n" * (name == "main"))
+        + f".cfi_endproc\n.size {name}, 64\n" for name in ("main", "leaf", *names(count))))
+    subprocess.run(["aarch64-linux-gnu-gcc", "-g", "-nostdlib", "-static", "-o", "program",
+                    f"-Wl,-Ttext={TEXT:#x},-e,main,--build-id=none", "program.s"], check=True)
+    return [TEXT + 64 * i for i in range(2 + count)]
+
+
+def profile(count, nr_functions=500, nr_stacks=500, depth=12, nr_processes=8, nr_marks=4):
+    """Samples of 2 CPUs. Each stack branches off an earlier one, and a fifth enter the kernel."""
+    main, *others = assemble(nr_functions)
+    kernel = [2**64 - 2**32 + 64 * i for i in range(200)]
+    stacks = [[others[0], main]]
+    for _ in range(nr_stacks):
+        outer = random.choice(stacks)[-random.randrange(1, depth):]
+        stacks.append(random.choices(others, k=random.randrange(1, 2 + depth // 2)) + outer)
+    rec.meta("machine", "aarch64")
+    rec.sampler(EVENTS, cpus=2, ddr=["ddr_reads", "ddr_writes"])
+    rec.process(1, 0, "")
+    for address in kernel:
+        rec.named_code(1, address, 64, "[kernel]", f"kernel_{address:x}")
+    for pid in range(100, 100 + nr_processes):
+        rec.process(pid, pid, "worker")
+        rec.object(os.path.abspath("program"), TEXT, others[-1] + 64, pid)
+    periods = count // 2
+    for period in range(periods + 1):
+        end = START + period * MS
+        for cpu in range(2):
+            pid = 100 + (2 * period + cpu + random.randrange(2)) % nr_processes
+            rises = [random.randrange(10**5, 10**6) for _ in EVENTS]
+            pc, *callers = random.choice(stacks)
+            pc, flags = pc + 4 * random.randrange(2, 14), recfile.JITTER | recfile.STACK
+            callers = [address + 12 for address in callers]
+            if random.randrange(5):
+                rec.stack(cpu, period, user=callers)
+                flags |= recfile.USER
+            else:
+                inner = random.randrange(len(kernel) - 6)
+                rec.stack(cpu, period, [at + 8 for at in kernel[inner + 1:inner + 6]], callers, pc)
+                pc = kernel[inner] + 4
+            if period:
+                rec.thread(pid, "worker", end - MS, end, rises, cpu, flags=recfile.TARGET)
+            rec.sample(cpu, period, rises, comm="worker", pid=pid, location=(pc, pid, flags))
+        rec.sample("ddr", period, [random.randrange(10**4), random.randrange(10**4)])
+        if not period % (periods // nr_marks):
+            rec.mark(end, f"frame {period}")
+        if not period % 100 or period == periods:
+            rec.flush()
+            rec.sync(period)
+
+
+def sampled_stacks(count):
+    profile(2 * count, nr_stacks=count)
+
+
+def sampled_code(count):
+    profile(4 * count, nr_functions=count, nr_stacks=2 * count, depth=2)
+
+
+def sampled_depth(count):
+    profile(4000, depth=count)
+
+
+def sampled_processes(count):
+    profile(4 * count, nr_processes=count)
+
+
+def sampled_marks(count):
+    profile(20 * count, nr_marks=count)
+
+
+def instances(count):
+    """Of ten regions, a millisecond each, beside the DDR's samples and a board's sensors."""
+    rec.sensors((recfile.CLOCK_KHZ, "cpu0", 10**6, 1), (recfile.LIMIT_KHZ, "cpu0", 10**6, 1),
+                (recfile.TEMP_MC, "cpu-thermal", 0, 0), (recfile.POWER_UW, "VDD_IN", 0, 0),
+                period=2 * MS)
+    for period in range(0, count, 2):
+        khz = random.choice((500000, 10**6))
+        rec.readings(START + period * MS, khz, khz, *random.sample(range(40000, 90000), 2))
+    sample(1, count, False)
+    for period in range(0, count, 100):
+        rec.mark(START + period * MS, f"frame {period}")
+    player = program()
+    for number in range(1, 11):
+        rec.region(number, f"request {number}")
+    player.thread(counters=COUNTERS)
+    player.call(*call("main", *(step for i in range(count) for step in [
+        ("begin", 1 + i % 10), ("leaf", random.randrange(2 * MS)), ("end", 1 + i % 10)])))
 
 
 def runs(count):

@@ -19,7 +19,11 @@ for_any()
 		report run.rec --format xlsx
 		report run.rec --format perfetto
 		report run.rec --format chrome
+		report run.rec --view findings
 		diff run.rec run.rec
+		diff run.rec run.rec --format html
+		diff run.rec run.rec --format markdown
+		diff run.rec run.rec --format junit --fail time:5%
 	EOF
 }
 
@@ -39,13 +43,46 @@ for_calls()
 		--format folded
 		--format flame --weight calls
 		--format icicle
+		--format pprof
 	EOF
 }
 
 for_regions()
 {
 	for_any
-	echo "report run.rec --view regions --threads"
+	sed 's/^/report run.rec /' <<-EOF
+		--view regions --threads
+		--view slowest
+	EOF
+}
+
+for_instances()
+{
+	for_regions
+	sed 's/^/report run.rec /' <<-EOF
+		--view samples --format csv
+		--from 100ms --to 200ms
+	EOF
+}
+
+for_profile()
+{
+	for_any
+	sed 's/^/report run.rec /' <<-EOF
+		--view functions
+		--view functions --threads --phases --format csv
+		--view functions --process worker --from 100ms --to 200ms
+		--view callers
+		--view tree
+		--view lines
+		--view lines --function leaf
+		--view instructions
+		--view processes
+		--format folded
+		--format flame
+		--format icicle
+		--format pprof
+	EOF
 }
 
 for_samples()
@@ -72,14 +109,14 @@ for_threads()
 
 for_runs()
 {
-	echo "diff runs runs --format csv"
+	printf 'diff runs runs --format %s\n' csv html markdown 'junit --fail time:5%'
 }
 
 for_trace()
 {
 	echo "import $(cat arguments) -o run.rec"
 	echo "report run.rec --view functions"
-	[ "$shape" = elemlog ] || echo "report run.rec --view instructions"
+	[ "$shape" = elemlog ] || printf 'report run.rec --view %s\n' instructions mix function-mix
 }
 
 # run LIST COUNT: prints each command's seconds, megabytes and arguments.
@@ -115,7 +152,7 @@ compare()
 		{
 			command = $0
 			sub(/^[^a-z]*/, "", command)
-			printf "  %-50s %5.2f s %6.1f MB  %5.2f s %6.1f MB\n",
+			printf "  %-62s %5.2f s %6.1f MB  %5.2f s %6.1f MB\n",
 				command, $1, $2 / 1000, $3, $4 / 1000
 			time = most(time, $3 / ($1 + lost))
 			memory = most(memory, $4 / $2)
@@ -155,6 +192,12 @@ compare threads 1000 for_calls
 compare processes 1000 for_calls
 compare tasks 1000 for_calls
 compare regions 400 for_regions
+compare instances 5000 for_instances
+compare sampled_stacks 2000 for_profile
+compare sampled_code 1000 for_profile
+compare sampled_depth 16 for_profile
+compare sampled_processes 1000 for_profile
+compare sampled_marks 200 for_profile
 compare marks 2000 for_samples
 compare cpus 25 for_samples
 compare counted_threads 1000 for_threads
