@@ -24,6 +24,24 @@ const struct call_stack *call_stacks_find(struct call_stacks *stacks,
 	return stack;
 }
 
+const struct call_stack *call_stacks_of_sample(struct call_stacks *stacks,
+					       struct obstack *pool,
+					       const struct call_stack *root,
+					       const struct code_sample *sample)
+{
+	const struct call_stack *stack = map_get(&stacks->sampled,
+						 (uintptr_t)root, sample->path);
+
+	if (stack)
+		return stack;
+	stack = root;
+	for (unsigned int i = sample->nr_frames; i--;)
+		stack = call_stacks_find(stacks, pool, stack,
+					 sample->frames[i].function);
+	map_put(&stacks->sampled, (uintptr_t)root, sample->path, (void *)stack);
+	return stack;
+}
+
 /* A caller is at least as heavy as its callee and comes first, so it is kept too. */
 static bool *choose(const struct call_stacks *stacks, const double *weights,
 		    size_t most)
@@ -72,5 +90,6 @@ size_t *call_stacks_prune(const struct call_stacks *stacks,
 void call_stacks_free(struct call_stacks *stacks)
 {
 	map_free(&stacks->callees);
+	map_free(&stacks->sampled);
 	free(stacks->all);
 }

@@ -3,7 +3,7 @@
 #ifndef FORMAT_CALL_STACKS_H
 #define FORMAT_CALL_STACKS_H
 
-#include "report/reader/profile.h"
+#include "report/reader/code-samples.h"
 
 struct call_stack {
 	const struct call_stack *caller; /* or NULL */
@@ -16,6 +16,7 @@ struct call_stacks {
 	struct call_stack **all; /* in order of their IDs */
 	size_t nr;
 	struct map callees;
+	struct map sampled; /* by their root, and the sample's path */
 };
 
 /* Returns the stack that exists, or else adds it in @pool. */
@@ -23,6 +24,11 @@ const struct call_stack *call_stacks_find(struct call_stacks *stacks,
 					  struct obstack *pool,
 					  const struct call_stack *caller,
 					  const struct function *function);
+/* The same for all of the sample's frames, above @root, which may be NULL. */
+const struct call_stack *
+call_stacks_of_sample(struct call_stacks *stacks, struct obstack *pool,
+		      const struct call_stack *root,
+		      const struct code_sample *sample);
 
 /* Stands for the callees that call_stacks_prune() has left out. */
 extern const struct function function_more;

@@ -16,6 +16,13 @@ int format_write_view(struct view_input *input, const struct view *view,
 	return view->run(input, &table);
 }
 
+void format_prepare_views(struct view_input *input)
+{
+	for (const struct view *const *view = views; *view; view++)
+		if ((*view)->prepare && format_includes(input->report, *view))
+			(*view)->prepare(input);
+}
+
 /* With --columns the summary is one table, as in CSV. */
 static bool is_summary_page(const struct report_options *options)
 {

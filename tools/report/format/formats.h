@@ -65,6 +65,9 @@ static inline bool format_includes(const struct report *report,
 	return view->applies(report);
 }
 
+/* Prepares each view that is included. Call view_input_free() at the end. */
+void format_prepare_views(struct view_input *input);
+
 /* The recording's name, without the folders that it was in. */
 static inline const char *format_title(const struct report *report)
 {

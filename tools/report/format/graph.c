@@ -6,10 +6,11 @@
 #include "report/util/order.h"
 
 /*
- * A node of the call tree, with its weights. The layout is tried several times,
+ * A node of the call tree, with its weights. Each layout is tried several times,
  * and an array of these is much faster to walk than the tree.
  */
 struct graph_node {
+	const struct node *node;
 	const struct function *function;
 	uint64_t self, total;
 	unsigned int depth;
@@ -27,9 +28,8 @@ struct stack_group {
 	uint64_t weight;
 };
 
-/* Returns the tree as an array in preorder, with the root first. */
-static struct graph_node *weigh_tree(const struct profile *profile,
-				     const struct weight *weight)
+/* The array is in preorder, with the root first. */
+struct graph_node *graph_nodes(const struct profile *profile)
 {
 	struct graph_node *calls = zalloc(1, sizeof(*calls)), *call;
 	const struct node *node;
@@ -41,21 +41,27 @@ static struct graph_node *weigh_tree(const struct profile *profile,
 		while (calls[caller].depth >= node->depth)
 			caller -= calls[caller].up;
 		calls = grow(calls, nr, sizeof(*calls));
-		calls[nr] =
-			(struct graph_node){ .function = node->function,
-					     .self = weight_of(weight, node),
-					     .depth = node->depth,
-					     .up = nr - caller };
+		calls[nr] = (struct graph_node){ node, node->function,
+						 .depth = node->depth,
+						 .up = nr - caller };
 		nr++;
 	}
-	for (call = calls + nr - 1; call > calls; call--) {
-		struct graph_node *caller = call - call->up;
-
-		call->total += call->self;
-		caller->total += call->total;
-		caller->nr_below += call->nr_below + 1;
-	}
+	for (call = calls + nr - 1; call > calls; call--)
+		(call - call->up)->nr_below += call->nr_below + 1;
 	return calls;
+}
+
+void graph_weigh(struct graph_node *root, const struct weight *weight)
+{
+	struct graph_node *call, *last = root + root->nr_below;
+
+	root->total = 0;
+	for (call = root + 1; call <= last; call++) {
+		call->self = weight_of(weight, call->node);
+		call->total = call->self;
+	}
+	for (call = last; call > root; call--)
+		(call - call->up)->total += call->total;
 }
 
 /* Returns whether the frame is drawn, and so may have others on it. */
@@ -176,9 +182,8 @@ static void try_layout(struct graph *graph, struct graph_node *root)
 		lay_out_callees(graph, root, 0);
 }
 
-void graph_lay_out(struct graph *graph, const struct profile *profile)
+void graph_lay_out(struct graph *graph, struct graph_node *root)
 {
-	struct graph_node *root = weigh_tree(profile, graph->weight);
 	/* If not all frames fit, this is the first minimum width to try. */
 	uint64_t least = root->total / graph->max_frames / 4;
 
@@ -192,7 +197,6 @@ void graph_lay_out(struct graph *graph, const struct profile *profile)
 			graph->min_width *= 2;
 	} while (graph->overfull && graph->min_width);
 	graph->pruned |= graph->overfull;
-	free(root);
 }
 
 static uint32_t hash_text(const char *text)

@@ -39,7 +39,11 @@ struct graph {
 	bool overfull;
 };
 
-void graph_lay_out(struct graph *graph, const struct profile *profile);
+/* Returns a copy of the tree, which serves any number of graphs. The caller frees it. */
+struct graph_node *graph_nodes(const struct profile *profile);
+void graph_weigh(struct graph_node *root, const struct weight *weight);
+/* @root has been weighed by @graph->weight. */
+void graph_lay_out(struct graph *graph, struct graph_node *root);
 
 /* Returns 0xRRGGBB: warm in the first function's module, and cool in others. */
 uint32_t graph_colour(const struct profile *profile,

@@ -110,6 +110,16 @@ static void end_region(struct call_pass *pass, struct thread_state *state,
 		 amounts, 0);
 }
 
+static const struct call_stack *find_callee(struct call_pass *pass,
+					    const struct thread_state *state,
+					    const struct slice *slice)
+{
+	if (!*slice->saved)
+		*slice->saved = timed_tree_callee(&pass->tree, state->top,
+						  slice->function);
+	return *slice->saved;
+}
+
 static int take_slice(void *context, const struct slice *slice)
 {
 	struct call_pass *pass = context;
@@ -118,10 +128,8 @@ static int take_slice(void *context, const struct slice *slice)
 	if (slice->function->kind == FUNCTION_REGION)
 		(slice->begin ? begin_region : end_region)(pass, state, slice);
 	else if (pass->calls)
-		state->top = slice->begin ?
-				     timed_tree_callee(&pass->tree, state->top,
-						       slice->function) :
-				     state->top->caller;
+		state->top = slice->begin ? find_callee(pass, state, slice) :
+					    state->top->caller;
 	return 0;
 }
 

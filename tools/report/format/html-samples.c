@@ -56,16 +56,15 @@ static int add_sample(void *context, const struct code_sample *sample)
 	unsigned int nr = tree->layout.nr_columns;
 	const struct call_stack *root = timed_tree_root(tree, sample->pid,
 							sample->shown);
-	const struct call_stack *stack = root;
+	const struct call_stack *stack =
+		call_stacks_of_sample(&tree->stacks, &tree->report->pool, root,
+				      sample);
 	uint64_t start = sample->weight[nr - 1] ? sample->time - 1 :
 						  tree->report->start;
 	double amounts[MAX_MEASURES];
 
 	for (unsigned int i = 0; i < nr; i++)
 		amounts[i] = sample->weight[i];
-	for (unsigned int i = sample->nr_frames; i--;)
-		stack = timed_tree_callee(tree, stack,
-					  sample->frames[i].function);
 	sums_add(tree->sums, stack->id - 1, start, sample->time, amounts,
 		 sample->absent);
 	sums_add(pass->lines, find_line(pass, sample, root), start,
@@ -105,14 +104,13 @@ int html_write_samples(struct report *report, struct numbering *names,
 	layout = pass.tree.layout;
 	layout.budget = LINES_BUDGET;
 	pass.lines = sums_new(report, &layout);
-	pass.sites = sites_new(report);
+	pass.sites = report_sites(report);
 	err = report_every_code_sample(report, add_sample, &pass);
 	timed_tree_write(&pass.tree, names, out);
 	fputs("\"lineSums\":", out);
 	sums_write_heaviest(pass.lines, pass.nr_keys, MAX_LINES, write_line,
 			    &pass, out);
 	fputs(",\n", out);
-	sites_free(pass.sites);
 	sums_free(pass.lines);
 	map_free(&pass.by_line);
 	free(pass.keys);

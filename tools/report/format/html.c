@@ -82,6 +82,7 @@ static int write_graphs(struct report *report, struct numbering *names,
 {
 	struct weight weights[MAX_WEIGHTS], first = { .name = "" };
 	const struct profile *profile = report_functions(report);
+	struct graph_node *nodes;
 	unsigned int nr, i;
 	int err = 0;
 
@@ -95,17 +96,22 @@ static int write_graphs(struct report *report, struct numbering *names,
 	fputs("\"weight\":", out);
 	text_json(out, first.name);
 	fputs(",\"graphs\":[", out);
+	nodes = graph_nodes(profile);
 	for (i = 0; i < 2 * nr; i++) {
 		struct graph graph = { .weight = &weights[i / 2],
 				       .inverted = i % 2,
 				       .max_frames = MAX_FRAMES / (2 * nr) };
 
-		weight_check(report, graph.weight);
-		graph_lay_out(&graph, profile);
+		if (!graph.inverted) {
+			weight_check(report, graph.weight);
+			graph_weigh(nodes, graph.weight);
+		}
+		graph_lay_out(&graph, nodes);
 		fputs(comma(i), out);
 		write_graph(&graph, names, out);
 		free(graph.frames);
 	}
+	free(nodes);
 	fputs("],\n", out);
 	return 0;
 }
@@ -164,25 +170,25 @@ static int write_timed(const struct view_input *input, struct numbering *names,
 
 static int write_data(void *source, FILE *out)
 {
-	struct report *report = source;
-	struct view_input input = { .report = report };
+	struct view_input *input = source;
+	struct report *report = input->report;
 	struct numbering names = {};
 	int err;
 
 	/* This comes first, since its passes serve the graphs and the summary too. */
-	if (!findings_get(&input))
+	if (!findings_get(input))
 		return -ECANCELED;
 	fputs("{\"title\":", out);
 	text_json(out, format_title(report));
 	fputs(",\n", out);
 	write_options(report, out);
-	write_trigger(&input, out);
-	html_write_findings(report, input.findings, out);
+	write_trigger(input, out);
+	html_write_findings(report, input->findings, out);
 	/* The graphs' root is the first name. */
 	numbering_of(&names, NULL);
 	err = write_graphs(report, &names, out) ?:
-		      write_tables(&input, out) ?:
-		      write_timed(&input, &names, out);
+		      write_tables(input, out)	?:
+						  write_timed(input, &names, out);
 	if (!err)
 		write_names(report_functions(report), &names, out);
 	numbering_free(&names);
@@ -220,8 +226,13 @@ static int html_write(struct report *report, struct outfile *output)
 {
 	static const char *const scripts[] = { asset_dygraphs_js,
 					       asset_report_js, NULL };
+	struct view_input input = { .report = report };
+	int err;
 
-	return html_write_page(output->file, scripts, write_data, report);
+	format_prepare_views(&input);
+	err = html_write_page(output->file, scripts, write_data, &input);
+	view_input_free(&input);
+	return err;
 }
 
 const struct format format_html = {

@@ -82,6 +82,7 @@ struct pprof {
 	struct sites *sites;
 	struct obstack pool;
 	struct map stacks; /* by caller and site, or by thread */
+	struct map callers; /* of samples, by thread and a hash of their sites */
 	const struct stack *first, **last; /* those with values */
 
 	struct weight weights[MAX_WEIGHTS];
@@ -299,17 +300,42 @@ static struct stack *find_stack(struct pprof *self, const struct stack *caller,
 	return stack;
 }
 
+static const struct site *site_at(struct pprof *self,
+				  const struct code_sample *sample,
+				  unsigned int frame)
+{
+	return sites_find(self->sites, &sample->frames[frame], sample->time);
+}
+
+/* A walk from the root would miss the CPU's cache at each level, so a hash comes first. */
+static const struct stack *find_callers(struct pprof *self,
+					const struct code_sample *sample)
+{
+	uintptr_t thread = (uintptr_t)sample->thread;
+	struct stack *stack;
+	uint64_t hash = 0;
+
+	for (unsigned int i = 1; i < sample->nr_frames; i++)
+		hash = hash_pointer(hash, site_at(self, sample, i));
+	stack = map_get(&self->callers, thread, hash);
+	if (stack)
+		return stack;
+	stack = find_stack(self, NULL, NULL, sample->thread);
+	for (unsigned int i = sample->nr_frames; --i;)
+		stack = find_stack(self, stack, site_at(self, sample, i),
+				   sample->thread);
+	map_put(&self->callers, thread, hash, stack);
+	return stack;
+}
+
 static int add_sample(void *context, const struct code_sample *sample)
 {
 	struct pprof *self = context;
 	unsigned int nr = self->report->sampled.nr_measures;
-	struct stack *stack = find_stack(self, NULL, NULL, sample->thread);
+	struct stack *stack = find_stack(self, find_callers(self, sample),
+					 site_at(self, sample, 0),
+					 sample->thread);
 
-	for (unsigned int i = sample->nr_frames; i--;)
-		stack = find_stack(self, stack,
-				   sites_find(self->sites, &sample->frames[i],
-					      sample->time),
-				   sample->thread);
 	if (!stack->values) {
 		stack->values = pool_zalloc(&self->pool, nr * sizeof(uint64_t));
 		*self->last = stack;
@@ -459,8 +485,11 @@ static int send_profile(struct pprof *self)
 	struct weight chosen;
 	int err;
 
-	if (report->shows_samples && !report_sampled(report, add_sample, self))
-		return -ECANCELED;
+	if (report->shows_samples) {
+		report_request_samples(report, add_sample, self);
+		if (!report_sampled(report))
+			return -ECANCELED;
+	}
 	err = weight_choose(report, &chosen);
 	if (err)
 		return err;
@@ -485,15 +514,15 @@ static int pprof_write(struct report *report, struct outfile *output)
 	self->out = encode_gzip(output->file, 1);
 	self->end = self->message + sizeof(self->message);
 	self->last = &self->first;
-	self->sites = sites_new(report);
+	self->sites = report_sites(report);
 	pool_init(&self->pool);
 	err = send_profile(self);
 	fclose(self->out);
-	sites_free(self->sites);
 	numbering_free(&self->strings);
 	numbering_free(&self->modules);
 	numbering_free(&self->locations);
 	map_free(&self->stacks);
+	map_free(&self->callers);
 	map_free(&self->texts);
 	map_free(&self->functions);
 	pool_free(&self->pool);

@@ -121,6 +121,7 @@ static int write_svg(struct report *report, FILE *out, bool inverted)
 {
 	struct picture picture = { .out = out, .report = report };
 	struct graph *graph = &picture.graph;
+	struct graph_node *nodes;
 	struct weight weight;
 	int err = weight_choose(report, &weight);
 
@@ -130,7 +131,10 @@ static int write_svg(struct report *report, FILE *out, bool inverted)
 	graph->inverted = inverted;
 	graph->max_frames = MAX_FRAMES;
 	warn_of_no_callers(report);
-	graph_lay_out(graph, weight.profile);
+	nodes = graph_nodes(weight.profile);
+	graph_weigh(nodes, &weight);
+	graph_lay_out(graph, nodes);
+	free(nodes);
 	for (size_t i = 0; i < graph->nr_frames; i++)
 		if (graph->frames[i].depth == picture.nr_rows)
 			picture.nr_rows++;

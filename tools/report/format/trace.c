@@ -161,13 +161,12 @@ struct track *walk_thread_track(struct trace_writer *trace,
 static int take_sample(void *context, const struct code_sample *sample)
 {
 	struct trace_writer *trace = context;
-	const struct call_stack *stack = NULL;
+	const struct call_stack *stack;
 
 	if (!sample->frames->address)
 		return 0;
-	for (unsigned int i = sample->nr_frames; i--;)
-		stack = call_stacks_find(&trace->stacks, &trace->pool, stack,
-					 sample->frames[i].function);
+	stack = call_stacks_of_sample(&trace->stacks, &trace->pool, NULL,
+				      sample);
 	trace->ops->sample(trace,
 			   walk_thread_track(trace, sample->thread,
 					     TRACK_SAMPLES),

@@ -54,6 +54,7 @@ static int xlsx_write(struct report *report, struct outfile *output)
 
 	if (!book)
 		return -ECANCELED;
+	format_prepare_views(&input);
 	if (late && !findings_get(&input))
 		err = -ECANCELED;
 	for (view = views; *view && !err; view++) {
@@ -67,6 +68,7 @@ static int xlsx_write(struct report *report, struct outfile *output)
 		err = add_sheet(book, "recording", view_facts.run, &input);
 	if (!err && report->nr_warnings)
 		err = add_sheet(book, "warnings", write_warnings, &input);
+	view_input_free(&input);
 	return workbook_finish(book, err ? NULL : output->file) ?: err;
 }
 

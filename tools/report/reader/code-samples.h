@@ -34,9 +34,12 @@ struct code_frame {
  * @shown: it belongs to the work that the report shows
  * @frames: innermost first; there is at least one
  * @nr_frames: how many
+ * @path: a hash of their functions. It finds a known stack in one step, where a walk
+ *	down a tree would miss the CPU's cache at each level.
  * @absent: bit N says that @weight[N] is not known
  * @weight: for each measure of report->sampled. The last is the number of
  *	samples: 1, or 0 for the counts that no sample caught, which come last.
+ * @square: what it adds to node_squares()
  */
 struct code_sample {
 	uint64_t time;
@@ -48,8 +51,10 @@ struct code_sample {
 	bool shown;
 	const struct code_frame *frames;
 	unsigned int nr_frames;
+	uint64_t path;
 	uint32_t absent;
 	const uint64_t *weight;
+	const double *square;
 };
 
 /* @sample lasts only for the call. Anything but 0 ends the pass. */
@@ -66,11 +71,13 @@ int report_every_code_sample(struct report *report, code_sample_fn *fn,
 			     void *context);
 
 /*
- * Returns the profile of the samples, or NULL after a message. @fn gets each of
- * them too, in the same pass if the profile is still to be built.
+ * Asks for those that report_code_samples() gives. Unwinding is slow, so all requests
+ * that wait are served in one pass: the next of report_sampled() or report_functions().
  */
-const struct profile *report_sampled(struct report *report, code_sample_fn *fn,
-				     void *context);
+void report_request_samples(struct report *report, code_sample_fn *fn,
+			    void *context);
+/* Serves the requests. Returns the profile of the samples, or NULL after a message. */
+const struct profile *report_sampled(struct report *report);
 
 /* Adds @sample to the node's self, or to its @total. */
 void node_add_sample(struct node *node, bool total,

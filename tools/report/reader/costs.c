@@ -14,7 +14,8 @@ static void emit(struct replay *r, uint64_t start, bool of_caller, bool is_call)
 
 	cost.absent = ~stream->measures & report->profile.of_calls;
 	for (unsigned int i = 0; i < nr; i++)
-		cost.amount[i] = 0;
+		if (!(stream->measures & BIT(i)))
+			cost.amount[i] = 0;
 	cost.amount[nr] = is_call;
 	for (unsigned int i = 0; i <= r->nr; i++) {
 		unsigned int measure = stream->measure[i];

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/reader/frames.h"
 #include "report/unwind/unwind.h"
+#include "report/util/address-cache.h"
 
-#define CACHE_BITS 16
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 /* A stack may be truncated in two places, or in one and be an interrupt's. */
 #define MAX_LABELS 2
 
@@ -29,10 +28,10 @@ struct frame_finder {
 	struct map epochs; /* the latest of each space */
 	uint64_t nr_epochs;
 	struct obstack pool;
-	struct known_address cache[1 << CACHE_BITS];
+	struct known_address cache[ADDRESS_CACHE_SIZE];
 };
 
-struct frame_finder *frame_finder_new(struct symbols *symbols)
+static struct frame_finder *frame_finder_new(struct symbols *symbols)
 {
 	struct frame_finder *f = zalloc(1, sizeof(*f));
 
@@ -51,6 +50,8 @@ struct frame_finder *frame_finder_new(struct symbols *symbols)
 
 void frame_finder_free(struct frame_finder *f)
 {
+	if (!f)
+		return;
 	unwinder_free(f->unwinder);
 	map_free(&f->epochs);
 	pool_free(&f->pool);
@@ -83,16 +84,6 @@ static const struct epoch *find_epoch(struct frame_finder *f,
 	return epoch;
 }
 
-/* Neighbouring instructions get neighbouring places, which spares the CPU's cache. */
-static size_t cache_place(uint64_t address, uint64_t epoch)
-{
-	uint64_t rest = (address >> CACHE_BITS & ~3ULL) + (address & 2) +
-			(epoch << 32);
-
-	return ((address >> 2) + (rest * GOLDEN_RATIO >> (64 - CACHE_BITS))) %
-	       (1 << CACHE_BITS);
-}
-
 static void add_addresses(struct frame_finder *f, const struct space *space,
 			  const uint64_t *address, unsigned int nr,
 			  uint64_t time)
@@ -101,7 +92,7 @@ static void add_addresses(struct frame_finder *f, const struct space *space,
 
 	for (; nr--; address++) {
 		struct known_address *known =
-			&f->cache[cache_place(*address, epoch->id)];
+			&f->cache[address_cache_index(*address, epoch->id)];
 
 		if (known->address != *address || known->epoch != epoch->id)
 			*known = (struct known_address){
@@ -157,9 +148,14 @@ static void add_sample(struct frame_finder *f, const struct interval *interval,
 			      &pc, 1, time);
 }
 
-struct frames frames_find(struct frame_finder *f,
+struct frames frames_find(struct report *report,
 			  const struct interval *interval, bool callers)
 {
+	struct frame_finder *f;
+
+	if (!report->finder)
+		report->finder = frame_finder_new(report->symbols);
+	f = report->finder;
 	f->nr = 0;
 	if (!interval)
 		add_label(f, f->not_sampled);

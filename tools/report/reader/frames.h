@@ -12,14 +12,13 @@ struct frames {
 	unsigned int nr;
 };
 
-struct frame_finder *frame_finder_new(struct symbols *symbols);
-void frame_finder_free(struct frame_finder *finder);
-
 /*
  * The frames of the sample that ends @interval; without @callers, only the first.
  * If @interval is NULL, the one frame is [not sampled].
  */
-struct frames frames_find(struct frame_finder *finder,
+struct frames frames_find(struct report *report,
 			  const struct interval *interval, bool callers);
+/* The report keeps the rules and names that were found, for its later passes. */
+void frame_finder_free(struct frame_finder *finder);
 
 #endif /* REPORT_FRAMES_H */

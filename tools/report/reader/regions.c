@@ -18,7 +18,7 @@ static void emit_starts(struct replay *r, struct call_task *task)
 			break;
 		regions->emitted++;
 		replay_emit(r, &(struct slice){ task->thread, open->function,
-						open->time, true, false, 0 });
+						open->time, .begin = true });
 	}
 }
 
@@ -88,7 +88,7 @@ static void end_innermost(struct replay *r, struct call_task *task, bool seen)
 		regions->emitted--;
 		replay_emit(r, &(struct slice){ task->thread, open->function,
 						r->meter.now, false, whole,
-						amount_rounded(length) });
+						amount_rounded(length), NULL });
 	}
 	if (--regions->nr)
 		open[-1].absent |= open->absent;

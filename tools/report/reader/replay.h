@@ -29,7 +29,12 @@ struct call_path {
 	struct call_path *parent;
 	struct call_path *next; /* in order of creation */
 	const struct function *function; /* NULL at the root */
-	struct node *node; /* its place in the profile, which fold.c finds */
+	union {
+		struct node *
+			node; /* its place in the profile, which fold.c finds */
+		const void *
+			saved; /* in a pass that gives slices; see struct slice */
+	};
 	uint64_t calls;
 	struct lengths lengths;
 	struct path_charges {

@@ -13,10 +13,12 @@
 #include "common/recording/trace.h"
 #include "report/util/progress.h"
 #include "report/reader/cut.h"
+#include "report/reader/frames.h"
 #include "report/util/limits.h"
 #include "report/reader/sample-records.h"
 #include "report/reader/sampled.h"
 #include "report/reader/shares.h"
+#include "report/reader/sites.h"
 #include "report/reader/streams.h"
 #include "report/reader/threads.h"
 
@@ -731,6 +733,8 @@ void report_close(struct report *r)
 	profile_free(&r->profile);
 	profile_free(&r->sampled);
 	accounts_free(r->accounts);
+	frame_finder_free(r->finder);
+	sites_free(r->sites);
 	streams_free(r->streams);
 	symbols_free(r->symbols);
 	map_free(&r->texts);

@@ -116,6 +116,9 @@ struct report {
 	struct parts parts;
 	struct streams *streams;
 	struct accounts *accounts;
+	struct frame_finder *finder;
+	struct sites *sites;
+	struct sample_request *requests; /* that wait for a pass */
 	uint64_t calls_limit; /* calls from this offset on follow damage */
 };
 
@@ -216,6 +219,8 @@ struct slice {
 	bool begin; /* the next two are set at the end only */
 	bool whole; /* both ends were seen, and are inside the cut */
 	uint64_t length; /* as the function table counts it */
+	/* At a call's start: room for the callback, for each stack. At first it holds NULL. */
+	const void **saved;
 };
 
 typedef int slice_fn(void *context, const struct slice *slice);

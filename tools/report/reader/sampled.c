@@ -15,8 +15,12 @@ struct tree_builder {
 	struct profile *profile;
 	struct map leaves; /* by root, and by a hash of the path from there */
 	uint64_t not_sampled; /* of the measure that ranks */
-	code_sample_fn *also; /* may be NULL */
+};
+
+struct sample_request {
+	code_sample_fn *fn;
 	void *context;
+	struct sample_request *next;
 };
 
 static int choose_profile(struct report *report)
@@ -60,28 +64,15 @@ int sampled_start(struct report *report)
 	return choose_profile(report);
 }
 
-static uint64_t mix(uint64_t hash, const void *pointer)
-{
-	hash = (hash ^ (uintptr_t)pointer) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ hash >> 32;
-}
-
-/*
- * A walk down the tree would miss the CPU's cache at each level. Two of a million
- * paths have the same hash once in 30 million recordings.
- */
 static struct node *find_leaf(struct tree_builder *b, struct node *root,
 			      const struct code_sample *sample)
 {
 	const struct thread *thread = b->report->options->threads ?
 					      sample->thread :
 					      NULL;
-	uint64_t hash = mix(0, thread);
-	struct node *node;
+	uint64_t hash = hash_pointer(sample->path, thread);
+	struct node *node = map_get(&b->leaves, (uintptr_t)root, hash);
 
-	for (unsigned int i = 0; i < sample->nr_frames; i++)
-		hash = mix(hash, sample->frames[i].function);
-	node = map_get(&b->leaves, (uintptr_t)root, hash);
 	if (node)
 		return node;
 	node = thread ? profile_thread(b->report, b->profile, root, thread) :
@@ -101,13 +92,10 @@ void node_add_sample(struct node *node, bool total,
 	uint64_t *sum = total ? node->total : node->self;
 
 	*(total ? &node->total_absent : &node->self_absent) |= sample->absent;
-	for (unsigned int i = 0; i < profile->nr_measures; i++)
+	for (unsigned int i = 0; i < profile->nr_measures; i++) {
 		sum[i] += sample->weight[i];
-	/* What no sample caught is known exactly, so it adds no error. */
-	if (!sample->weight[profile->nr_measures - 1])
-		return;
-	for (unsigned int i = 0; i < profile->nr_measures; i++)
-		squares[i] += (double)sample->weight[i] * sample->weight[i];
+		squares[i] += sample->square[i];
+	}
 }
 
 static void add_to_tree(struct tree_builder *b, struct node *root,
@@ -127,7 +115,7 @@ static int add_sample(void *context, const struct code_sample *sample)
 	if (!sample->weight[profile->nr_measures - 1])
 		b->not_sampled += sample->weight[profile->rank];
 	if (profile->nr_nodes <= MAX_PATHS)
-		return b->also ? b->also(b->context, sample) : 0;
+		return 0;
 	return report_refuse(b->report, MAX_PATHS, "different call stacks",
 			     "cut it with --from and --to");
 }
@@ -146,15 +134,43 @@ static void warn_of_sampling(const struct tree_builder *b)
 			    100 * b->not_sampled / all);
 }
 
-static int build(struct report *report, code_sample_fn *also, void *context)
+void report_request_samples(struct report *report, code_sample_fn *fn,
+			    void *context)
 {
-	struct tree_builder b = { report, &report->sampled, .also = also,
-				  .context = context };
+	struct sample_request *request = pool_zalloc(&report->pool,
+						     sizeof(*request));
+
+	*request = (struct sample_request){ fn, context, report->requests };
+	report->requests = request;
+}
+
+static int give_to_each(void *context, const struct code_sample *sample)
+{
+	const struct sample_request *request = context;
+	int ret = 0;
+
+	for (; request && !ret; request = request->next)
+		ret = request->fn(request->context, sample);
+	return ret;
+}
+
+static int serve_requests(struct report *report)
+{
+	struct sample_request *all = report->requests;
+
+	report->requests = NULL;
+	return all ? report_code_samples(report, give_to_each, all) : 0;
+}
+
+static int build(struct report *report)
+{
+	struct tree_builder b = { report, .profile = &report->sampled };
 	int ret;
 
 	profile_start(b.profile,
 		      report->options->phases ? report->nr_marks + 1 : 0);
-	ret = report_code_samples(report, add_sample, &b);
+	report_request_samples(report, add_sample, &b);
+	ret = serve_requests(report);
 	map_free(&b.leaves);
 	if (ret)
 		return ret;
@@ -163,12 +179,9 @@ static int build(struct report *report, code_sample_fn *also, void *context)
 	return 0;
 }
 
-const struct profile *report_sampled(struct report *report, code_sample_fn *fn,
-				     void *context)
+const struct profile *report_sampled(struct report *report)
 {
-	int err = report->sampled.root ?
-			  report_code_samples(report, fn, context) :
-			  build(report, fn, context);
+	int err = report->sampled.root ? serve_requests(report) : build(report);
 
 	return err ? NULL : &report->sampled;
 }
@@ -183,7 +196,7 @@ const struct profile *report_functions(struct report *report)
 	if (report->sampled.root)
 		return &report->sampled;
 	muted = progress_mute(false);
-	profile = report_sampled(report, NULL, NULL);
+	profile = report_sampled(report);
 	progress_mute(muted);
 	return profile;
 }

@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "report/reader/sites.h"
-
-#define CACHE_BITS 14
+#include "report/util/address-cache.h"
 
 /* The site of a frame holds until its space loads other code. */
 struct recent_site {
@@ -17,13 +16,17 @@ struct sites {
 	struct lines *lines;
 	struct obstack pool;
 	struct map all; /* by function and address */
-	struct recent_site cache[1 << CACHE_BITS];
+	struct recent_site cache[ADDRESS_CACHE_SIZE];
 };
 
-struct sites *sites_new(struct report *report)
+struct sites *report_sites(struct report *report)
 {
-	struct sites *sites = zalloc(1, sizeof(*sites));
+	struct sites *sites = report->sites;
 
+	if (sites)
+		return sites;
+	sites = zalloc(1, sizeof(*sites));
+	report->sites = sites;
 	sites->symbols = report->symbols;
 	sites->lines = lines_new(report->symbols);
 	pool_init(&sites->pool);
@@ -32,6 +35,8 @@ struct sites *sites_new(struct report *report)
 
 void sites_free(struct sites *sites)
 {
+	if (!sites)
+		return;
 	lines_free(sites->lines);
 	map_free(&sites->all);
 	pool_free(&sites->pool);
@@ -59,9 +64,9 @@ static const struct site *look_up(struct sites *sites,
 const struct site *sites_find(struct sites *sites,
 			      const struct code_frame *frame, uint64_t time)
 {
-	uint64_t hash = (frame->address + (uintptr_t)frame->space) *
-			0x9e3779b97f4a7c15ULL;
-	struct recent_site *recent = &sites->cache[hash >> (64 - CACHE_BITS)];
+	size_t index = address_cache_index(frame->address,
+					   (uintptr_t)frame->space);
+	struct recent_site *recent = &sites->cache[index];
 
 	if (!frame->space)
 		return look_up(sites, frame, time);

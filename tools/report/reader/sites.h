@@ -6,7 +6,7 @@
 #include "report/reader/code-samples.h"
 #include "report/symbols/lines.h"
 
-/* Each exists once, until sites_free(). */
+/* Each exists once, until the report is closed. */
 struct site {
 	const struct function *function;
 	/* With no file on this machine: no binary, and the address on the board. */
@@ -14,7 +14,8 @@ struct site {
 	const struct source_line *line; /* or NULL */
 };
 
-struct sites *sites_new(struct report *report);
+/* Returns the report's sites, which all of its passes share. */
+struct sites *report_sites(struct report *report);
 void sites_free(struct sites *sites);
 
 /* @frame may have a function alone. */

@@ -87,7 +87,8 @@ void stack_emit_entries(struct replay *r, struct call_task *task)
 		task->emitted++;
 		replay_emit(r, &(struct slice){ task->thread,
 						frame->path->function,
-						frame->time, true, false, 0 });
+						frame->time, true,
+						.saved = &frame->path->saved });
 	}
 }
 
@@ -98,9 +99,9 @@ void stack_emit_exit(struct replay *r, struct call_task *task, bool whole,
 	if (task->emitted < task->depth)
 		return;
 	task->emitted--;
-	replay_emit(r, &(struct slice){ task->thread,
-					top_frame(task)->path->function,
-					r->meter.now, false, whole, length });
+	replay_emit(r, &(struct slice){
+			       task->thread, top_frame(task)->path->function,
+			       r->meter.now, false, whole, length, NULL });
 }
 
 static void drop_frames(struct replay *r, struct call_task *task, size_t depth)

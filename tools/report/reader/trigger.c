@@ -15,8 +15,7 @@ struct trigger_search {
 static void name_trigger(struct report *report, const struct interval *interval,
 			 struct trigger *trigger)
 {
-	struct frame_finder *finder = frame_finder_new(report->symbols);
-	struct frames frames = frames_find(finder, interval, true);
+	struct frames frames = frames_find(report, interval, true);
 	size_t size = frames.nr * sizeof(*frames.all);
 
 	trigger->frames = memcpy(pool_zalloc(&report->pool, size), frames.all,
@@ -29,7 +28,6 @@ static void name_trigger(struct report *report, const struct interval *interval,
 				     symbols_kernel(report->symbols),
 				     interval->stack->head.culprit,
 				     trigger->time);
-	frame_finder_free(finder);
 }
 
 static int check(struct trigger_search *search, const struct interval *interval)

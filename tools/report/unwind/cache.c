@@ -90,9 +90,9 @@ static const struct rule *look_up(struct rule_cache *cache, struct place place,
 }
 
 void rule_cache_fill(struct rule_cache *cache, struct recent_rule *recent,
-		     struct place place, uint64_t time)
+		     const struct place *place, uint64_t time)
 {
-	*recent = (struct recent_rule){ place, time,
-					space_next_change(place.space, time),
-					look_up(cache, place, time) };
+	*recent = (struct recent_rule){ *place, time,
+					space_next_change(place->space, time),
+					look_up(cache, *place, time) };
 }

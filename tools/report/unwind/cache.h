@@ -8,9 +8,8 @@
 
 #include "report/symbols/symbols.h"
 #include "report/unwind/rule.h"
+#include "report/util/address-cache.h"
 #include "report/util/map.h"
-
-#define RECENT_BITS 14
 
 /* Where a thread was, or where it will return to. */
 struct place {
@@ -33,7 +32,7 @@ struct rule_cache {
 	struct map image_of; /* by binary */
 	struct map rules; /* by site */
 	struct obstack pool;
-	struct recent_rule recent[1 << RECENT_BITS];
+	struct recent_rule recent[ADDRESS_CACHE_SIZE];
 };
 
 /* @cache is all zeros before. */
@@ -41,22 +40,22 @@ void rule_cache_init(struct rule_cache *cache, struct symbols *symbols);
 void rule_cache_free(struct rule_cache *cache);
 /* For rule_cache_get(). */
 void rule_cache_fill(struct rule_cache *cache, struct recent_rule *recent,
-		     struct place place, uint64_t time);
+		     const struct place *place, uint64_t time);
 
 /* Inline, since each frame of each sample needs it. Never NULL. */
-static inline const struct rule *
-rule_cache_get(struct rule_cache *cache, struct place place, uint64_t time)
+static inline const struct rule *rule_cache_get(struct rule_cache *cache,
+						const struct place *place,
+						uint64_t time)
 {
-	uint64_t key = place.address + place.interrupted +
-		       (uintptr_t)place.space;
-	struct recent_rule *recent =
-		&cache->recent[key * 0x9e3779b97f4a7c15ULL >>
-			       (64 - RECENT_BITS)];
+	size_t index = address_cache_index(place->address,
+					   (uintptr_t)place->space +
+						   place->interrupted);
+	struct recent_rule *recent = &cache->recent[index];
 
-	if (recent->place.address != place.address ||
-	    recent->place.space != place.space ||
-	    recent->place.isa != place.isa ||
-	    recent->place.interrupted != place.interrupted ||
+	if (recent->place.address != place->address ||
+	    recent->place.space != place->space ||
+	    recent->place.isa != place->isa ||
+	    recent->place.interrupted != place->interrupted ||
 	    time < recent->from || time >= recent->until)
 		rule_cache_fill(cache, recent, place, time);
 	return recent->rule;

@@ -19,8 +19,7 @@ struct unwinder *unwinder_new(struct symbols *symbols)
 
 void unwinder_free(struct unwinder *unwinder)
 {
-	if (unwinder)
-		rule_cache_free(&unwinder->cache);
+	rule_cache_free(&unwinder->cache);
 	free(unwinder);
 }
 

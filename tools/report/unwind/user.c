@@ -61,7 +61,7 @@ static void find_a64_rule(struct cursor *cursor, struct frame *frame)
 			break;
 		frame->place.address = signed_address &
 				       ((1ULL << address_bits[i]) - 1);
-		frame->rule = rule_cache_get(cursor->cache, frame->place,
+		frame->rule = rule_cache_get(cursor->cache, &frame->place,
 					     cursor->time);
 		if (frame->rule->kind != RULE_UNMAPPED)
 			return;
@@ -75,7 +75,6 @@ static bool locate_caller(struct cursor *cursor, uint64_t address,
 {
 	struct frame *caller = cursor->caller;
 
-	caller->place = cursor->frame->place;
 	caller->place.interrupted = interrupted;
 	if (caller->place.isa == ISA_A64) {
 		caller->place.address = address;
@@ -83,7 +82,7 @@ static bool locate_caller(struct cursor *cursor, uint64_t address,
 	} else {
 		caller->place.isa = address & 1 ? ISA_THUMB : ISA_ARM;
 		caller->place.address = address & ~1ULL;
-		caller->rule = rule_cache_get(cursor->cache, caller->place,
+		caller->rule = rule_cache_get(cursor->cache, &caller->place,
 					      cursor->time);
 	}
 	return caller->place.address &&
@@ -230,7 +229,9 @@ unsigned int unwind_user(struct rule_cache *cache, const struct space *space,
 	unsigned int count = 0;
 
 	first_frame(frame, space, pc, &stack->head);
-	frame->rule = rule_cache_get(cache, frame->place, time);
+	/* All frames are in one space, and A64 code has only A64 callers. */
+	cursor.caller->place = frame->place;
+	frame->rule = rule_cache_get(cache, &frame->place, time);
 	address[count++] = pc;
 	while (count < MAX_USER_FRAMES && step(&cursor)) {
 		frame = cursor.caller;

@@ -43,6 +43,16 @@ void map_put(struct map *map, uint64_t a, uint64_t b, void *value);
 /* Leaves an empty map. */
 void map_free(struct map *map);
 
+/*
+ * Adds to the hash of a list, such as a stack. Two of a million lists have the same
+ * hash once in 30 million times, so it can stand for the list in a key.
+ */
+static inline uint64_t hash_pointer(uint64_t hash, const void *pointer)
+{
+	hash = (hash ^ (uintptr_t)pointer) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
 uint64_t text_hash(const char *text);
 /*
  * Returns a copy of @text in @pool. Equal texts get the same copy, so its

@@ -107,8 +107,10 @@ int findings_name_functions(struct report *report, struct findings *findings)
 	int ret = 0;
 
 	for_each(&c, findings, ask);
-	if (c.phases.count && !report_sampled(report, on_sample, &c))
-		ret = -ECANCELED;
+	if (c.phases.count) {
+		report_request_samples(report, on_sample, &c);
+		ret = report_sampled(report) ? 0 : -ECANCELED;
+	}
 	for_each(&c, findings, answer);
 	map_free(&c.phases);
 	map_free(&c.counts);

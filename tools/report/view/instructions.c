@@ -284,13 +284,22 @@ static int list_sampled(struct instructions *view, struct places *places,
 	return listing_end(&view->t.listing);
 }
 
-static int run_sampled(struct instructions *view, struct table *table)
+static void prepare(struct view_input *input)
 {
-	struct places places = { .report = view->report,
-				 .key = key_of_address };
-	int err = places_sum(&places) ?: list_sampled(view, &places, table);
+	if (input->report->shows_samples && !input->addresses)
+		input->addresses = places_new(input->report, key_of_address,
+					      false);
+}
 
-	places_free(&places);
+static int run_sampled(struct instructions *view, struct view_input *input,
+		       struct table *table)
+{
+	int err;
+
+	prepare(input);
+	err = places_sum(input->addresses) ?:
+		      list_sampled(view, input->addresses, table);
+	places_free(&input->addresses);
 	return err;
 }
 
@@ -306,7 +315,7 @@ static int run(struct view_input *input, struct table *table)
 	int err;
 
 	pool_init(&view.pool);
-	err = view.report->shows_samples ? run_sampled(&view, table) :
+	err = view.report->shows_samples ? run_sampled(&view, input, table) :
 					   run_traced(&view, table);
 	disassembler_close(view.disassembler);
 	pool_free(&view.pool);
@@ -320,6 +329,7 @@ const struct view view_instructions = {
 		"counts by address; they are of a whole CoreSight, DS-5 or pctrace import, "
 		"or of a " NEEDS_CODE_SAMPLES,
 	.applies = applies,
+	.prepare = prepare,
 	.run = run,
 	.takes = VIEW_LISTING | VIEW_THREADS | VIEW_FUNCTION | VIEW_CODE,
 };

@@ -102,17 +102,24 @@ static int list_lines(struct places *places, struct table *table)
 	return listing_end(&t.listing);
 }
 
+static void prepare_lines(struct view_input *input)
+{
+	bool merge = input->report->options->merge;
+
+	if (!input->lines)
+		input->lines = places_new(input->report,
+					  merge ? key_of_merged_line :
+						  key_of_line,
+					  true);
+}
+
 static int run_lines(struct view_input *input, struct table *table)
 {
-	struct places places = {
-		.report = input->report,
-		.key = input->report->options->merge ? key_of_merged_line :
-						       key_of_line,
-		.callers = true,
-	};
-	int err = places_sum(&places) ?: list_lines(&places, table);
+	int err;
 
-	places_free(&places);
+	prepare_lines(input);
+	err = places_sum(input->lines) ?: list_lines(input->lines, table);
+	places_free(&input->lines);
 	return err;
 }
 
@@ -126,6 +133,7 @@ const struct view view_lines = {
 	.help = "the samples of each source line, with inlined functions",
 	.needs = NEEDS_CODE_SAMPLES,
 	.applies = shows_samples,
+	.prepare = prepare_lines,
 	.run = run_lines,
 	.takes = VIEW_LISTING | VIEW_MERGE | VIEW_THREADS | VIEW_FUNCTION |
 		 VIEW_CODE,

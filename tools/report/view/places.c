@@ -104,13 +104,25 @@ static int add_sample(void *context, const struct code_sample *sample)
 	return 0;
 }
 
+struct places *places_new(struct report *report, place_key_fn *key,
+			  bool callers)
+{
+	struct places *places = zalloc(1, sizeof(*places));
+
+	places->report = report;
+	places->key = key;
+	places->callers = callers;
+	places->sites = report_sites(report);
+	pool_init(&places->pool);
+	report_request_samples(report, add_sample, places);
+	return places;
+}
+
 int places_sum(struct places *places)
 {
 	const struct report_options *options = places->report->options;
 
-	pool_init(&places->pool);
-	places->sites = sites_new(places->report);
-	places->profile = report_sampled(places->report, add_sample, places);
+	places->profile = report_sampled(places->report);
 	if (!places->profile)
 		return -ECANCELED;
 	if (!places->nr && options->function && !options->nr_filters)
@@ -118,14 +130,19 @@ int places_sum(struct places *places)
 	return 0;
 }
 
-void places_free(struct places *places)
+void places_free(struct places **owner)
 {
-	sites_free(places->sites);
+	struct places *places = *owner;
+
+	if (!places)
+		return;
 	map_free(&places->by_site);
 	map_free(&places->by_key);
 	map_free(&places->keys);
 	free(places->all);
 	pool_free(&places->pool);
+	free(places);
+	*owner = NULL;
 }
 
 struct lack {

@@ -15,12 +15,13 @@ struct place {
 	bool mixed; /* it has sites of other functions than the first */
 };
 
-struct places {
-	/* The caller sets these. @key says what the sites of one place share. */
-	struct report *report;
-	void (*key)(const struct site *site, uint64_t key[2]);
-	bool callers; /* sum their places too, and the totals */
+/* Says what the sites of one place share. */
+typedef void place_key_fn(const struct site *site, uint64_t key[2]);
 
+struct places {
+	struct report *report;
+	place_key_fn *key;
+	bool callers; /* sum their places too, and the totals */
 	const struct profile *profile;
 	struct place **all; /* those that --function and --filter let through */
 	size_t nr;
@@ -30,9 +31,13 @@ struct places {
 	struct obstack pool;
 };
 
-/* Returns as view.run() does. Call places_free() in any case. */
+/* Requests the samples, which a pass for another view may then bring. */
+struct places *places_new(struct report *report, place_key_fn *key,
+			  bool callers);
+/* Makes the pass, if it is still to be made. Returns as view.run() does. */
 int places_sum(struct places *places);
-void places_free(struct places *places);
+/* Leaves NULL, which it also accepts. */
+void places_free(struct places **places);
 
 /*
  * Warns of the modules that have much of the profile in places for which @why gives

@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "report/view/view.h"
+#include "report/view/places.h"
 
 const struct view *const views[] = {
 	&view_trigger,	    &view_findings, &view_summary,
@@ -12,6 +12,12 @@ const struct view *const views[] = {
 	&view_processes,    &view_threads,  &view_mix,
 	&view_function_mix, NULL,
 };
+
+void view_input_free(struct view_input *input)
+{
+	places_free(&input->lines);
+	places_free(&input->addresses);
+}
 
 double cell_number(const struct cell *cell)
 {

@@ -25,6 +25,7 @@ struct view_input {
 	const struct summary *summary;
 	const struct findings *findings; /* see findings_get() */
 	struct ddr_traffic *traffic; /* see traffic_get() */
+	struct places *lines, *addresses; /* see view.prepare() */
 };
 
 struct view {
@@ -32,6 +33,11 @@ struct view {
 	const char *help;
 	const char *needs; /* how to record it, for a recording that lacks it */
 	bool (*applies)(const struct report *report);
+	/*
+	 * May be NULL. Requests the samples that run() will need, so that the views
+	 * of one output share a pass. Whoever calls it calls view_input_free() too.
+	 */
+	void (*prepare)(struct view_input *input);
 	/*
 	 * Sets the columns of @table, whose backend is chosen, and writes it from
 	 * table_begin() to table_end(). Returns 0, a negative errno, or after a
@@ -80,6 +86,9 @@ extern const struct view view_processes, view_threads;
 extern const struct view view_facts;
 /* The summary's few functions with the most samples. Not in views[] either. */
 extern const struct view view_top;
+
+/* Frees what was prepared for views that did not run. */
+void view_input_free(struct view_input *input);
 
 /* The value of a CELL_U64 or a CELL_FIXED. */
 double cell_number(const struct cell *cell);
