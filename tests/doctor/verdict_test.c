@@ -163,7 +163,7 @@ TEST_F(doctor, counters_that_all_stand_still_name_the_secure_state)
 	a8.pmu.id.counters = 1;
 	board.stuck_counter = 1;
 	check_counters(&a8);
-	EXPECT_SAID("FAIL  1 of 1 event counters: counted 0");
+	EXPECT_SAID("FAIL  1 of 1 event counter: counted 0");
 	EXPECT_SAID("add secure-reg-access");
 }
 

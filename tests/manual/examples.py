@@ -92,6 +92,9 @@ def same_word(shown, got):
     if shown["number"] and got["number"]:
         (kind, value, margin), (got_kind, got_value, _) = figure(shown), figure(got)
         return kind == got_kind and abs(got_value - value) <= margin
+    # Their number may vary, and be 1 in one run only.
+    if {shown[0], got[0]} == {"sample", "samples"}:
+        return True
     return shown[0] == got[0] or bool(shown["address"] and got["address"])
 
 

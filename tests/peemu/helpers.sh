@@ -24,7 +24,8 @@ total()
 # total_of TEXT samples|missed|lost|s: from the line that heads the totals.
 total_of()
 {
-	printf '%s\n' "$1" | sed -n "s/^Totals.* \\([0-9.]*\\) $2\\([,:].*\\)*\$/\\1/p"
+	printf '%s\n' "$1" | sed 's/ 1 sample,/ 1 samples,/' |
+		sed -n "s/^Totals.* \\([0-9.]*\\) $2\\([,:].*\\)*\$/\\1/p"
 }
 
 # all_periods TEXT: those sampled, missed and lost.

@@ -78,7 +78,7 @@ def test_a_lost_switch_spoils_one_stretch_and_is_reported():
     r.switches((50, 5, "out"), (60, 1, "lost"))
     play(s, "+a 0, +b 100, -b 800, -a 1000")
     same(functions(r.save("r.rec"), "self_ns"), {"a": (250,), "b": (700,)})
-    assert "1 context switches were lost" in peemu("report", "r.rec")[1]
+    assert "1 context switch was lost" in peemu("report", "r.rec")[1]
 
 
 def test_longjmp_and_exceptions():

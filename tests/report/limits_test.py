@@ -160,7 +160,7 @@ def test_the_limits_of_the_format():
     # A part of over 4 MiB is damage, whatever length it claims.
     r = program()
     r.data += struct.pack("<HHIQ", 0xA55E, rec.META, 2**32 - 1, 0)
-    assert "16 bytes in 1 places" in facts(r)["warnings"][0]
+    assert "16 bytes in 1 place are" in facts(r)["warnings"][0]
 
 
 main(globals())

@@ -139,8 +139,9 @@ static void say_throttled(struct finding_words *words,
 	const struct throttling *t = &seen->throttling;
 	char why[CONDITION_NOTE_LEN];
 
-	say(words, "a CPU is throttled in %" PRIu64 " of %" PRIu64 " reading%s",
-	    t->nr_throttled, t->nr_rounds, t->nr_rounds == 1 ? "" : "s");
+	say(words, "a CPU is throttled in %" PRIu64 " of %" PRIu64 " %s",
+	    t->nr_throttled, t->nr_rounds,
+	    plural(t->nr_rounds, "reading", "readings"));
 	cite(words, "throttled_pct", throttled_pct(t), 1, true);
 	cite_count(words, "readings", t->nr_rounds);
 	if (t->nr_throttled < t->nr_rounds && t->first_ns >= seen->start)

@@ -276,8 +276,8 @@ static struct condition_line *add_gauge(struct condition_line *line,
 		.gauge = gauge,
 		.value = as_estimate(gauge_cell(sum, gauge)),
 	};
-	used = nr ? sprintf(line->note, "estimate from %" PRIu64 " reading%s",
-			    nr, nr == 1 ? "" : "s") :
+	used = nr ? sprintf(line->note, "estimate from %" PRIu64 " %s", nr,
+			    plural(nr, "reading", "readings")) :
 		    sprintf(line->note, "no reading");
 	sprintf(line->note + used, " of %s",
 		gauge == GAUGE_FREQ ? "cpufreq" : sensor->name);

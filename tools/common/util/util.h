@@ -24,6 +24,13 @@
 #define NSEC_PER_MSEC UINT64_C(1000000)
 #define NSEC_PER_SEC UINT64_C(1000000000)
 
+/* Chooses the words that follow a count: "1 sample was", but "0 samples were". */
+static inline const char *plural(uint64_t count, const char *one,
+				 const char *other)
+{
+	return count == 1 ? one : other;
+}
+
 static inline uint64_t monotonic_ns(void)
 {
 	struct timespec now;

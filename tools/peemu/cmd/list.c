@@ -127,8 +127,9 @@ static void begin_section(struct event_listing *list, const char *kind)
 		if (list->uncore)
 			printf("%s, for -e\n", list->core_name);
 		else
-			printf("%s, %u counters%s besides cycles\n",
-			       list->core_name, list->id.counters,
+			printf("%s, %u %s%s besides cycles\n", list->core_name,
+			       list->id.counters,
+			       plural(list->id.counters, "counter", "counters"),
 			       list->assumed ? " (assumed)" : "");
 	}
 	putchar('\n');

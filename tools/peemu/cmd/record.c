@@ -328,8 +328,8 @@ static void announce(const struct record_run *run)
 	if (pmus->nr_sensors)
 		bytes += 3600 * NSEC_PER_SEC / pmus->sensor->period_ns *
 			 round_size(pmus);
-	msg_note("sampling %u CPU%s%s every %s: about %s an hour, and more %s%s",
-		 cpus, cpus == 1 ? "" : "s",
+	msg_note("sampling %u %s%s every %s: about %s an hour, and more %s%s",
+		 cpus, plural(cpus, "CPU", "CPUs"),
 		 info->ddr.nr_values ? " and the DDR" : "",
 		 human_time(period, info->period_ns), human_bytes(size, bytes),
 		 loop->options.config.flags & PEEMU_CONFIG_STACKS ?

@@ -256,8 +256,8 @@ static void print_heading(FILE *out, const struct stat_summary *summary)
 
 	putc('\n', out);
 	fprintf(sentence_begin(&sentence, out),
-		"Means of %" PRIu64 " run%s for %s", summary->runs,
-		summary->runs == 1 ? "" : "s", summary->scope);
+		"Means of %" PRIu64 " %s for %s", summary->runs,
+		plural(summary->runs, "run", "runs"), summary->scope);
 	sentence_end(&sentence, 0);
 }
 

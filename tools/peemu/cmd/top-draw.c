@@ -183,8 +183,10 @@ static void draw_cpu_bars(struct top_frame *f, unsigned int room)
 	}
 	if (shown < model->nr_cpus)
 		screen_print(f->screen, f->row++, 0,
-			     "  %u more CPUs do not fit; choose with -C",
-			     model->nr_cpus - shown);
+			     "  %u more %s not fit; choose with -C",
+			     model->nr_cpus - shown,
+			     plural(model->nr_cpus - shown, "CPU does",
+				    "CPUs do"));
 }
 
 /* The DDR's metrics get bars. Its raw events do only if it has no metric. */

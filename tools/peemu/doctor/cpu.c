@@ -255,17 +255,19 @@ static int check_each_counter(const struct core *core, const char *proof)
 	}
 
 	if (good)
-		print_ok("%u of %u event counters count %s", good, count,
-			 proof);
+		print_ok("%u of %u event %s %s %s", good, count,
+			 plural(count, "counter", "counters"),
+			 plural(good, "counts", "count"), proof);
 	if (idle) {
-		sprintf(what, "%u of %u event counters", count - good - bad,
-			count);
+		sprintf(what, "%u of %u event %s", count - good - bad, count,
+			plural(count, "counter", "counters"));
 		untested(what, &reading, idle);
 	}
 	if (!bad)
 		return good > 0;
 
-	sprintf(what, "%u of %u event counters", bad, count);
+	sprintf(what, "%u of %u event %s", bad, count,
+		plural(count, "counter", "counters"));
 	print_miscounted(what, &reading, fault, range);
 	if (!good && !reading.count[fault]) {
 		explain_dead_events(core);

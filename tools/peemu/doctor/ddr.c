@@ -31,9 +31,10 @@ static void fail_traffic(const struct traffic *traffic, double share,
 {
 	char bytes[NUMBER_LEN];
 
-	print_fail("%s: %" PRIu64 " counts make %.0f%% of a stream of %s",
-		   traffic->name, traffic->count, 100 * share,
-		   human_bytes(bytes, traffic->bytes));
+	print_fail("%s: %" PRIu64 " %s %.0f%% of a stream of %s", traffic->name,
+		   traffic->count,
+		   plural(traffic->count, "count makes", "counts make"),
+		   100 * share, human_bytes(bytes, traffic->bytes));
 	if (share > 1) {
 		print_cause("a count is worth fewer bytes than emifbytes says");
 		print_remedy("peemu set emifbytes=%u", ddr_nearest_burst(each));

@@ -79,7 +79,8 @@ static void describe_core(const struct core *core)
 	char counters[32] = "";
 
 	if (id->counters)
-		sprintf(counters, ", %u counters%s", id->counters,
+		sprintf(counters, ", %u %s%s", id->counters,
+			plural(id->counters, "counter", "counters"),
 			counters_assumed(core) ? " (assumed)" : "");
 	putchar('\n');
 	print_heading("CPU %u: %s r%up%u (MIDR 0x%08x)%s%s%s", core->cpu,

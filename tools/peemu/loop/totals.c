@@ -314,9 +314,11 @@ static void print_span(FILE *out, const struct totals *totals)
 	*put_fixed(seconds, (totals->last_ns - totals->first_ns + 500) / 1000,
 		   6) = '\0';
 	fprintf(out,
-		" over %s s: %" PRIu64 " samples, %" PRIu64 " missed, %" PRIu64
+		" over %s s: %" PRIu64 " %s, %" PRIu64 " missed, %" PRIu64
 		" lost",
-		seconds, totals->samples, totals->missed, totals->lost);
+		seconds, totals->samples,
+		plural(totals->samples, "sample", "samples"), totals->missed,
+		totals->lost);
 	if (totals->gaps)
 		fprintf(out, ", %" PRIu64 " after a gap", totals->gaps);
 }
@@ -381,8 +383,9 @@ void totals_warn(const struct rows *rows, bool history)
 	rows_totals(rows, ROW_ALL_CPUS, &totals);
 	if (totals.lost)
 		msg_warn("%" PRIu64
-			 " samples were lost, since %s. Their counts are in the next sample%s",
+			 " %s lost, since %s. The next sample has the counts%s",
 			 totals.lost,
+			 plural(totals.lost, "sample was", "samples were"),
 			 history ? "the history was full or held" :
 				   "the output did not keep up",
 			 history ?
@@ -390,8 +393,9 @@ void totals_warn(const struct rows *rows, bool history)
 				 "; a larger --buffer or a longer -I keeps them apart");
 	if (totals.missed)
 		msg_warn("%" PRIu64
-			 " samples were missed, since the sampler could not run in time. Their counts are in the next sample; %s",
+			 " %s missed, since the sampler could not run in time. The next sample has the counts; %s",
 			 totals.missed,
+			 plural(totals.missed, "sample was", "samples were"),
 			 history ?
 				 "a stall does this, or too short an evdelay" :
 				 "a longer -I avoids this");

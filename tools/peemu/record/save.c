@@ -233,8 +233,10 @@ void save_totals(struct save *save, const struct device *device)
 	totals_warn(save->rows, save->history);
 	if (save->totals.lost_marks)
 		msg_warn("%" PRIu64
-			 " marks were lost; there is room for one in each 512 bytes of %s",
+			 " %s lost; there is room for one in each 512 bytes of %s",
 			 save->totals.lost_marks,
+			 plural(save->totals.lost_marks, "mark was",
+				"marks were"),
 			 save->history ? "evbuffer" : "--buffer");
 }
 

@@ -71,14 +71,15 @@ static void report_missed(struct tracer *tracer,
 			    "a program's libpeemu is of another version than this peemu, and was not recorded; rebuild it");
 	if (count)
 		tracer_warn(tracer, REC_META_INCOMPLETE,
-			    "%u threads were not recorded: the limit is %u at once, and depends on free memory; free some, or run fewer threads",
-			    count, session->layout.max_slots);
+			    "%u %s not recorded: the limit is %u at once, and depends on free memory; free some, or run fewer threads",
+			    count, plural(count, "thread was", "threads were"),
+			    session->layout.max_slots);
 	for (i = 0; i < PEEMU_NR_MISSED; i++) {
 		count = shared->missed[i];
 		if (count && missed[i].unit)
 			tracer_warn(tracer, REC_META_INCOMPLETE,
 				    "%u %s%s %s; %s", count, missed[i].unit,
-				    count == 1 ? "" : "s", missed[i].what,
+				    plural(count, "", "s"), missed[i].what,
 				    missed[i].remedy);
 	}
 	if (session->nr_slots > session->layout.nr_large)
@@ -104,22 +105,27 @@ static void report_trouble(struct tracer *tracer)
 		report_missed(tracer, tracer->session[i]);
 	if (tracer->unconnected)
 		tracer_warn(tracer, REC_META_INCOMPLETE,
-			    "%u processes were not recorded: each needs memory and 3 free descriptors, and the limit is %u users",
-			    tracer->unconnected, TRACER_MAX_USERS);
+			    "%u %s not recorded: each needs memory and 3 free descriptors, and the limit is %u users",
+			    tracer->unconnected,
+			    plural(tracer->unconnected, "process was",
+				   "processes were"),
+			    TRACER_MAX_USERS);
 	if (tracer->outlived)
 		tracer_warn(tracer, REC_META_INCOMPLETE,
 			    "the command left a process still running, whose later calls and regions are not recorded; keep it in the foreground, or wait for it, as with -- sh -c 'PROGRAM; sleep 10'");
 	if (tracer->lost)
-		msg_warn("%" PRIu64
-			 " entries, exits or region edges were lost; %s",
-			 tracer->lost,
+		msg_warn("%" PRIu64 " %s lost; %s", tracer->lost,
+			 plural(tracer->lost, "entry, exit or region edge was",
+				"entries, exits or region edges were"),
 			 tracer->options.no_wait ?
 				 "leave out --no-wait, or give a larger --call-buffer" :
 				 "the recorder was stopped, or a signal handler made thousands of calls inside a hook");
 	if (tracer->lost_switches)
 		msg_warn("%" PRIu64
-			 " context switches were lost, so some time switched out counts as running",
-			 tracer->lost_switches);
+			 " %s lost, so some time switched out counts as running",
+			 tracer->lost_switches,
+			 plural(tracer->lost_switches, "context switch was",
+				"context switches were"));
 	if (tracer->waited_ns >= NOTABLE_WAIT_NS)
 		msg_note("threads waited %s for the recorder, which is charged to no function; --no-wait drops calls instead",
 			 human_time(time, tracer->waited_ns));
@@ -130,8 +136,8 @@ static void report_calls(struct tracer *tracer)
 	char size[NUMBER_LEN];
 
 	if (tracer->nr_traced)
-		msg_note("traced the calls of %u thread%s: %s",
-			 tracer->nr_traced, tracer->nr_traced == 1 ? "" : "s",
+		msg_note("traced the calls of %u %s: %s", tracer->nr_traced,
+			 plural(tracer->nr_traced, "thread", "threads"),
 			 human_bytes(size, tracer->bytes));
 	else if (tracer->options.paused && tracer->nr_streams)
 		tracer_warn(tracer, REC_META_WARNING,

@@ -599,7 +599,7 @@ void device_explain(const struct device *device)
 	explain_absent(device);
 	if (info->borrowed)
 		msg_note("%u of the module's counters %s borrowed, and n/a in /proc/peemuperf meanwhile",
-			 info->borrowed, info->borrowed == 1 ? "is" : "are");
+			 info->borrowed, plural(info->borrowed, "is", "are"));
 	if (ddr->flags & PEEMU_DDR_BORROWED)
 		msg_note("n/a for the DDR: %s", peemu_ddr_reason(ddr->flags));
 	if (ddr->flags & PEEMU_DDR_PRESENT && !ddr->nr_values)

@@ -142,9 +142,9 @@ int diff_write_markdown(struct diff *diff, FILE *out)
 	fprintf(out, "### %s\n\n", verdict_overview(diff));
 	for (size_t i = 0; i < diff->nr_judgements; i++)
 		put_judgement(diff, out, diff->judgements[i]);
-	fprintf(out, "%sCompared: %u old run%s and %u new.\n\n",
+	fprintf(out, "%sCompared: %u old %s and %u new.\n\n",
 		diff->nr_judgements ? "\n" : "", diff->runs[OLD],
-		diff->runs[OLD] == 1 ? "" : "s", diff->runs[NEW]);
+		plural(diff->runs[OLD], "run", "runs"), diff->runs[NEW]);
 	for (size_t i = 0; i < diff->checks.nr_warnings; i++) {
 		fputs("- Warning: ", out);
 		put_code(diff, out, diff->checks.warnings[i], false);

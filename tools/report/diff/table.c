@@ -159,7 +159,7 @@ int diff_write(const struct diff *diff, uint64_t top, struct table *table)
 	}
 	ret = table_end(table);
 	if (!ret && left_out && !diff->options->top)
-		msg_note("%zu more that changed less are left out; see --top",
-			 left_out);
+		msg_note("%zu more that changed less %s left out; see --top",
+			 left_out, plural(left_out, "is", "are"));
 	return ret;
 }

@@ -37,6 +37,24 @@ static void write_alert(const struct report *report, FILE *out)
 	fputs("</tspan>", out);
 }
 
+/* The names of other measures are no English nouns, and have no singular. */
+static void write_amount(const struct graph *graph, uint64_t amount, FILE *out)
+{
+	static const char *const nouns[][2] = {
+		{ "sample", "samples" },
+		{ "call", "calls" },
+		{ "cycle", "cycles" },
+		{ "instruction", "instructions" },
+	};
+	const char *name = graph->weight->name;
+
+	for (size_t i = 0; i < ARRAY_SIZE(nouns); i++)
+		if (!strcmp(name, nouns[i][1]))
+			name = plural(amount, nouns[i][0], name);
+	fprintf(out, "%" PRIu64 " ", amount);
+	text_xml(out, name);
+}
+
 static void write_head(const struct picture *picture)
 {
 	const struct graph *graph = &picture->graph;
@@ -58,12 +76,11 @@ static void write_head(const struct picture *picture)
 	write_alert(picture->report, out);
 	fputs("</text>\n<text x=\"8\" y=\"42\" font-size=\"12\" fill=\"#5b6675\">",
 	      out);
-	fprintf(out, "%s The whole is %" PRIu64 " ",
+	fprintf(out, "%s The whole is ",
 		graph->inverted ?
 			"Each function's own share, above its callers." :
-			"Each function stands on its caller.",
-		graph->frames[0].width);
-	text_xml(out, graph->weight->name);
+			"Each function stands on its caller.");
+	write_amount(graph, graph->frames[0].width, out);
 	fprintf(out, "%s.%s</text>\n",
 		graph->weight->estimate ? ", shared out by estimate" : "",
 		graph->pruned ?
@@ -102,8 +119,8 @@ static void write_frame(const struct picture *picture,
 		frame_class(percent), frame->start * scale, TOP + row * ROW,
 		percent, ROW, frame->depth, frame->start, frame->width);
 	text_xml(out, name);
-	fprintf(out, " (%" PRIu64 " ", frame->width);
-	text_xml(out, graph->weight->name);
+	fputs(" (", out);
+	write_amount(graph, frame->width, out);
 	fprintf(out, ", %.2f%%)", percent);
 	if (function) {
 		fputs(" in ", out);

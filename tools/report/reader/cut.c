@@ -192,8 +192,9 @@ static int find_edge(struct report *report, struct cut_edge *edge)
 		msg_error("%s '%s' does not occur after --from", edge->option,
 			  edge->text);
 	else if (edge->count < edge->nth)
-		msg_error("%s '%s': it occurs only %" PRIu64 " times",
-			  edge->option, edge->text, edge->count);
+		msg_error("%s '%s': it occurs only %" PRIu64 " %s",
+			  edge->option, edge->text, edge->count,
+			  plural(edge->count, "time", "times"));
 	else
 		return 0;
 	return -ECANCELED;

@@ -311,8 +311,10 @@ static void warn_of_missing(struct report *report, double named,
 	}
 	if (nr > MAX_MISSING_LISTED)
 		report_warn(report, true,
-			    "%zu more binaries lack names; see --view modules",
-			    nr - MAX_MISSING_LISTED);
+			    "%zu more %s names; see --view modules",
+			    nr - MAX_MISSING_LISTED,
+			    plural(nr - MAX_MISSING_LISTED, "binary lacks",
+				   "binaries lack"));
 }
 
 static void find_named_share(struct report *report, struct profile *profile)
@@ -355,18 +357,21 @@ static void warn_of_losses(struct report *report)
 	const struct profile *p = &report->profile;
 
 	if (p->lost_events)
-		report_warn(report, true,
-			    "%" PRIu64
-			    " entries and exits were lost, with their time; %s",
+		report_warn(report, true, "%" PRIu64 " %s time; %s",
 			    p->lost_events,
+			    plural(p->lost_events,
+				   "entry or exit was lost, with its",
+				   "entries and exits were lost, with their"),
 			    report_meta(report, REC_META_SOURCE) ?
 				    "give the trace a larger buffer, or trace less" :
 				    "record without --no-wait, or with a larger --call-buffer");
 	if (p->lost_switches)
 		report_warn(report, true,
 			    "%" PRIu64
-			    " context switches were lost, so some time is on the wrong side of off_ns",
-			    p->lost_switches);
+			    " %s lost, so some time is on the wrong side of off_ns",
+			    p->lost_switches,
+			    plural(p->lost_switches, "context switch was",
+				   "context switches were"));
 	if (p->stream_flags & REC_STREAM_NO_SWITCHES &&
 	    report->clock == REC_CLOCK_NS)
 		report_warn(report, true,

@@ -410,8 +410,9 @@ static void warn_of_file(struct report *r, const struct scan *scan)
 	if (damaged)
 		report_warn(r, false,
 			    "the recording is damaged at byte %" PRIu64
-			    ": %" PRIu64 " bytes in %zu places are left out%s",
+			    ": %" PRIu64 " bytes in %zu %s are left out%s",
 			    parts->damage->start, damaged, parts->nr_damage,
+			    plural(parts->nr_damage, "place", "places"),
 			    r->calls_limit == UINT64_MAX ?
 				    "" :
 				    ", and so are all calls from there on");
@@ -422,25 +423,31 @@ static void warn_of_file(struct report *r, const struct scan *scan)
 			    " of %" PRIu64,
 			    parts->end, parts->size);
 	else if (parts->end < parts->size)
-		report_warn(r, false,
-			    "%" PRIu64
-			    " bytes after the end of the recording are ignored",
-			    parts->size - parts->end);
+		report_warn(r, false, "%" PRIu64 " %s ignored",
+			    parts->size - parts->end,
+			    plural(parts->size - parts->end,
+				   "byte after the end of the recording is",
+				   "bytes after the end of the recording are"));
 	if (scan->orphans)
 		report_warn(r, false,
 			    "%" PRIu64
-			    " samples are left out, since the part that names their events is missing",
-			    scan->orphans);
+			    " %s left out, since the part that names the events is missing",
+			    scan->orphans,
+			    plural(scan->orphans, "sample is", "samples are"));
 	if (scan->unknown)
 		report_warn(r, false,
 			    "%" PRIu64
-			    " records of an unknown type were skipped; a newer peemu may show them",
-			    scan->unknown);
+			    " %s skipped; a newer peemu may show more",
+			    scan->unknown,
+			    plural(scan->unknown,
+				   "record of an unknown type was",
+				   "records of an unknown type were"));
 	if (r->lost_marks)
 		report_warn(r, false,
 			    "%" PRIu64
-			    " marks were lost, so a phase may include later ones",
-			    r->lost_marks);
+			    " %s lost, so a phase may include later ones",
+			    r->lost_marks,
+			    plural(r->lost_marks, "mark was", "marks were"));
 }
 
 static int explain(const struct report *r, int error, uint64_t offset)

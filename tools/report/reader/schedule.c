@@ -176,10 +176,11 @@ int report_schedule(struct report *report, time_slice_fn *fn, void *context)
 		ret = end_cpu(&pass, &pass.cpus[i]);
 	if (pass.lost)
 		report_warn(report, false,
-			    "%" PRIu64
-			    " switches were lost, and their time is shown as " LOST_NAME
-			    "; no counts were lost with them. Record with a larger --buffer",
-			    pass.lost);
+			    "%" PRIu64 " %s time is shown as " LOST_NAME
+			    "; no counts were lost. Record with a larger --buffer",
+			    pass.lost,
+			    plural(pass.lost, "switch was lost, and its",
+				   "switches were lost, and their"));
 	thread_table_clear(&pass.threads);
 	free(pass.cpus);
 	return ret;

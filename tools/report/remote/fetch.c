@@ -276,7 +276,7 @@ void remote_fetch(struct remote *remote)
 				     MAX_WISHES));
 	if (f.files)
 		msg_note("fetched %u %s (%s) into %s", f.files,
-			 f.files == 1 ? "binary" : "binaries",
+			 plural(f.files, "binary", "binaries"),
 			 human_bytes(size, f.bytes), f.folder);
 	pool_free(&f.pool);
 }

@@ -124,6 +124,6 @@ function timelineNote({ tracks, gaps, regions, calls, axis, trigger, threadSums 
 		trigger && "The red line is the trigger.",
 		gaps.names.length && "A bar in a line's colour marks a gap in that line. A pale bar " +
 			"marks a mean over samples that were missed or lost, or that the cut splits.",
-		leftOut && `${grouped(leftOut)} slices of further lanes or deeper levels are not ` +
-			"drawn; --format perfetto has them all.");
+		leftOut && `The timeline leaves out ${grouped(leftOut)} ${noun(leftOut, "slices")} of ` +
+			"further lanes or deeper levels; --format perfetto has them all.");
 }

@@ -107,7 +107,7 @@ function diffGraph(data, address) {
 	part("main").append(element("header", {},
 		element("h1", {}, data.overview),
 		element("p", { className: "facts" },
-			`Compared: ${data.oldRuns} old run${data.oldRuns === 1 ? "" : "s"} ` +
+			`Compared: ${data.oldRuns} old ${noun(data.oldRuns, "runs")} ` +
 			`and ${data.newRuns} new.`),
 		...data.verdicts.map(({ word, text, fails, undecided }) => element("p",
 			{ className: fails ? "warning alert" : undecided ? "warning" : "finding" },

@@ -97,6 +97,8 @@ function tiles(page, facts, summary) {
 	const { cut, data } = page;
 	const count = (/** @type {string} */ name) => cut.whole && cellNumber(facts.get(name)) ?
 		shownNumber(facts.get(name) ?? null, "") : "";
+	const counted = (/** @type {string} */ name, /** @type {string} */ word) =>
+		noun(cellNumber(facts.get(name)), word);
 	const [size] = ["samples", "calls"].filter(count);
 	const ofProcess = !cut.whole && cut.pid !== null && data.threadSums;
 	const metrics = ofProcess ? [
@@ -107,9 +109,10 @@ function tiles(page, facts, summary) {
 
 	return [
 		tile("duration", quantity(cut.whole ? data.end - data.start : cut.to - cut.from, data.unit),
-			size ? `${count(size)} ${size}` : ""),
+			size ? `${count(size)} ${counted(size, size)}` : ""),
 		...metrics.slice(0, MAX_TILES),
-		...["missed", "lost"].filter(count).map(name => tile(name, count(name), "samples")),
+		...["missed", "lost"].filter(count)
+			.map(name => tile(name, count(name), counted(name, "samples"))),
 	];
 }
 

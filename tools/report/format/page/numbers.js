@@ -12,6 +12,15 @@ function grouped(value) {
 }
 
 /**
+ * The word that follows a count.
+ * @param {number | null} count
+ * @param {string} word its plural, which only adds an s
+ */
+function noun(count, word) {
+	return count === 1 ? word.replace(/s$/, "") : word;
+}
+
+/**
  * Four digits and a unit, with an SI prefix where the unit takes one.
  * @param {number} value
  * @param {string} unit
@@ -19,9 +28,9 @@ function grouped(value) {
  */
 function quantity(value, unit) {
 	if (unit === "cycles" || unit === "instructions")
-		return `${grouped(value)} ${unit}`;
+		return `${grouped(value)} ${noun(value, unit)}`;
 	if (unit === "ticks")
-		return `${grouped(value / 1000)} ${unit}`;
+		return `${grouped(value / 1000)} ${noun(value / 1000, unit)}`;
 	if (unit === "us")
 		return quantity(value * 1000, "ns");
 	const units = unit === "ns" ? TIME_UNITS :
@@ -56,6 +65,8 @@ function instant(time, step, unit) {
 function amountText(value, name) {
 	if (name === "ns")
 		return quantity(value, "ns");
+	if (["samples", "calls", "cycles", "instructions"].includes(name))
+		return `${grouped(Math.round(value))} ${noun(Math.round(value), name)}`;
 	return `${name.endsWith("_ns") ? quantity(value, "ns") : grouped(Math.round(value))} ${name}`;
 }
 

@@ -201,9 +201,9 @@ class Table {
 		this.count.textContent = sentences(
 			(shown.length < rows.length || filter) &&
 				`${grouped(shown.length)} of ${grouped(rows.length)} ` +
-				`${filter ? "matching " : ""}rows.`,
+				`${filter ? "matching " : ""}${noun(rows.length, "rows")}.`,
 			!rows.length && !filter && "No rows.",
-			leftOut && `${grouped(leftOut)} more rows are not in this page; ` +
+			leftOut && `This page leaves out ${grouped(leftOut)} more ${noun(leftOut, "rows")}; ` +
 				"--format csv has them all.");
 		this.more.hidden = shown.length === rows.length;
 	}

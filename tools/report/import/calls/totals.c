@@ -405,18 +405,22 @@ static void warn_of_losses(const struct itrace *trace)
 	if (trace->flows.too_deep)
 		import_warn(im,
 			    "calls went over %d deep %" PRIu64
-			    " times; those stacks lack their outer frames",
-			    FLOW_MAX_DEPTH, trace->flows.too_deep);
+			    " %s; those stacks lack their outer frames",
+			    FLOW_MAX_DEPTH, trace->flows.too_deep,
+			    plural(trace->flows.too_deep, "time", "times"));
 	if (trace->decoding.overflows)
 		import_mark(im, REC_META_INCOMPLETE,
 			    "the trace unit overflowed %" PRIu64
-			    " times, and what ran meanwhile is missing",
-			    trace->decoding.overflows);
+			    " %s, and what ran meanwhile is missing",
+			    trace->decoding.overflows,
+			    plural(trace->decoding.overflows, "time", "times"));
 	if (trace->decoding.mismatches)
 		import_mark(im, REC_META_UNRELIABLE,
 			    "the image is not the code that ran at %" PRIu64
-			    " branches, so counts near them are wrong; dump the memory of the running system",
-			    trace->decoding.mismatches);
+			    " %s, so counts near there are wrong; dump the memory of the running system",
+			    trace->decoding.mismatches,
+			    plural(trace->decoding.mismatches, "branch",
+				   "branches"));
 	if (trace->flows.undecoded > ranges / 20)
 		import_mark(im, REC_META_INCOMPLETE,
 			    "only %.0f%% of the ranges were decoded: no image holds %#" PRIx64
@@ -429,12 +433,16 @@ static void store_summary(const struct itrace *trace)
 {
 	struct import *im = trace->import;
 
-	im->outcome = pool_printf(&im->pool, "%" PRIu64 " instructions",
-				  trace->flows.instructions);
+	im->outcome = pool_printf(&im->pool, "%" PRIu64 " %s",
+				  trace->flows.instructions,
+				  plural(trace->flows.instructions,
+					 "instruction", "instructions"));
 	if (trace->format.has_cycles) {
 		import_total(im, "cycles", trace->flows.cycles);
-		im->outcome = pool_printf(&im->pool, "%s in %" PRIu64 " cycles",
-					  im->outcome, trace->flows.cycles);
+		im->outcome = pool_printf(&im->pool, "%s in %" PRIu64 " %s",
+					  im->outcome, trace->flows.cycles,
+					  plural(trace->flows.cycles, "cycle",
+						 "cycles"));
 	} else if (im->options.hz) {
 		import_warn(im,
 			    "--hz does nothing, since the trace has no cycles");

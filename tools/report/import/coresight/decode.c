@@ -190,8 +190,9 @@ static void decode_file(struct decode_child *child, struct input *in)
 		if (size < unit) {
 			import_fail(in->import,
 				    "%s: offset %" PRIu64
-				    ": the file ends %zu bytes into a frame of %zu; copy it again, or cut it there",
-				    in->path, in->offset, size, unit);
+				    ": the file ends %zu %s into a frame of %zu; copy it again, or cut it there",
+				    in->path, in->offset, size,
+				    plural(size, "byte", "bytes"), unit);
 		} else if (format == BUFFER_DSTREAM) {
 			feed(child, in, bytes, DSTREAM_BLOCK - DSTREAM_FOOTER);
 			input_skip(in, DSTREAM_FOOTER);

@@ -229,8 +229,10 @@ static void load_files(struct file_list *list)
 			    list->in->path, missing);
 	else if (nr_missing)
 		import_warn(im,
-			    "%s: %zu of its %zu files are missing, such as %s; their code has no names",
-			    list->in->path, nr_missing, list->count, missing);
+			    "%s: %zu of its %zu %s %s missing, such as %s; that code has no names",
+			    list->in->path, nr_missing, list->count,
+			    plural(list->count, "file", "files"),
+			    plural(nr_missing, "is", "are"), missing);
 }
 
 void file_list_finish(struct file_list *list)

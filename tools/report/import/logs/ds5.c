@@ -261,8 +261,9 @@ static int read_instruction(struct ds5 *ds5, char **row, int count)
 
 	if (count < ds5->least_cells)
 		return input_fail(ds5->in,
-				  "the row has %d columns, not %d; is the file cut short?",
-				  count, ds5->least_cells);
+				  "the row has %d %s, not %d; is the file cut short?",
+				  count, plural(count, "column", "columns"),
+				  ds5->least_cells);
 	if (*text != '?' && !is_whole(scan_hex(text, &address)))
 		return input_fail(ds5->in, "'%.40s' is not an address",
 				  row[ADDRESS]);

@@ -181,9 +181,10 @@ static int fill_from_text(struct elemlog_dump *dump, unsigned int size)
 			return elemlog_fail(dump,
 					    "the file ends after %" PRIu64
 					    " of the header's %" PRIu64
-					    " values; save it again",
-					    dump->nr_values,
-					    dump->header_count);
+					    " %s; save it again",
+					    dump->nr_values, dump->header_count,
+					    plural(dump->header_count, "value",
+						   "values"));
 		if (!text)
 			break;
 		dump->rest = scan_value(dump, text, &value);
@@ -263,10 +264,11 @@ int elemlog_read(struct elemlog_dump *dump, struct elemlog_record *record)
 		return 0;
 	if (dump->held < dump->record_size)
 		return elemlog_fail(dump,
-				    "the file ends %u bytes into a record of %u; save it again, or give "
+				    "the file ends %u %s into a record of %u; save it again, or give "
 				    "--records %" PRIu64 " for the rest",
-				    dump->held, dump->record_size,
-				    dump->nr_records);
+				    dump->held,
+				    plural(dump->held, "byte", "bytes"),
+				    dump->record_size, dump->nr_records);
 	unpack(dump, record);
 	dump->nr_records++;
 	return 1;

@@ -163,8 +163,9 @@ static int read_record(struct elemlog *log, struct elemlog_record *record)
 	if (!got && most)
 		import_mark(log->import, REC_META_INCOMPLETE,
 			    "%s ends after %" PRIu64 " of the %" PRIu64
-			    " records, so later calls are missing",
-			    log->dump.in->path, log->dump.nr_records, most);
+			    " %s, so later calls are missing",
+			    log->dump.in->path, log->dump.nr_records, most,
+			    plural(most, "record", "records"));
 	return got;
 }
 
@@ -268,29 +269,33 @@ static void sum_up(struct elemlog *log)
 
 	rec_meta(im->writer, REC_META_SOURCE, "TI elemlog");
 	import_total(im, "cycles", log->cycles);
-	im->outcome = pool_printf(&im->pool,
-				  "%" PRIu64 " calls in %" PRIu64 " cycles",
-				  log->entries, log->cycles);
+	im->outcome = pool_printf(&im->pool, "%" PRIu64 " %s in %" PRIu64 " %s",
+				  log->entries,
+				  plural(log->entries, "call", "calls"),
+				  log->cycles,
+				  plural(log->cycles, "cycle", "cycles"));
 	if (!im->layout->nr_symbols)
 		import_warn(im, "functions have no names; give --elf FILE");
 	else if (log->unnamed + log->misplaced > log->entries / 2)
 		import_warn(im,
 			    "%" PRIu64 " of %" PRIu64
-			    " entries are at no function's start; are the symbols from this build?",
-			    log->unnamed + log->misplaced, log->entries);
+			    " %s %s at no function's start; are the symbols from this build?",
+			    log->unnamed + log->misplaced, log->entries,
+			    plural(log->entries, "entry", "entries"),
+			    plural(log->unnamed + log->misplaced, "is", "are"));
 	if (log->uncalibrated)
 		import_warn(im,
 			    "the log has no calibration, so cycles include the hooks' cost; --overhead gives it");
 	if (log->backsteps)
-		import_warn(im,
-			    "%" PRIu64
-			    " stamps lie just before the one ahead of them, and count as equal to it",
-			    log->backsteps);
+		import_warn(im, "%" PRIu64 " %s as equal to it", log->backsteps,
+			    plural(log->backsteps,
+				   "stamp lies just before the one ahead of it, and counts",
+				   "stamps lie just before the one ahead of them, and count"));
 	if (log->dropped)
 		import_mark(im, REC_META_INCOMPLETE,
-			    "the log filled, and its last %" PRIu64
-			    " records were lost",
-			    log->dropped);
+			    "the log filled, and its last %" PRIu64 " %s lost",
+			    log->dropped,
+			    plural(log->dropped, "record was", "records were"));
 }
 
 void import_elemlog(struct input *in)
