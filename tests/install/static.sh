@@ -13,7 +13,7 @@ works()
 
 is_small()
 {
-	assert_range "$(wc -c <"$TOP/build/static/$1/peemu")" 1 499999 size
+	assert_range "$(wc -c <"$TOP/build/static/$1/peemu")" 1 399999 size
 }
 
 # musl's getopt leaves optind past the end of argv, where glibc's does not.
@@ -26,14 +26,28 @@ refuses_an_option_without_its_value()
 	assert_eq "$(echo "$err" | awk '/needs a value/ { print $3 }' | xargs)" "-I -I --interval"
 }
 
+# converts_as_glibc_does ARCH TRIPLET BOARD
+converts_as_glibc_does()
+{
+	libc=$PEEMU_CACHE/libc-$1
+	gcc -O2 -o "$tmp/with-glibc" conversions.c
+	"$2-gcc" -O2 -nostdinc -isystem "$libc/include" -static -no-pie \
+		-B "$libc/lib" -L "$libc/lib" -o "$tmp/with-musl" conversions.c
+	run "$TOP/scripts/vm" "$3" --add "$tmp/with-musl" -- ./with-musl
+	assert_status 0
+	assert_eq "$out" "$("$tmp/with-glibc")"
+}
+
 stat='insmod peemuperf.ko && ./peemu stat -n 1 --format json'
 check builds make -s -C "$TOP" static
 for name in arm64 armhf armv6; do
-	check "$name is under 500 KB" is_small "$name"
+	check "$name is under 400 KB" is_small "$name"
 done
 check arm64 works arm64 a53 "$stat" '"cycles": ?[1-9]'
 check armhf works armhf a8 "$stat" '"cycles": ?[1-9]'
 check "armv6 on an ARM1176" works armv6 arm1176 './peemu list' ARM1176
 check "armv6 counts" works armv6 a8 "$stat" '"cycles": ?[1-9]'
+check "arm64 converts as glibc does" converts_as_glibc_does arm64 aarch64-linux-gnu a53
+check "armv6 converts as glibc does" converts_as_glibc_does armel arm-linux-gnueabi arm1176
 check_each refuses_an_option_without_its_value
 finish
