@@ -56,7 +56,8 @@ def cortex_m(trace, code):
 
 
 def decodes(instructions):
-    same(convert("snap"), f"peemu import: {instructions} instructions\n")
+    noun = "instruction" if instructions == 1 else "instructions"
+    same(convert("snap"), f"peemu import: {instructions} {noun}\n")
 
 
 def needs(version, words, instructions):

@@ -114,6 +114,7 @@ void observe_uncounted(struct observation *seen, const char *name,
 void row_watch_init(struct row_watch *watch, const struct peemu_info *info,
 		    const struct peemu_cpu_info *cpus)
 {
+	const struct metric *util;
 	struct metrics metrics;
 
 	*watch = (struct row_watch){
@@ -124,10 +125,9 @@ void row_watch_init(struct row_watch *watch, const struct peemu_info *info,
 		if (cpus[cpu].flags & CPU_WITHOUT_MODULE)
 			watch->times_timer = false;
 	metrics_find(&metrics, info);
-	for (unsigned int i = 0; i < metrics.nr; i++) {
-		if (strcmp(metrics.metric[i].name, UTIL_NAME))
-			continue;
-		watch->util = metrics.metric[i];
+	util = metrics_get(&metrics, UTIL_NAME);
+	if (util) {
+		watch->util = *util;
 		watch->util.estimate |= count_is_inexact(info, watch->util.a);
 		watch->has_util = true;
 	}

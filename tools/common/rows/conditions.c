@@ -142,7 +142,6 @@ static void add_throttling(struct throttling *t,
 		return;
 	if (!t->nr_throttled++)
 		t->first_ns = round->time_ns;
-	t->last_ns = round->time_ns;
 }
 
 static void add_value(struct gauge_sum *sum, double value)
@@ -204,12 +203,6 @@ struct cell gauge_cell(const struct conditions *sum, enum gauge gauge)
 	return cell;
 }
 
-static struct cell as_estimate(struct cell cell)
-{
-	cell.estimate = cell.type != CELL_ABSENT;
-	return cell;
-}
-
 struct cell energy_cell(const struct readings *readings,
 			const struct gauge_sum *power, double ns)
 {
@@ -218,7 +211,8 @@ struct cell energy_cell(const struct readings *readings,
 	if (!rail || !power->nr ||
 	    (power->nr + 1.0) * rail->period_ns < LEAST_COVER * ns)
 		return cell_absent();
-	return as_estimate(cell_double(power->sum / power->nr * ns * 1e-9, 3));
+	return cell_estimate(
+		cell_double(power->sum / power->nr * ns * 1e-9, 3));
 }
 
 bool find_throttling(const struct readings *readings, int cpu, uint64_t from,
@@ -274,7 +268,7 @@ static struct condition_line *add_gauge(struct condition_line *line,
 	*line = (struct condition_line){
 		.name = gauges[gauge].name,
 		.gauge = gauge,
-		.value = as_estimate(gauge_cell(sum, gauge)),
+		.value = cell_estimate(gauge_cell(sum, gauge)),
 	};
 	used = nr ? sprintf(line->note, "estimate from %" PRIu64 " %s", nr,
 			    plural(nr, "reading", "readings")) :
@@ -296,7 +290,7 @@ static struct condition_line *add_throttled(struct condition_line *line,
 					 .note = "no reading" };
 	if (!t->nr_rounds)
 		return line + 1;
-	line->value = as_estimate(
+	line->value = cell_estimate(
 		cell_double(100.0 * t->nr_throttled / t->nr_rounds, 1));
 	if (t->nr_throttled)
 		throttling_text(line->note, t);

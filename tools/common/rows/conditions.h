@@ -37,7 +37,6 @@ struct gauge_sum {
  * @nr_rounds: the rounds that could tell; if 0, nothing is known
  * @nr_throttled: those that found a CPU throttled; if 0, none was
  * @first_ns: the time of the first of those
- * @last_ns: and of the last
  * @limit: the policy whose limit was lowest, as a share of its @max; or NULL
  * @limit_khz: that limit
  * @cooling: the cooling device that went furthest. If this is NULL, there is no sign
@@ -47,7 +46,7 @@ struct gauge_sum {
  */
 struct throttling {
 	uint64_t nr_rounds, nr_throttled;
-	uint64_t first_ns, last_ns;
+	uint64_t first_ns;
 	const struct sensor *limit, *cooling;
 	int32_t limit_khz, state;
 	double allowed;

@@ -41,6 +41,15 @@ static int find_count(const struct metric_search *search, const char *name)
 	return -1;
 }
 
+const struct metric *metrics_get(const struct metrics *metrics,
+				 const char *name)
+{
+	for (unsigned int i = 0; i < metrics->nr; i++)
+		if (!strcmp(metrics->metric[i].name, name))
+			return &metrics->metric[i];
+	return NULL;
+}
+
 /* Adds a copy of @like, named @name and @suffix, if @a and @b were counted. */
 static void add(const struct metric_search *search, const struct metric *like,
 		const char *name, const char *suffix, const char *a,
@@ -49,15 +58,13 @@ static void add(const struct metric_search *search, const struct metric *like,
 	struct metrics *metrics = search->metrics;
 	int at_a = find_count(search, a), at_b = find_count(search, b);
 	struct metric metric = *like;
-	unsigned int i;
 
 	if (at_a < 0 || at_b < 0 || metrics->nr == MAX_METRICS)
 		return;
 	snprintf(metric.name, sizeof(metric.name), "%s%s%s", name, suffix,
 		 search->ending);
-	for (i = 0; i < metrics->nr; i++)
-		if (!strcmp(metrics->metric[i].name, metric.name))
-			return;
+	if (metrics_get(metrics, metric.name))
+		return;
 	metric.a = at_a;
 	metric.b = at_b;
 	metric.ddr = metric.a >= search->info->nr_values;

@@ -63,6 +63,9 @@ struct metrics {
 
 /* Looks at @info's nr_values, name and ddr alone. */
 void metrics_find(struct metrics *metrics, const struct peemu_info *info);
+/* Returns the one named @name, or NULL. */
+const struct metric *metrics_get(const struct metrics *metrics,
+				 const char *name);
 
 /* Whether the DDR value @i counts @event, for all masters or for the CPU. */
 bool ddr_counts_cpu(const struct peemu_ddr_info *ddr, unsigned int i,

@@ -90,6 +90,16 @@ static inline bool cpu_is_running(const struct peemu_cpu_info *cpu)
 	return cpu->flags & PEEMU_CPU_SAMPLED && cpu->flags & PEEMU_CPU_ONLINE;
 }
 
+static inline unsigned int nr_running_cpus(const struct peemu_info *info,
+					   const struct peemu_cpu_info *cpus)
+{
+	unsigned int nr = 0;
+
+	for (unsigned int cpu = 0; cpu < info->nr_cpus; cpu++)
+		nr += cpu_is_running(&cpus[cpu]);
+	return nr;
+}
+
 struct rows;
 
 /* Returns NULL with errno ENOMEM, or EINVAL if @info is past the limits. */

@@ -148,6 +148,13 @@ static inline struct cell cell_fixed(int64_t scaled, unsigned int decimals)
 			      .fixed = scaled };
 }
 
+/* Returns @cell marked as an estimate, unless it is absent. */
+static inline struct cell cell_estimate(struct cell cell)
+{
+	cell.estimate = cell.type != CELL_ABSENT;
+	return cell;
+}
+
 /* Rounded to @decimals. Absent if it is not a number, or does not fit. */
 static inline struct cell cell_double(double value, unsigned int decimals)
 {

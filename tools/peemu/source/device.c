@@ -483,11 +483,7 @@ int device_finish(struct device *device, struct totals *totals)
 
 unsigned int device_nr_running(const struct device *device)
 {
-	unsigned int cpu, running = 0;
-
-	for (cpu = 0; cpu < device->info.nr_cpus; cpu++)
-		running += cpu_is_running(&device->cpus[cpu]);
-	return running;
+	return nr_running_cpus(&device->info, device->cpus);
 }
 
 const char *device_reason(const struct device *device, int cpu, unsigned int i)

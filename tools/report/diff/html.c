@@ -62,7 +62,6 @@ static void write_tree(struct diff *diff, FILE *out)
 static int write_data(void *source, FILE *out)
 {
 	struct diff *diff = source;
-	struct table table = { .ops = &table_html, .out = out };
 	int ret;
 
 	fprintf(out, "{\"oldRuns\":%u,\"newRuns\":%u,", diff->runs[OLD],
@@ -70,7 +69,7 @@ static int write_data(void *source, FILE *out)
 	write_verdicts(diff, out);
 	write_tree(diff, out);
 	fputs("\"table\":", out);
-	ret = diff_write(diff, diff->options->top ?: UINT64_MAX, &table);
+	ret = diff_write_all(diff, &table_html, out);
 	putc('}', out);
 	return ret;
 }

@@ -43,9 +43,7 @@ static void open_case(FILE *out, const struct judgement *j)
 
 static void put_case(struct diff *diff, FILE *out, const struct judgement *j)
 {
-	const char *sentence = pool_printf(&diff->pool, "%s: %s.",
-					   verdict_word(j->verdict, true),
-					   verdict_sentence(diff, j, 0));
+	const char *sentence = verdict_line(diff, j, 0);
 	const char *element = j->verdict == VERDICT_PASS ? "system-out" :
 			      verdict_fails(j->verdict)	 ? "failure" :
 							   "error";

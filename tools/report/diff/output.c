@@ -26,22 +26,16 @@ static int write_text(struct diff *diff, FILE *out)
 	if (ret || !diff->nr_judgements)
 		return ret;
 	fputc('\n', out);
-	for (size_t i = 0; i < diff->nr_judgements; i++) {
-		const struct judgement *j = diff->judgements[i];
-
+	for (size_t i = 0; i < diff->nr_judgements; i++)
 		terminal_print(out, 0,
-			       pool_printf(&diff->pool, "%s: %s.",
-					   verdict_word(j->verdict, true),
-					   verdict_sentence(diff, j,
-							    terminal_width(
-								    out))));
-	}
+			       verdict_line(diff, diff->judgements[i],
+					    terminal_width(out)));
 	if (diff->nr_judgements > 1)
 		terminal_print(out, 0, verdict_overview(diff));
 	return 0;
 }
 
-static int write_all(struct diff *diff, const struct table_ops *ops, FILE *out)
+int diff_write_all(struct diff *diff, const struct table_ops *ops, FILE *out)
 {
 	struct table table = { .ops = ops, .out = out };
 
@@ -50,12 +44,12 @@ static int write_all(struct diff *diff, const struct table_ops *ops, FILE *out)
 
 static int write_csv(struct diff *diff, FILE *out)
 {
-	return write_all(diff, &table_csv, out);
+	return diff_write_all(diff, &table_csv, out);
 }
 
 static int write_json(struct diff *diff, FILE *out)
 {
-	int ret = write_all(diff, &table_json, out);
+	int ret = diff_write_all(diff, &table_json, out);
 
 	if (!ret)
 		fputc('\n', out);

@@ -22,5 +22,7 @@ int diff_output(struct diff *diff, const struct diff_format *format);
 diff_write_fn diff_write_markdown, diff_write_junit, diff_write_html;
 /* The table for people: it stops after the functions that changed most. */
 int diff_write_short(const struct diff *diff, struct table *table);
+/* The same with every row, unless --top is given. */
+int diff_write_all(struct diff *diff, const struct table_ops *ops, FILE *out);
 
 #endif /* REPORT_DIFF_OUTPUT_H */

@@ -194,6 +194,14 @@ const char *verdict_sentence(struct diff *diff, const struct judgement *j,
 	return sentence;
 }
 
+const char *verdict_line(struct diff *diff, const struct judgement *j,
+			 size_t width)
+{
+	return pool_printf(&diff->pool, "%s: %s.",
+			   verdict_word(j->verdict, true),
+			   verdict_sentence(diff, j, width));
+}
+
 const char *verdict_overview(struct diff *diff)
 {
 	static const char *const verbs[] = { "failed", "could not be decided",

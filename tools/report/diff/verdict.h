@@ -45,6 +45,9 @@ void verdict_sort(struct diff *diff);
 /* The whole sentence. Users' text is shortened to @width, unless that is 0. */
 const char *verdict_sentence(struct diff *diff, const struct judgement *j,
 			     size_t width);
+/* The same after its verdict's word, with a full stop. */
+const char *verdict_line(struct diff *diff, const struct judgement *j,
+			 size_t width);
 /* One sentence for all: "Of 3 checks, 1 failed and 2 passed." */
 const char *verdict_overview(struct diff *diff);
 /* A copy of @text that is escaped, and no wider than @width. */

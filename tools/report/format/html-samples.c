@@ -71,8 +71,7 @@ static int add_sample(void *context, const struct code_sample *sample)
 		 sample->time, amounts, sample->absent);
 	if (tree->stacks.nr <= 2 * MAX_PATHS)
 		return 0;
-	return report_refuse(tree->report, MAX_PATHS, "different call stacks",
-			     "cut it with --from and --to");
+	return refuse_stacks(tree->report);
 }
 
 static void write_line(void *context, size_t index, FILE *out)

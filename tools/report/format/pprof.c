@@ -346,8 +346,7 @@ static int add_sample(void *context, const struct code_sample *sample)
 			stack->values[i] += sample->weight[i];
 	if (self->stacks.count <= MAX_PATHS)
 		return 0;
-	return report_refuse(self->report, MAX_PATHS, "different call stacks",
-			     "cut it with --from and --to");
+	return refuse_stacks(self->report);
 }
 
 static void send_sampled(struct pprof *self)

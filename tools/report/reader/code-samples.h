@@ -79,6 +79,9 @@ void report_request_samples(struct report *report, code_sample_fn *fn,
 /* Serves the requests. Returns the profile of the samples, or NULL after a message. */
 const struct profile *report_sampled(struct report *report);
 
+/* Says that the samples have over MAX_PATHS stacks. Returns -ECANCELED. */
+int refuse_stacks(const struct report *report);
+
 /* Adds @sample to the node's self, or to its @total. */
 void node_add_sample(struct node *node, bool total,
 		     const struct code_sample *sample,

@@ -104,6 +104,12 @@ static void add_to_tree(struct tree_builder *b, struct node *root,
 	node_add_sample(find_leaf(b, root, sample), false, sample, b->profile);
 }
 
+int refuse_stacks(const struct report *report)
+{
+	return report_refuse(report, MAX_PATHS, "different call stacks",
+			     "cut it with --from and --to");
+}
+
 static int add_sample(void *context, const struct code_sample *sample)
 {
 	struct tree_builder *b = context;
@@ -116,8 +122,7 @@ static int add_sample(void *context, const struct code_sample *sample)
 		b->not_sampled += sample->weight[profile->rank];
 	if (profile->nr_nodes <= MAX_PATHS)
 		return 0;
-	return report_refuse(b->report, MAX_PATHS, "different call stacks",
-			     "cut it with --from and --to");
+	return refuse_stacks(b->report);
 }
 
 static void warn_of_sampling(const struct tree_builder *b)

@@ -97,22 +97,11 @@ const struct phase_threads *summary_threads(struct report *report,
 								 keeper.phases;
 }
 
-static struct line *add_line(struct block *block, const char *name)
-{
-	struct line *line = &block->lines[block->nr_lines++];
-
-	*line = (struct line){};
-	line->cells[LINE_METRIC] = cell_text(name);
-	line->cells[LINE_UNIT] = cell_text("");
-	line->cells[LINE_NOTE] = cell_text(line->note);
-	return line;
-}
-
 static struct line *add_count(struct block *block, const char *name,
 			      const struct command_sum *sum, unsigned int i)
 {
 	const struct command_count *count = &sum->count[i];
-	struct line *line = add_line(block, name);
+	struct line *line = block_add_line(block, name);
 	struct cell *total = &line->cells[LINE_TOTAL];
 
 	line->is_count = true;
@@ -142,7 +131,8 @@ static void add_ratio(struct report *report, struct block *block,
 {
 	const struct line *a = &block->lines[COMMAND_EVENTS + metric->a];
 	const struct line *b = &block->lines[COMMAND_EVENTS + metric->b];
-	struct line *line = add_line(block, report_text(report, metric->name));
+	struct line *line = block_add_line(block,
+					   report_text(report, metric->name));
 	struct cell *mean = &line->cells[LINE_MEAN];
 
 	*mean = metric_cell(metric, counts);

@@ -51,15 +51,6 @@ static struct figure mean_of(const struct block *block, const char *name)
 			 line->scaling_error);
 }
 
-static unsigned int sampled_cpus(const struct report *report)
-{
-	unsigned int nr = 0;
-
-	for (unsigned int cpu = 0; cpu < report->info.nr_cpus; cpu++)
-		nr += cpu_is_running(&report->cpus[cpu]);
-	return nr;
-}
-
 static void observe_threads(const struct report *report,
 			    const struct phase_threads *threads,
 			    struct observation *seen)
@@ -114,7 +105,7 @@ static struct observation observe(const struct observer *o,
 	if (!report->has_samples)
 		return seen;
 	seen.work = report_has_board(report) ? NULL : "the command";
-	seen.nr_cpus = sampled_cpus(report);
+	seen.nr_cpus = nr_running_cpus(&report->info, report->cpus);
 	seen.cycles_per_s = mean_of(block, "cycles").value;
 	seen.busy = mean_of(block, gauges[GAUGE_BUSY].name);
 	for (unsigned int i = 0; i < o->metrics.nr; i++)

@@ -9,15 +9,12 @@ static int by_value(const void *a, const void *b)
 {
 	const double *x = a, *y = b;
 
-	return (*x > *y) - (*x < *y);
+	return compare(*x, *y);
 }
 
 static struct cell reading_cell(enum gauge gauge, double value)
 {
-	struct cell cell = cell_double(value, gauges[gauge].decimals);
-
-	cell.estimate = true;
-	return cell;
+	return cell_estimate(cell_double(value, gauges[gauge].decimals));
 }
 
 /* The readings are in memory already, and may be negative. So they are sorted. */
@@ -53,7 +50,7 @@ static int by_rate(const void *a, const void *b)
 {
 	const struct cell *x = a, *y = b;
 
-	return (x->fixed > y->fixed) - (x->fixed < y->fixed);
+	return compare(x->fixed, y->fixed);
 }
 
 /* These are over the rates from one reading to the next. */
@@ -94,7 +91,7 @@ static void add_pmu_event(const struct report *report, struct block *block,
 			  unsigned int event)
 {
 	const struct sensor *sensor = &report->pmus.sensor[event];
-	struct line *line = &block->lines[block->nr_lines++];
+	struct line *line = block_add_line(block, sensor->name);
 	struct pmu_count count;
 
 	pmu_count(&count, &report->pmus, event, block->start, block->end);
@@ -110,7 +107,6 @@ static void add_pmu_event(const struct report *report, struct block *block,
 		!line->is_count	  ? "" :
 		*sensor->pmu.unit ? "_per_s" :
 				    "per_s");
-	line->cells[LINE_METRIC] = cell_text(sensor->name);
 	line->cells[LINE_UNIT] = cell_text(line->unit);
 	line->cells[LINE_NOTE] = cell_text(pmu_note(line->note, &count));
 	line->cells[LINE_MEAN] = count.rate;
@@ -133,13 +129,10 @@ void summary_add_sensors(const struct report *report, struct block *block)
 	nr = condition_lines(found, &report->readings, &sum, block->cpu,
 			     block->end - block->start);
 	for (unsigned int i = 0; i < nr; i++) {
-		struct line *line = &block->lines[block->nr_lines++];
+		struct line *line = block_add_line(block, found[i].name);
 
 		line->is_count = found[i].total;
 		snprintf(line->note, sizeof(line->note), "%s", found[i].note);
-		line->cells[LINE_METRIC] = cell_text(found[i].name);
-		line->cells[LINE_UNIT] = cell_text("");
-		line->cells[LINE_NOTE] = cell_text(line->note);
 		line->cells[found[i].total ? LINE_TOTAL : LINE_MEAN] =
 			found[i].value;
 		if (found[i].gauge != NR_GAUGES)

@@ -39,6 +39,17 @@ struct cell duration_cell(const struct report *report, uint64_t start,
 	return time_cell(report, report->zero + end - start);
 }
 
+struct line *block_add_line(struct block *block, const char *name)
+{
+	struct line *line = &block->lines[block->nr_lines++];
+
+	*line = (struct line){};
+	line->cells[LINE_METRIC] = cell_text(name);
+	line->cells[LINE_UNIT] = cell_text("");
+	line->cells[LINE_NOTE] = cell_text(line->note);
+	return line;
+}
+
 const char *time_unit(const struct report *report)
 {
 	return report->clock == REC_CLOCK_NS ? "s" : clock_unit(report->clock);

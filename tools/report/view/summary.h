@@ -186,6 +186,9 @@ static inline bool is_event_total(const struct named_total *total)
 struct cell time_cell(const struct report *report, uint64_t time);
 struct cell duration_cell(const struct report *report, uint64_t start,
 			  uint64_t end);
+/* Returns a new last line, which has no unit, no figures and an empty note. */
+struct line *block_add_line(struct block *block, const char *name);
+
 /* "s", or a trace's own unit. */
 const char *time_unit(const struct report *report);
 

@@ -17,18 +17,6 @@ struct ddr_traffic {
 	size_t nr_edges, edges_done;
 };
 
-static bool find_metric(struct metric *found, const struct metrics *metrics,
-			const char *name)
-{
-	for (unsigned int i = 0; i < metrics->nr; i++) {
-		if (strcmp(metrics->metric[i].name, name))
-			continue;
-		*found = metrics->metric[i];
-		return true;
-	}
-	return false;
-}
-
 static void find_edges(struct ddr_traffic *t, struct report *report)
 {
 	const struct profile *profile = &report->profile;
@@ -51,21 +39,23 @@ static void find_edges(struct ddr_traffic *t, struct report *report)
 struct ddr_traffic *traffic_new(struct report *report)
 {
 	struct ddr_traffic *t = pool_zalloc(&report->pool, sizeof(*t));
-	struct metric *rate = &t->metric[TRAFFIC_MB_S];
+	const struct metric *rate, *util;
 	struct metrics metrics;
-	bool found;
 
 	if (!report->profile.nr_regions || !report->has_samples ||
 	    report->clock != REC_CLOCK_NS)
 		return NULL;
 	metrics_find(&metrics, &report->info);
-	found = find_metric(rate, &metrics, "ddr_mb_s") ||
-		find_metric(rate, &metrics, "ddr_read_mb_s") ||
-		find_metric(rate, &metrics, "ddr_write_mb_s");
-	found |= find_metric(&t->metric[TRAFFIC_UTIL], &metrics,
-			     "ddr_util_pct");
-	if (!found)
+	rate = metrics_get(&metrics, "ddr_mb_s")	      ?:
+		       metrics_get(&metrics, "ddr_read_mb_s") ?:
+		       metrics_get(&metrics, "ddr_write_mb_s");
+	util = metrics_get(&metrics, "ddr_util_pct");
+	if (!rate && !util)
 		return NULL;
+	if (rate)
+		t->metric[TRAFFIC_MB_S] = *rate;
+	if (util)
+		t->metric[TRAFFIC_UTIL] = *util;
 	t->room = (report->end - report->start) /
 		  (peemu_row_ns(&report->info) ?: 1);
 	t->room = MIN(t->room, MAX_POINTS) / 2 * 2 + 16;
@@ -213,11 +203,9 @@ struct traffic_sums traffic_between(const struct ddr_traffic *t, uint64_t from,
 struct cell traffic_cell(const struct traffic_sums *sums,
 			 enum traffic_metric metric)
 {
-	struct cell cell;
-
 	if (!sums->time || sums->known[metric] < LEAST_KNOWN * sums->time)
 		return cell_absent();
-	cell = cell_double(MAX(sums->sum[metric], 0) / sums->known[metric], 2);
-	cell.estimate = cell.type != CELL_ABSENT;
-	return cell;
+	return cell_estimate(
+		cell_double(MAX(sums->sum[metric], 0) / sums->known[metric],
+			    2));
 }
