@@ -18,7 +18,7 @@ parts-y := main.o params.o text.o \
 		reader.o status.o) \
 	   $(addprefix pmu/,direct.o node.o pmu.o) \
 	   $(addprefix ddr/,ddr.o emif.o k3.o mmio.o trial.o)
-parts-$(CONFIG_PERF_EVENTS) += pmu/perf.o ddr/uncore.o ddr/uncore-plan.o
+parts-$(CONFIG_PERF_EVENTS) += pmu/bound.o pmu/perf.o ddr/uncore.o ddr/uncore-plan.o
 # The tools build these too.
 common := $(addprefix tools/common/,util/parse.o events/cores.o events/list.o \
 		events/names.o)

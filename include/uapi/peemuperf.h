@@ -577,6 +577,18 @@ struct peemu_own_counts {
 	__u32 gaps[PEEMU_MAX_VALUES];
 };
 
+/* Descriptors from perf_event_open(). A negative one stands for a value of 0. */
+struct peemu_perf_fds {
+	__u32 nr;
+	__s32 fd[PEEMU_MAX_VALUES];
+};
+
+/* The CLOCK_MONOTONIC time of a reading, and a total for each of those events. */
+struct peemu_perf_counts {
+	__u64 time_ns;
+	__u64 value[PEEMU_MAX_VALUES];
+};
+
 /* The kernel's name for an address: "name+0x1c/0x80", then " [module]" if it has one. */
 struct peemu_symbol {
 	__u64 address;
@@ -613,5 +625,12 @@ struct peemu_symbol {
 #define PEEMU_IOC_COPY_STACKS _IO(PEEMU_IOC_MAGIC, 11)
 /* Before START: allows more events than there are counters, and chooses the DDR's. */
 #define PEEMU_IOC_EVENTS _IOWR(PEEMU_IOC_MAGIC, 12, struct peemu_events)
+/*
+ * Instead of START: binds the file to perf events of the calling thread. They must be
+ * pinned, and not inherited. From then on the file serves only the next call.
+ */
+#define PEEMU_IOC_BIND _IOW(PEEMU_IOC_MAGIC, 13, struct peemu_perf_fds)
+/* For that thread alone. It fails with ENODATA while the events have no counters. */
+#define PEEMU_IOC_READ_BOUND _IOR(PEEMU_IOC_MAGIC, 14, struct peemu_perf_counts)
 
 #endif /* _UAPI_PEEMUPERF_H */

@@ -22,6 +22,9 @@ extern const struct peemu_backend_ops peemu_perf_ops, peemu_direct_ops;
 /* 0 if perf drives this PMU, which then gets its name; -ENOENT if not. */
 int peemu_perf_probe(struct peemu_pmu *pmu);
 
+/* Has peemu_perf_ops read @event as @counter. */
+void peemu_perf_attach(struct peemu_counter *counter, struct perf_event *event);
+
 /* Why perf would have no driver for a CPU. */
 enum peemu_driver peemu_missing_driver(void);
 

@@ -51,6 +51,14 @@ int peemu_perf_probe(struct peemu_pmu *pmu)
 	return 0;
 }
 
+void peemu_perf_attach(struct peemu_counter *counter, struct perf_event *event)
+{
+	counter->event = event;
+	counter->filter = event->hw.config_base & ~U16_MAX;
+	counter->index = NO_INDEX;
+	counter->failed_index = NO_INDEX;
+}
+
 static int perf_add(struct peemu_pmu *pmu, struct peemu_counter *counter)
 {
 	struct perf_event *event = create_event(pmu->cpu, counter->code, true);
@@ -65,10 +73,7 @@ static int perf_add(struct peemu_pmu *pmu, struct peemu_counter *counter)
 			return PEEMU_STATE_CYCLES_ONCE;
 		return PEEMU_STATE_BUSY;
 	}
-	counter->event = event;
-	counter->filter = event->hw.config_base & ~U16_MAX;
-	counter->index = NO_INDEX;
-	counter->failed_index = NO_INDEX;
+	peemu_perf_attach(counter, event);
 	return PEEMU_STATE_COUNTING;
 }
 

@@ -5,7 +5,8 @@
  * pmu.c chooses a backend for each CPU, and hands out a counter only once it
  * has counted known work. The backends are perf.c, which borrows counters from
  * perf, and direct.c, for a CPU that has no PMU driver. node.c finds out from
- * the device tree why there is no driver.
+ * the device tree why there is no driver. bound.c reads a program's own perf
+ * events for it, in the way of perf.c.
  *
  * Calls that sleep are made under peemu_lock(), for an online CPU.
  */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /dev/peemuperf: each open file has a sampler, or a copy of the history. */
+/* /dev/peemuperf: each open file has a sampler, a history, or a thread's events. */
 
 #include <linux/capability.h>
 #include <linux/fs.h>
@@ -12,6 +12,7 @@
 #include <linux/uaccess.h>
 
 #include "params.h"
+#include "pmu/bound.h"
 #include "pmu/pmu.h"
 #include "stream/memory.h"
 #include "task/tracker.h"
@@ -41,6 +42,7 @@ struct client {
 	struct peemu_rotation rotation;
 	struct peemu_ddr *ddr; /* or NULL */
 	struct peemu_tracker *tracker; /* with a sampler of threads */
+	struct peemu_bound *bound; /* in place of all the above */
 	struct wait_queue_head wait;
 };
 
@@ -53,6 +55,7 @@ struct request {
 		struct peemu_target target;
 		struct peemu_symbol symbol;
 		struct peemu_events events;
+		struct peemu_perf_fds fds;
 	};
 	struct peemu_sampler_config config;
 	unsigned long number; /* the argument, where it is no pointer */
@@ -253,6 +256,20 @@ static int copy_history(struct client *client)
 	return 0;
 }
 
+static int bind_events(struct client *client, const struct peemu_perf_fds *fds)
+{
+	struct peemu_bound *bound;
+
+	if (client->reader || client->bound)
+		return -EBUSY;
+	bound = peemu_bound_create(fds);
+	if (IS_ERR(bound))
+		return PTR_ERR(bound);
+	/* device_ioctl() takes no lock: it must see the fields before the pointer. */
+	smp_store_release(&client->bound, bound);
+	return 0;
+}
+
 /* How many of the module's values have lost their counter to a tool, on any CPU. */
 static unsigned int count_borrowed(void)
 {
@@ -381,6 +398,8 @@ static int serve(struct client *client, unsigned int command,
 		return 0;
 	case PEEMU_IOC_HISTORY:
 		return copy_history(client);
+	case PEEMU_IOC_BIND:
+		return bind_events(client, &request->fds);
 	case PEEMU_IOC_TARGET:
 		if (client->reader)
 			return -EBUSY;
@@ -439,10 +458,9 @@ static int read_own_counts(struct client *client, void __user *user)
 	return err;
 }
 
-static long device_ioctl(struct file *file, unsigned int command,
-			 unsigned long argument)
+static noinline int control(struct client *client, unsigned int command,
+			    unsigned long argument)
 {
-	struct client *client = file->private_data;
 	void __user *user = (void __user *)argument;
 	size_t size = _IOC_SIZE(command);
 	struct request *request;
@@ -482,6 +500,21 @@ static long device_ioctl(struct file *file, unsigned int command,
 out:
 	kfree(request);
 	return err;
+}
+
+static long device_ioctl(struct file *file, unsigned int command,
+			 unsigned long argument)
+{
+	struct client *client = file->private_data;
+	/* Pairs with the release in bind_events(). */
+	struct peemu_bound *bound = smp_load_acquire(&client->bound);
+
+	if (!bound)
+		return control(client, command, argument);
+	/* A program may give up its privileges, and still hold this file. */
+	if (command != PEEMU_IOC_READ_BOUND)
+		return -EBUSY;
+	return peemu_bound_read(bound, (void __user *)argument);
 }
 
 /* Gives a batch if one is ready. With @partial, it gives whatever there is. */
@@ -571,6 +604,7 @@ static int device_release(struct inode *inode, struct file *file)
 		peemu_tracker_destroy(client->tracker);
 		peemu_sampler_destroy(client->sampler);
 	}
+	peemu_bound_destroy(client->bound);
 	peemu_ddr_close(client->ddr);
 	peemu_targets_destroy(client->targets);
 	peemu_snapshot_destroy(client->snapshot);

@@ -207,9 +207,10 @@ alike()
 	scaled "no DDR: peemu record, periods" 500 recording
 }
 
-# Prints the interrupts of 100 s on the idle board.
+# Prints the interrupts of 100 s on the idle board, once it has settled.
 interrupts()
 {
+	sleep 10
 	before=$(awk '$1 == "intr" { print $2 }' /proc/stat)
 	sleep 100
 	echo "$1|$(awk -v before="$before" '$1 == "intr" { print $2 - before }' /proc/stat)"

@@ -30,12 +30,19 @@ per_call() {
 record="peemu record --functions -o /tmp/trace"
 per_call floor 1000000
 '
+with_module='
+insmod peemuperf.ko evlist=off evdelay=3600s
+per_call bound 20000 $record -I 3600s -e cycles,instructions --
+./reads | sed "s/^/bound_/"
+rmmod peemuperf
+'
 arm64='
 uftrace="uftrace record --no-libcall --no-event -d /tmp/trace"
 per_call timed 1000000 $record --
 per_call peer_timed 1000000 $uftrace
 per_call peer_counted 10000 $uftrace -T step@read=pmu-cycle
 per_call asked 20000 $record -e cycles,instructions --
+'"$with_module"'
 echo 1 >/proc/sys/kernel/perf_user_access
 per_call counted 300000 $record -e cycles,instructions --
 ./reads
@@ -44,7 +51,7 @@ armhf='
 per_call timed 200000 $record --
 per_call asked 20000 $record -e cycles,instructions --
 ./reads
-'
+'$with_module
 
 # on BOARD SCRIPT: each NAME=NUMBER that it prints becomes a variable.
 on()
@@ -62,14 +69,20 @@ on()
 	figure "a call with empty hooks: the floor" "$floor"
 	figure "a traced call" "$timed" "$timed_bytes bytes"
 	figure "with cycles and instructions, by system call" "$asked" "$asked_bytes bytes"
+	figure "the same with the module loaded" "$bound"
 	figure "read(2) of five counters" "$syscall"
 	figure "peemu_counters_read() of five" "$reading"
 	figure "a region with cycles and instructions" "$region"
+	figure "that reading through the module" "$bound_reading"
+	figure "that region through the module" "$bound_region"
 }
 
 for board in ${BOARDS:-a53 a15 a8}; do
 	if [ "$board" != a53 ]; then
 		on "$board" "$armhf"
+		target "a traced call" "$timed" '<=' 300
+		target "with counters" "$bound" '<=' 500
+		target "a reading of five" "$bound_reading" '<=' 300
 		continue
 	fi
 	on a53 "$arm64"

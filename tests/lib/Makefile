@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := tracing.sh mishaps.sh unusual.sh boards.sh bench.sh bench-board.sh bench-ddr.sh
-TEST_GEN_PROGS := regions_test counters_test module_test
+TEST_GEN_PROGS := regions_test counters_test module_test bound_test
 TEST_FILES := views.sh columns.sh
 
 ifeq ($(TARGET),host)
@@ -14,4 +14,4 @@ endif
 include ../harness/common.mk
 include subjects.mk
 
-$(OUTPUT)/regions_test $(OUTPUT)/counters_test $(OUTPUT)/module_test: $(TOOLS)/libpeemu.a
+$(addprefix $(OUTPUT)/,regions_test counters_test module_test bound_test): $(TOOLS)/libpeemu.a

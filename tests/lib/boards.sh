@@ -130,6 +130,15 @@ escapes_the_traps()
 	assert_range "$(cell functions main total_instructions)" 1 1e7
 }
 
+escapes_the_traps_when_bound()
+{
+	open bound_signals
+	assert_storm "$out"
+	open bound_closes
+	assert_no_match "$err" warning
+	assert_range "$(cell functions main total_instructions)" 1 1e7
+}
+
 resolves()
 {
 	open "$1"
@@ -221,6 +230,7 @@ says_kernel_is_included()
 	assert_match "$(report --view functions 2>&1)" 'kernel'
 	assert_near "$(cell functions once self_instructions)" 1e6 3
 	assert_near "$(cell functions recursive self_cycles)" $((6000 * 1006)) 5
+	assert_near "$(cell functions recursive self_ns)" $((6000 * 1006)) 5
 }
 
 shares_the_timeline()
@@ -344,6 +354,11 @@ board biglittle 'user_access 1; trace migrates $both -- ./known migrate'
 check "biglittle: both clusters count" counts_on_both_clusters
 
 board a15 'trace known $both -- ./known; trace timed --functions -- ./known'"$traps"'
+insmod peemuperf.ko evlist=off
+trace bound $both -- ./known
+trace bound_closes $both -- ./subject closes 10
+trace bound_signals $both -- ./subject signals 30
+rmmod peemuperf
 ./future 2040 >/out/year
 trace future --functions -- ./subject calls 10
 # BusyBox cannot copy a file of that date.
@@ -351,6 +366,8 @@ trace future --functions -- ./subject calls 10
 touch /out /out/*
 ' --cpus 1
 check "a15: counts in Thumb code are exact" is_exact known self_instructions
+check "a15: also when the module reads them" is_exact bound self_instructions
+check "a15: traps, when the module reads" escapes_the_traps_when_bound
 check "a15: times are right" has_right_times
 check "a15: traps" escapes_the_traps
 check "a15: unusual programs" follows_unusual_programs

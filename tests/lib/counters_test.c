@@ -8,10 +8,9 @@
 #include <setjmp.h>
 #include <sys/syscall.h>
 
-#include <kselftest_harness.h>
 #include <peemu.h>
 
-#include "../module/spin.h"
+#include "../module/board.h"
 #include "lib/counters/group.h"
 
 #define WORK 1000000
@@ -73,10 +72,11 @@ FIXTURE(counting)
 
 FIXTURE_VARIANT(counting)
 {
-	bool direct;
+	bool direct, module;
 };
 
 FIXTURE_VARIANT_ADD(counting, by_system_call){ .direct = false };
+FIXTURE_VARIANT_ADD(counting, through_the_module){ .module = true };
 #ifdef __aarch64__
 FIXTURE_VARIANT_ADD(counting, directly){ .direct = true };
 #endif
@@ -85,6 +85,8 @@ FIXTURE_SETUP(counting)
 {
 	set_sysctl("perf_user_access", variant->direct ? "1" : "0");
 	ASSERT_TRUE(run_on(0));
+	if (variant->module)
+		ASSERT_EQ(0, load("evlist=off"));
 	self->counters = peemu_counters_open(" Cycles; INST_RETIRED,0x08 ");
 	ASSERT_NE(NULL, self->counters) TH_LOG("%s", peemu_error());
 }
@@ -93,6 +95,7 @@ FIXTURE_TEARDOWN(counting)
 {
 	peemu_counters_close(self->counters);
 	set_sysctl("perf_user_access", "0");
+	unload();
 }
 
 #define EXPECT_COUNTS(wanted)                                                 \
@@ -220,7 +223,8 @@ TEST_F(counting, says_when_its_counters_are_taken)
 	EXPECT_EQ(-1, peemu_counters_reset(self->counters));
 	EXPECT_EQ(NULL, peemu_counters_open("instructions"));
 	EXPECT_EQ(EBUSY, errno);
-	EXPECT_NE(NULL, strstr(peemu_error(), "stop perf"));
+	EXPECT_NE(NULL, strstr(peemu_error(),
+			       variant->module ? "peemu lend" : "stop perf"));
 
 	while (nr--)
 		close(fds[nr]);

@@ -19,6 +19,34 @@ no_drift()
 	assert_eq "$(tally missed)" 0
 }
 
+# On an idle CPU the hrtimer stands in for the work, so this one is kept busy.
+the_work_samples_a_busy_cpu()
+{
+	load_module evdelay=101 evlist=none
+	./spin 3100 >/dev/null
+	cat "$proc/history" >"$tmp/history"
+	start=$(awk -F, 'NR == 2 { printf "%.9f\n", $1 - $2 }' "$tmp/history")
+	last=$(column "$tmp/history" time_s | sed -n 30p)
+	assert_range "$(calc "($last - $start - 3.03) / $tick_s")" -2 2 "ticks off the deadline"
+	assert_range "$(column "$tmp/history" task | head -n 30 | grep -c kworker)" 28 30
+}
+
+interrupts_in_100_s()
+{
+	sleep 10
+	before=$(awk '$1 == "intr" { print $2 }' /proc/stat)
+	sleep 100
+	awk -v before="$before" '$1 == "intr" { print $2 - before }' /proc/stat
+}
+
+# The default period is 500 ms. The kernel's own timers vary a little.
+an_idle_cpu_wakes_once_a_period()
+{
+	without=$(interrupts_in_100_s)
+	load_module
+	assert_range "$(($(interrupts_in_100_s) - without))" 100 250
+}
+
 # The timer wheel alone would be seconds late.
 a_long_period_ends_on_time()
 {
@@ -98,9 +126,10 @@ all_samplers_keep_to_a_quarter()
 	refute grep -q '^missed: 0' "$tmp/status"
 }
 
-check "delayed work does not drift" no_drift 101 "delayed work"
+check "a long period does not drift" no_drift 101 "delayed work"
 check "the hrtimer does not drift" no_drift 3 hrtimer
-check_each a_long_period_ends_on_time a_stall_is_counted_as_missed \
+check_each the_work_samples_a_busy_cpu an_idle_cpu_wakes_once_a_period \
+	a_long_period_ends_on_time a_stall_is_counted_as_missed \
 	a_late_sample_is_no_whole_period a_stop_at_a_deadline_misses_nothing \
 	one_fast_sampler_is_left_alone all_samplers_keep_to_a_quarter
 finish

@@ -159,6 +159,19 @@ static int get_pmu(char *buffer, const struct kernel_param *kp)
 	return length;
 }
 
+/* Sets PMUSERENR. On ARMv7 its one bit gives user mode both reads and writes. */
+static int set_user_access(const char *text, const struct kernel_param *kp)
+{
+	unsigned long bits;
+
+	if (kstrtoul(text, 0, &bits))
+		return -EINVAL;
+	asm volatile(
+		PEEMU_WRITE_INSN("pmuserenr_el0", "c9, c14, 0")::"r"(bits));
+	return 0;
+}
+
+static const struct kernel_param_ops access_ops = { .set = set_user_access };
 static const struct kernel_param_ops stall_ops = { .set = keep_interrupts_off };
 static const struct kernel_param_ops timer_ops = { .set = start_slow_timer };
 static const struct kernel_param_ops loop_ops = { .set = run_known_loop };
@@ -168,6 +181,7 @@ static const struct kernel_param_ops pmu_ops = { .set = set_pmu,
 module_param_cb(stall_us, &stall_ops, NULL, 0200);
 module_param_cb(slow_timer, &timer_ops, NULL, 0200);
 module_param_cb(loop_millions, &loop_ops, NULL, 0200);
+module_param_cb(user_access, &access_ops, NULL, 0200);
 module_param_cb(pmu, &pmu_ops, NULL, 0600);
 
 static int __init meddle_init(void)

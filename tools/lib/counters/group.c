@@ -90,6 +90,8 @@ void peemu_group_close(struct peemu_group *group)
 	struct peemu_cluster *cluster;
 	unsigned int i;
 
+	if (group->bound)
+		close(group->bound_fd);
 	while (group->nr_clusters) {
 		cluster = &group->cluster[--group->nr_clusters];
 		if (mapped && cluster->poller_ring)
@@ -165,6 +167,11 @@ static bool sum_clusters(const struct peemu_group *group, uint64_t *values,
 
 bool peemu_group_ask(const struct peemu_group *group, uint64_t *values)
 {
+	uint64_t ns;
+
+	if (group->bound &&
+	    peemu_read_bound(group->bound_fd, group->nr, values, &ns))
+		return true;
 	if (group->module.sampler)
 		return peemu_module_read(&group->module, group->nr, values);
 	return sum_clusters(group, values, NULL, NULL);
@@ -196,26 +203,28 @@ bool peemu_group_refresh(struct peemu_group *group, uint64_t *values)
 	unsigned int tries = REFRESH_TRIES;
 	const struct peemu_cluster *cluster;
 	uint64_t own[PEEMU_MAX_COUNTERS];
-	bool bound = false;
+	bool direct = false;
 
+	if (group->bound)
+		return peemu_group_ask(group, values);
 	/*
 	 * A signal handler loads @direct and then @sources. The fences keep our
 	 * stores of @sources between the two stores of @direct.
 	 */
 	group->direct = false;
 	signal_fence();
-	while (!bound && tries--) {
+	while (!direct && tries--) {
 		cluster = running_on(group);
 		if (!cluster)
 			return peemu_group_ask(group, values);
 		peemu_direct_prepare(&group->sources, cluster->page, group->nr);
 		if (!sum_clusters(group, values, cluster, own))
 			return false;
-		bound = peemu_direct_bind(&group->sources, cluster->page, own,
-					  values);
+		direct = peemu_direct_bind(&group->sources, cluster->page, own,
+					   values);
 	}
 	signal_fence();
-	group->direct = bound;
+	group->direct = direct;
 	peemu_group_check_guard(group);
 	return true;
 }
@@ -235,6 +244,15 @@ void peemu_group_restart(struct peemu_group *group)
 			cluster->off_ns = reading.enabled_ns -
 					  reading.running_ns;
 	}
+}
+
+static void bind_unless_direct(struct peemu_group *group)
+{
+	if (group->direct || group->nr_clusters != 1 ||
+	    group->cluster->leader < 0)
+		return;
+	group->bound_fd = peemu_bind_events(group->cluster->fd, group->nr);
+	group->bound = group->bound_fd >= 0;
 }
 
 /* Returns 0 or -errno, with @group closed. */
@@ -345,6 +363,7 @@ int peemu_group_open(struct peemu_group *group, const struct peemu_plan *plan,
 		err = try_each_way(group, plan);
 	if (err)
 		return explain(-err);
+	bind_unless_direct(group);
 	group->held = needed;
 	held += needed;
 	return 0;

@@ -4,13 +4,14 @@
  * free from the open. Nothing in group.c allocates or locks.
  *
  * pmu.c finds the PMUs, and plan.c turns an event list into codes for each.
- * group.c opens those, and reads them by system call or through direct.c.
+ * group.c opens those, and reads them by read(2), or through direct.c or bound.c.
  * With no PMU driver, it asks the peemuperf module instead, through module.c.
  * counters.c puts the public calls on top.
  */
 #ifndef LIB_GROUP_H
 #define LIB_GROUP_H
 
+#include "lib/counters/bound.h"
 #include "lib/counters/direct.h"
 #include "lib/counters/module.h"
 
@@ -44,6 +45,8 @@ struct peemu_group {
 	bool direct; /* @sources is valid until the kernel touches the counters */
 	bool unguarded; /* SIGILL is blocked or caught, so no read is direct */
 	bool kernel; /* the counts include the kernel's work */
+	bool bound; /* the module reads the events, through @bound_fd */
+	int bound_fd;
 	uint32_t reads; /* for peemu_group_check_is_due() */
 	unsigned int held; /* how many event counters it takes */
 	unsigned int nr_clusters;
@@ -52,6 +55,21 @@ struct peemu_group {
 	struct peemu_cluster cluster[PEEMU_MAX_PMUS];
 	struct peemu_module_counts module; /* in place of any cluster */
 };
+
+/* Each way of reading has a cost of its own. */
+enum peemu_way {
+	PEEMU_WAY_USUAL,
+	PEEMU_WAY_UNGUARDED,
+	PEEMU_WAY_BOUND,
+	PEEMU_NR_WAYS
+};
+
+static inline enum peemu_way peemu_group_way(const struct peemu_group *group)
+{
+	if (group->bound)
+		return PEEMU_WAY_BOUND;
+	return group->unguarded ? PEEMU_WAY_UNGUARDED : PEEMU_WAY_USUAL;
+}
 
 /* With @borrow, peemu record is asked for counters if too few are free. */
 int peemu_group_open(struct peemu_group *group, const struct peemu_plan *plan,

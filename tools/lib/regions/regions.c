@@ -28,8 +28,7 @@ PEEMU_INLINE void edge(struct peemu_thread *t, bool begin, unsigned int id,
 
 again:
 	peemu_set_busy(t, PEEMU_SP());
-	reading->ticks = peemu_thread_ticks(t);
-	read = peemu_group_peek(&t->counters.group, reading->value);
+	read = peemu_thread_peek(t, &reading->ticks, reading->value);
 	/* As in a hook, take the reading before the load of the limit. */
 	signal_fence();
 	if (likely(read && t->hook.pos < load_once(&t->hook.limit))) {

@@ -39,8 +39,7 @@ struct measured {
 	bool ready;
 };
 
-/* The second of each is for threads that must not read counters directly. */
-static struct measured calls[2], regions[2];
+static struct measured calls[PEEMU_NR_WAYS], regions[PEEMU_NR_WAYS];
 
 static const struct rec_cost *cost_of(const struct measured *measured)
 {
@@ -51,12 +50,12 @@ static const struct rec_cost *cost_of(const struct measured *measured)
 
 const struct rec_cost *peemu_call_cost(const struct peemu_thread *t)
 {
-	return cost_of(&calls[t->counters.group.unguarded]);
+	return cost_of(&calls[peemu_group_way(&t->counters.group)]);
 }
 
 const struct rec_cost *peemu_region_cost(const struct peemu_thread *t)
 {
-	return cost_of(&regions[t->counters.group.unguarded]);
+	return cost_of(&regions[peemu_group_way(&t->counters.group)]);
 }
 
 /* What the compiler makes of an instrumented function that does nothing. */
@@ -279,12 +278,12 @@ static void measure(struct peemu_thread *t, struct measured *measured,
 
 bool peemu_calibrate_calls(struct peemu_thread *t)
 {
-	measure(t, &calls[t->counters.group.unguarded], run_call_batch);
+	measure(t, &calls[peemu_group_way(&t->counters.group)], run_call_batch);
 	peemu_overhead_calibrated(t);
-	return load_once(&calls[t->counters.group.unguarded].claimed);
+	return load_once(&calls[peemu_group_way(&t->counters.group)].claimed);
 }
 
 void peemu_calibrate_regions(struct peemu_thread *t, peemu_batch_fn *run_batch)
 {
-	measure(t, &regions[t->counters.group.unguarded], run_batch);
+	measure(t, &regions[peemu_group_way(&t->counters.group)], run_batch);
 }

@@ -44,9 +44,8 @@ static void keep(struct peemu_thread *t, const struct peemu_trace_event *event)
 		return;
 
 	place->frame = event->frame;
-	place->reading.ticks = peemu_thread_ticks(t);
-	place->read = peemu_group_peek(&t->counters.group,
-				       place->reading.value) ||
+	place->read = peemu_thread_peek(t, &place->reading.ticks,
+					place->reading.value) ||
 		      peemu_group_ask(&t->counters.group, place->reading.value);
 	/* Store the kind last, in case a nested handler jumps out of this one. */
 	signal_fence();

@@ -261,8 +261,7 @@ PEEMU_INLINE void general_hook(CALL_PARAMS, bool enter)
 	if (unlikely(enter ? t->hook.top >= t->hook.ceiling :
 			     t->hook.top > t->hook.ceiling))
 		return unrecorded_hook(CALL, enter);
-	now = peemu_thread_ticks(t);
-	if (unlikely(!peemu_group_peek(&t->counters.group, t->hook.values)))
+	if (unlikely(!peemu_thread_peek(t, &now, t->hook.values)))
 		return slow_hook(CALL, 0, TAKEN_NOTHING, enter);
 	store(CALL, now, t, enter);
 }

@@ -167,6 +167,20 @@ PEEMU_INLINE uint64_t peemu_thread_ticks(const struct peemu_thread *t)
 	return likely(t->timer) ? peemu_timer() : peemu_time_ns();
 }
 
+/* Reads the clock, and then the counters as peemu_group_peek() does. */
+PEEMU_INLINE bool peemu_thread_peek(const struct peemu_thread *t,
+				    uint64_t *ticks, uint64_t *values)
+{
+	const struct peemu_group *group = &t->counters.group;
+
+	/* With no timer, this saves a second system call. */
+	if (unlikely(!t->timer) && group->bound &&
+	    peemu_read_bound(group->bound_fd, group->nr, values, ticks))
+		return true;
+	*ticks = peemu_thread_ticks(t);
+	return peemu_group_peek(group, values);
+}
+
 /* thread.c. This makes the calling thread's state if need be, or gives NULL. */
 struct peemu_thread *peemu_thread(void);
 struct peemu_thread *peemu_first_thread(void);
