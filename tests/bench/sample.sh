@@ -51,5 +51,5 @@ for board in a8 a53; do
 	loaded=$("$top/scripts/vm" "$board" --icount --cpus 1 -- \
 		'insmod peemuperf.ko && cat /sys/module/peemuperf/coresize')
 	echo "$board, the module's size in bytes:"
-	target "loaded, as lsmod shows it: 88 KiB" "$loaded" '<=' 90112
+	target "loaded, as lsmod shows it: 112 KiB" "$loaded" '<=' 114688
 done

@@ -68,7 +68,7 @@ suspend()
 
 tool()
 {
-	pick 0 17,17,17 8,0 none 8,8,8,8,17,17,17,17 ddr_writes,8 ddr
+	pick 0 17,17,17 8,0 none 8,8,8,8,17,17,17,17 ddr_writes,8 ddr topdown 8,l2c_310/drreq/
 	events=$picked
 	pick -a --switches -g --call-graph=dwarf
 	peemu record -I 5ms -e "$events" "$picked" -o "$tmp/full/data" 2>/dev/null &
@@ -84,6 +84,19 @@ count_a_command()
 	peemu stat -e 8 --per-process -o /dev/null -- sh -c "
 		/bin/true & echo 0 >/sys/devices/system/cpu/cpu1/online
 		/bin/true; echo 1 >/sys/devices/system/cpu/cpu1/online; wait" 2>/dev/null
+}
+
+# A program's own counters, which the module reads while CPU 1 comes and goes.
+count_in_a_program()
+{
+	./counted &
+	counted=$!
+	nap
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	change
+	plug_back
+	kill -KILL "$counted"
+	wait "$counted" 2>/dev/null || :
 }
 
 capture()
@@ -152,7 +165,8 @@ round()
 	reading=$!
 	peer &
 	for step in $(seq "$STEPS"); do
-		pick change change change plug plug tool tool capture nap reload count_a_command
+		pick change change change plug plug tool tool capture nap reload \
+			count_a_command count_in_a_program
 		[ "$step" != 5 ] || picked=fill_the_disk
 		[ "$step" != 10 ] || picked="suspend"
 		"$picked"
@@ -177,6 +191,7 @@ round()
 survives_everything_at_once()
 {
 	. ./ddr-model.sh
+	insmod ./uncore-sim.ko
 	# A disk that a recorder soon fills.
 	mkdir "$tmp/full"
 	mount -t tmpfs -o size=8k full "$tmp/full"
