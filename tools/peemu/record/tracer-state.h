@@ -17,6 +17,7 @@
 #include "common/util/util.h"
 #include "lib/shared.h"
 #include "peemu/record/tracer.h"
+#include "peemu/source/ring.h"
 
 #define TRACER_MAX_WARNINGS 8
 #define TRACER_MAX_USERS 8
@@ -59,8 +60,7 @@ struct tracer_stream {
 /* One CPU's perf ring, in which the kernel reports on the command's threads. */
 struct tracer_cpu {
 	int fd;
-	struct perf_event_mmap_page *page;
-	uint64_t head; /* how far this round reads */
+	struct perf_ring ring;
 };
 
 struct tracer {

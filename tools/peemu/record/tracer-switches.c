@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 #include <peemu/parse.h>
@@ -14,13 +13,6 @@
 /* This holds 10,000 switches, and is half of what perf lets a user lock per CPU. */
 #define CPU_BUFFER (256U << 10)
 #define BATCH 256
-
-/* The kernel puts this at the end of each record. */
-struct sample_id {
-	uint32_t pid;
-	uint32_t tid;
-	uint64_t time_ns;
-};
 
 struct perf_record {
 	struct perf_event_header header;
@@ -65,17 +57,14 @@ static int watch_cpu(struct tracer *tracer, pid_t child, unsigned int number)
 	/* Edge-triggered, since it hangs up for good when the child ends. */
 	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
 	struct tracer_cpu *cpu = &tracer->cpu[number];
-	void *page;
 
 	cpu->fd = peemu_perf_open(&attr, child, number, -1);
 	if (cpu->fd < 0)
 		return cpu->fd;
 	tracer->nr_cpus++;
-	page = mmap(NULL, getpagesize() + CPU_BUFFER, PROT_READ | PROT_WRITE,
-		    MAP_SHARED, cpu->fd, 0);
-	if (page == MAP_FAILED)
-		return -errno;
-	cpu->page = page;
+	/* This fails at the user's limit on locked memory. */
+	if (perf_ring_map(&cpu->ring, cpu->fd, CPU_BUFFER))
+		return -EPERM;
 	if (epoll_ctl(tracer->poll_fd, EPOLL_CTL_ADD, cpu->fd, &event))
 		return -errno;
 	return 0;
@@ -122,8 +111,7 @@ void tracer_unwatch(struct tracer *tracer)
 
 	while (tracer->cpu && tracer->nr_cpus) {
 		cpu = &tracer->cpu[--tracer->nr_cpus];
-		if (cpu->page)
-			munmap(cpu->page, getpagesize() + CPU_BUFFER);
+		perf_ring_unmap(&cpu->ring);
 		close(cpu->fd);
 	}
 	free(tracer->cpu);
@@ -140,7 +128,8 @@ static void flush_batch(struct tracer *tracer, struct switch_batch *batch)
 }
 
 static void take_record(struct tracer *tracer, struct switch_batch *batch,
-			struct perf_record *record, const struct sample_id *id)
+			struct perf_record *record,
+			const struct perf_sample_id *id)
 {
 	struct rec_switch *change = &batch->change[batch->nr];
 
@@ -175,51 +164,23 @@ static void take_record(struct tracer *tracer, struct switch_batch *batch,
 		flush_batch(tracer, batch);
 }
 
-/* Records are aligned to 8 bytes, so only whole words wrap. */
-static void copy_out(void *to, const char *ring, uint64_t at, size_t size)
-{
-	size_t done;
-
-	for (done = 0; done < size; done += 8)
-		memcpy((char *)to + done, ring + (at + done) % CPU_BUFFER, 8);
-}
-
 void tracer_note_switches(struct tracer *tracer)
 {
-	struct tracer_cpu *cpu;
-	unsigned int i;
-	uint32_t low;
-
-	for (i = 0; i < tracer->nr_cpus; i++) {
-		cpu = &tracer->cpu[i];
-		/* A 32-bit kernel keeps the low half alone. */
-		low = load_acquire((uint32_t *)&cpu->page->data_head);
-		cpu->head += (uint32_t)(low - cpu->head);
-	}
+	for (unsigned int i = 0; i < tracer->nr_cpus; i++)
+		perf_ring_note(&tracer->cpu[i].ring);
 }
 
 static void read_cpu(struct tracer *tracer, struct switch_batch *batch,
-		     struct perf_event_mmap_page *page, uint64_t head)
+		     struct perf_ring *ring)
 {
-	const char *ring = (char *)page + getpagesize();
-	uint64_t at = page->data_tail;
-	struct perf_record record = { 0 };
-	struct sample_id id;
+	struct perf_record record;
+	struct perf_sample_id id;
 	size_t size;
 
-	for (; at < head; at += size) {
-		copy_out(&record, ring, at, sizeof(record.header));
-		size = record.header.size;
-		if (size < sizeof(record.header) + sizeof(id))
-			break;
-		copy_out(&record, ring, at,
-			 size < sizeof(record) ? size : sizeof(record));
-		copy_out(&id, ring, at + size - sizeof(id), sizeof(id));
+	while ((size = perf_ring_take_noted(ring, &record, sizeof(record)))) {
+		memcpy(&id, (char *)&record + size - sizeof(id), sizeof(id));
 		take_record(tracer, batch, &record, &id);
 	}
-	/* Finish the loads of the records before the store that frees them. */
-	thread_fence();
-	page->data_tail = head;
 }
 
 void tracer_read_switches(struct tracer *tracer)
@@ -229,7 +190,6 @@ void tracer_read_switches(struct tracer *tracer)
 
 	batch.nr = 0;
 	for (i = 0; i < tracer->nr_cpus; i++)
-		read_cpu(tracer, &batch, tracer->cpu[i].page,
-			 tracer->cpu[i].head);
+		read_cpu(tracer, &batch, &tracer->cpu[i].ring);
 	flush_batch(tracer, &batch);
 }

@@ -42,30 +42,21 @@ static void copy_out(const struct perf_ring *ring, void *to, size_t size)
 	memcpy((char *)to + first, data, size - first);
 }
 
-size_t perf_ring_take(struct perf_ring *ring, void *to, size_t room)
+void perf_ring_note(struct perf_ring *ring)
+{
+	/* A 32-bit kernel keeps the low half alone. */
+	uint32_t low = load_acquire((uint32_t *)&ring->page->data_head);
+
+	ring->head += (uint32_t)(low - ring->head);
+}
+
+size_t perf_ring_take_noted(struct perf_ring *ring, void *to, size_t room)
 {
 	struct perf_event_header *header = to;
 	size_t size;
 
-	if (!ring->page)
+	if (ring->tail == ring->head)
 		return 0;
-	if (ring->tail == ring->head && !ring->was_full) {
-		/* A 32-bit kernel keeps the low half alone. */
-		uint32_t low = load_acquire((uint32_t *)&ring->page->data_head);
-
-		ring->head += (uint32_t)(low - ring->head);
-		ring->was_full = ring->head != ring->tail &&
-				 ring->head - ring->tail + room > ring->size;
-	}
-	if (ring->tail == ring->head) {
-		/* The kernel reports a loss only with its next record. */
-		if (!ring->was_full)
-			return 0;
-		ring->was_full = false;
-		*header = (struct perf_event_header){ PERF_RECORD_LOST, 0,
-						      sizeof(*header) };
-		return sizeof(*header);
-	}
 	copy_out(ring, header, sizeof(*header));
 	size = MIN(header->size, room);
 	copy_out(ring, to, size);
@@ -73,4 +64,24 @@ size_t perf_ring_take(struct perf_ring *ring, void *to, size_t room)
 	/* The release orders our reads before the kernel's next writes. */
 	store_release(&ring->page->data_tail, ring->tail);
 	return size;
+}
+
+size_t perf_ring_take(struct perf_ring *ring, void *to, size_t room)
+{
+	struct perf_event_header *header = to;
+
+	if (!ring->page)
+		return 0;
+	if (ring->tail == ring->head && !ring->was_full) {
+		perf_ring_note(ring);
+		ring->was_full = ring->head != ring->tail &&
+				 ring->head - ring->tail + room > ring->size;
+	}
+	if (ring->tail != ring->head || !ring->was_full)
+		return perf_ring_take_noted(ring, to, room);
+	/* The kernel reports a loss only with its next record. */
+	ring->was_full = false;
+	*header = (struct perf_event_header){ PERF_RECORD_LOST, 0,
+					      sizeof(*header) };
+	return sizeof(*header);
 }

@@ -34,4 +34,11 @@ void perf_ring_unmap(struct perf_ring *ring);
  */
 size_t perf_ring_take(struct perf_ring *ring, void *to, size_t room);
 
+/*
+ * For a reader that must stop at a moment of its choice. The second call takes only
+ * the records that were there at the first, and adds no record of a loss.
+ */
+void perf_ring_note(struct perf_ring *ring);
+size_t perf_ring_take_noted(struct perf_ring *ring, void *to, size_t room);
+
 #endif /* PEEMU_RING_H */
