@@ -47,8 +47,7 @@ static bool counts_on_every_cpu(const struct perf_event *event)
 	const struct peemu_pmu *pmu;
 	unsigned int cpu;
 
-	for_each_present_cpu(cpu)
-	{
+	for_each_present_cpu(cpu) {
 		pmu = peemu_pmu(cpu);
 		if (pmu->backend != PEEMU_BACKEND_PERF ||
 		    strcmp(pmu->name, event->pmu->name ?: ""))

@@ -264,6 +264,7 @@ struct wait_queue_head {
 
 /* Time, which stands still but for shim_run() and shim_stall(). */
 #define NSEC_PER_USEC 1000L
+#define MSEC_PER_SEC 1000L
 #define NSEC_PER_MSEC 1000000L
 #define NSEC_PER_SEC 1000000000L
 #define HZ 250
