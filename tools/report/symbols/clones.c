@@ -80,14 +80,6 @@ size_t name_stem(const char *name)
 	return parse(name, &kind);
 }
 
-enum clone_kind clone_kind(const char *name)
-{
-	enum clone_kind kind;
-
-	parse(name, &kind);
-	return kind;
-}
-
 static int by_stem(const struct clone *a, const struct clone *b)
 {
 	return compare(a->stem, b->stem)		 ?:

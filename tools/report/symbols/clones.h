@@ -21,7 +21,6 @@ enum clone_kind {
 
 /* The length of @name without its suffixes. It may be mangled or not. */
 size_t name_stem(const char *name);
-enum clone_kind clone_kind(const char *name);
 
 /* A function, for clones_join(). */
 struct clone {
