@@ -6,7 +6,9 @@
 . ./columns.sh
 
 rate=/sys/module/ddr_sim/parameters/rate
-stream="--time 1 --sizes 16M -e none"
+# The model also counts while the sampler starts and stops, so a trial must be
+# much longer than that.
+stream="--time 10 --sizes 16M -e none"
 
 does_not_guess()
 {

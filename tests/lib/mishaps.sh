@@ -57,7 +57,7 @@ has_a_word_left_after_many_warnings()
 {
 	trace -- ./subject-mishaps complains 100
 	assert_eq "$(echo "$err" | grep -c trouble)" 8
-	assert_match "$err" 'threads were not recorded'
+	assert_match "$err" '1 thread was not recorded'
 }
 
 makes_a_readable_recording_whatever_is_overwritten()
