@@ -127,12 +127,13 @@ frames()
 {
 	record -g -- ./frameless plugin ./one.so
 	name=frames_later record -g -- sh -c './first spin 10; ./frameless sleep 50 plugin ./one.so'
-	name=frames_kept record -g -- ./loader plugin ./one.so
+	# With much on the stack, a copy of it shows in the size of the recording.
+	name=frames_kept record -g -- ./large plugin ./one.so
 	(
 		export LD_PRELOAD=./stub.so
-		name=frames_stub record -g -- ./loader plugin ./one.so
+		name=frames_stub record -g -- ./large plugin ./one.so
 	)
-	name=frames_dwarf record --call-graph dwarf -- ./loader plugin ./one.so
+	name=frames_dwarf record --call-graph dwarf -- ./large plugin ./one.so
 	name=frames_fp record --call-graph fp -- ./frameless plugin ./one.so
 }
 

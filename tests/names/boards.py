@@ -31,6 +31,7 @@ PROGRAMS = {
     "second": "-static -Dspin=second_work",
     "frameless": "-DPLUGINS -Dspin=frameless_work -fomit-frame-pointer",
     "loader": "-DPLUGINS -Dspin=loader_work",
+    "large": "-DPLUGINS -Dspin=large_work -DLARGE_FRAME=16384",
     "one.so": "-shared -fPIC -Dspin=one_work",
     "two.so": "-shared -fPIC -Dspin=two_work",
 }
@@ -207,8 +208,8 @@ def frames(run):
     assert min(whole("frames"), whole("frames_later"), whole("frames_kept")) >= 98
     same(whole("frames_fp"), 0)
     kept, stub, copied = (size(run, "frames_" + name, STACKS) for name in ("kept", "stub", "dwarf"))
-    assert kept < copied
-    assert stub < (kept + copied) / 2, "a PLT is taken for a function with no frame record"
+    assert kept < 16384 < copied, (kept, copied)
+    assert stub < 16384, "a PLT is taken for a function with no frame record"
 
 
 def size(run, name, *kinds):

@@ -115,6 +115,12 @@ static void call_kernel_code(void)
 
 int main(int argc, char **argv)
 {
+#ifdef LARGE_FRAME
+	char frame[LARGE_FRAME];
+
+	memset(frame, 1, sizeof(frame));
+	__asm__ __volatile__("" : : "r"(frame) : "memory");
+#endif
 	for (argv++; argv[0] && argv[1]; argv += 2) {
 		if (!strcmp(*argv, "spin"))
 			outer(atoi(argv[1]));

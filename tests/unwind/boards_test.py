@@ -88,8 +88,10 @@ def user_is_whole(stack):
 
 def each_build(builds):
     """The recorder can take 20 ms to see that a program has no frame pointers."""
+    # Few builds run longer, so that together they sample the shortest function too.
+    rounds = 2800 // len(builds)
     return "; ".join([*(f"ln -sf {build} first; ./first 1" for build in builds), "sleep 0.05",
-                      *(f"./{build} 400" for build in builds)])
+                      *(f"./{build} {rounds}" for build in builds)])
 
 
 def check_subject(board, file, least_whole=0.95):
