@@ -300,6 +300,11 @@ fault:
 }
 #endif
 
+/* Older kernels have these helpers in kernel.h. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
+#include <linux/hex.h>
+#endif
+
 /* The number of the hardware counter that the PMU's driver means by hw.idx. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define peemu_counter_of_index(index) (((index)-1) & 31)
