@@ -112,7 +112,6 @@ void peemu_bound_destroy(struct peemu_bound *bound)
 
 int peemu_bound_read(struct peemu_bound *bound, void __user *to)
 {
-	size_t size = offsetof(struct peemu_perf_counts, value[bound->nr]);
 	struct peemu_perf_counts *reading = &bound->reading;
 	unsigned int inactive;
 
@@ -126,5 +125,6 @@ int peemu_bound_read(struct peemu_bound *bound, void __user *to)
 	local_irq_enable();
 	if (inactive != bound->unused)
 		return -ENODATA;
-	return copy_to_user(to, reading, size) ? -EFAULT : 0;
+	/* A constant size needs no check for hardened usercopy, so it is faster. */
+	return copy_to_user(to, reading, sizeof(*reading)) ? -EFAULT : 0;
 }
