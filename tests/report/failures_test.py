@@ -146,6 +146,15 @@ def test_a_run_with_a_part_missing_or_in_doubt_never_passes():
     diff(good, run("noted", meta=("warning", "harmless")), GATE)
 
 
+def test_a_name_in_a_warning_cannot_make_a_run_incomplete():
+    r = rec.Recording(version=2)
+    r.meta("warning", "the symbol 'no call was traced' may be cut short")
+    r.sampler(["cycles"])
+    for n in range(3):
+        r.sample(0, n, [1000])
+    assert "incomplete" not in summary(r.save("r"))
+
+
 def test_lost_switches_stop_a_limit_on_time_alone():
     r = program()
     s = r.stream()

@@ -128,7 +128,7 @@ static const char *released_warning_key(const char *text)
 /* Returns false if @key is not a warning's. */
 static bool add_warning(struct report *r, const char *key, const char *text)
 {
-	if (!strcmp(key, REC_META_WARNING))
+	if (r->parts.header.version == 1 && !strcmp(key, REC_META_WARNING))
 		key = released_warning_key(text);
 	if (!strcmp(key, REC_META_INCOMPLETE))
 		r->complete = false;
