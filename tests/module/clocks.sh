@@ -43,6 +43,7 @@ interrupts_in_100_s()
 an_idle_cpu_wakes_once_a_period()
 {
 	without=$(interrupts_in_100_s)
+	[ "$without" -lt 1500 ] || skip "this kernel's own wake-ups would hide the module's"
 	load_module
 	assert_range "$(($(interrupts_in_100_s) - without))" 100 250
 }
