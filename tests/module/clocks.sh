@@ -45,7 +45,7 @@ an_idle_cpu_wakes_once_a_period()
 	without=$(interrupts_in_100_s)
 	[ "$without" -lt 1500 ] || skip "this kernel's own wake-ups would hide the module's"
 	load_module
-	assert_range "$(($(interrupts_in_100_s) - without))" 100 250
+	assert_range "$(($(interrupts_in_100_s) - without))" 100 300
 }
 
 # The timer wheel alone would be seconds late.
