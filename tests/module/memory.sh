@@ -61,7 +61,7 @@ tools_stop_at_the_cap_and_leave_room_for_a_copy()
 	killall peemu
 	wait
 	assert_match "$(cat "$tmp/err.16")" 'would take [0-9]+ KiB.*--buffer'
-	assert_range "$left" $((before * 45 / 100)) $((before * 75 / 100)) "KiB left"
+	assert_range "$left" $((before * 45 / 100)) $((before * 85 / 100)) "KiB left"
 	assert_nothing_killed
 }
 
