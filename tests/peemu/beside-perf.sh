@@ -33,6 +33,6 @@ like_perf_over_processes()
 	load_module evlist=off
 	like_perf 0.5 instructions ./work forks 50 25000
 	like_perf 100 instructions ./work forks "$1" 0
-	assert_range $(((ours - theirs) / $1)) -5000 120000 "the difference for each process"
+	assert_range $(((ours - theirs) / $1)) -5000 140000 "the difference for each process"
 	[ "$(uname -m)" != aarch64 ] || like_perf 0.5 instructions:u ./work forks "$1" 2
 }

@@ -64,7 +64,8 @@ a_file_in_ram_stops_growing()
 		run peemu "$command" -I 100us --duration 100 -o "$tmp/ram/f"
 		assert_status 1
 		assert_match "$err" 'it is in RAM.*pipe the output'
-		assert_range "$(stat -c %s "$tmp/ram/f")" 250000 12000000
+		# Newer kernels keep free pages for each CPU, which MemAvailable leaves out.
+		assert_range "$(stat -c %s "$tmp/ram/f")" 250000 20000000
 		rm "$tmp/ram/f"
 	done
 	peemu record -I 100us --duration 1 -o - | cat >/dev/null
