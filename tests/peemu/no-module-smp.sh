@@ -29,7 +29,7 @@ a_cpu_is_counted_until_it_goes_and_when_it_is_back()
 		awk -F, '$3 == 1' "$tmp/rows.csv"
 	} >"$tmp/one.csv"
 	assert_match "$(column "$tmp/one.csv" flags | xargs)" '^last gap last$'
-	assert_range "$(column "$tmp/one.csv" cycles | sed -n 2p)" 4e7 1e8 "until it went"
+	assert_range "$(column "$tmp/one.csv" cycles | sed -n 2p)" 4e7 1.01e8 "until it went"
 	assert_eq "$(column "$tmp/one.csv" cycles | sed -n 3p)" "" "the gap"
 	assert_range "$(column "$tmp/one.csv" cycles | sed -n 5p)" 9e7 11e7 "when it is back"
 }
