@@ -50,7 +50,9 @@ assert_nothing_left()
 	for left in /sys/module/peemuperf /proc/peemuperf "$proc" /dev/peemuperf; do
 		[ ! -e "$left" ] || fail "$left is left behind"
 	done
-	refute grep -q peemuperf /sys/devices/system/cpu/hotplug/states
+	# A kernel with no SMP has no such file.
+	states=/sys/devices/system/cpu/hotplug/states
+	[ ! -e $states ] || refute grep -q peemuperf $states
 }
 
 has_the_lines_of_the_original()
