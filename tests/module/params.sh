@@ -52,7 +52,7 @@ assert_nothing_left()
 	done
 	# A kernel with no SMP has no such file.
 	states=/sys/devices/system/cpu/hotplug/states
-	[ ! -e $states ] || refute grep -q peemuperf $states
+	[ ! -e "$states" ] || refute grep -q peemuperf "$states"
 }
 
 has_the_lines_of_the_original()
