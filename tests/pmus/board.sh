@@ -51,9 +51,9 @@ rows_have_the_known_rates_with_and_without_the_module()
 {
 	start
 	for _ in module perf; do
-		rows -a -I 50 -n 4 -e l2c_310/drreq/,vendor/read-bytes/
-		each_near l2c_310/drreq/ 150000 1
-		each_near vendor/read-bytes/_MB 1.6 1
+		rows -a -I 90 -n 4 -e l2c_310/drreq/,vendor/read-bytes/
+		each_near l2c_310/drreq/ 270000 1
+		each_near vendor/read-bytes/_MB 2.88 1
 		assert_eq "$(column "$tmp/csv" flags | xargs)" ''
 		rows -a -I 100 -n 3 --rates -e l2c_310/drreq/
 		each_near l2c_310/drreq/_per_s 3e6 0.1
@@ -142,8 +142,8 @@ events_that_take_turns_are_scaled_and_say_so()
 	run peemu stat -e "$events" -- sleep 0.5
 	assert_match "$err" '^l2c_310/drreq/ +~.*scaled from 6[5-8]\.[0-9]+% of the time'
 	assert_near "$(total "$err" l2c_310/drreq/ | tr -d '~')" 1.5e6 1
-	rows -I 50 -n 3 -e "$events"
-	each_near l2c_310/drreq/ 150000 1
+	rows -I 90 -n 3 -e "$events"
+	each_near l2c_310/drreq/ 270000 1
 	assert_eq "$(column "$tmp/csv" flags | xargs)" 'scaled scaled scaled'
 	run peemu stat -x , -e "$events" -- sleep 0.5
 	assert_match "$err" '^[0-9]+,,l2c_310/co/,3[0-9]{8},6[5-8]\.[0-9]+,,,estimate scaled pmu_board$'
