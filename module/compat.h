@@ -300,7 +300,7 @@ fault:
 }
 #endif
 
-/* Older kernels have these helpers in kernel.h. */
+/* hex_asc_lo() is in kernel.h on older kernels. */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
 #include <linux/hex.h>
 #endif

@@ -42,9 +42,9 @@ interrupts_in_100_s()
 # The default period is 500 ms. The kernel's own timers vary a little.
 an_idle_cpu_wakes_once_a_period()
 {
+	# On Linux 7, the kernel's own count varies by some hundreds between runs.
+	kernel_before 7 0 || skip "this kernel's own wake-ups hide the module's"
 	without=$(interrupts_in_100_s)
-	# Linux 7 varies by some hundreds from one run to the next.
-	[ "$(uname -r | cut -d. -f1)" -lt 7 ] || skip "this kernel's own wake-ups hide the module's"
 	load_module
 	assert_range "$(($(interrupts_in_100_s) - without))" 100 300
 }

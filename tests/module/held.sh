@@ -24,7 +24,7 @@ a_real_time_task_costs_no_sample()
 	cat "$proc/history" >"$tmp/history"
 	assert_eq "$(tally missed)" 0
 	assert_no_match "$(cut -d, -f1-5,9 "$tmp/history")" 'missed|overflow|,,.'
-	assert_range "$(cut -d, -f3 "$tmp/history" | grep -cx 1)" 38 42 "samples of CPU 1"
+	assert_range "$(column "$tmp/history" time_s 1 | wc -l)" 38 42 "samples of CPU 1"
 	# From Linux 6.12 on, the fair server lets the work take half of them.
 	assert_range "$(grep -c ',1,.*"hog"' "$tmp/history")" 15 41
 }

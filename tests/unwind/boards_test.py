@@ -88,7 +88,7 @@ def user_is_whole(stack):
 
 def each_build(builds):
     """The recorder can take 20 ms to see that a program has no frame pointers."""
-    # Few builds run longer, so that together they sample the shortest function too.
+    # The builds share a fixed total, which is enough to sample the shortest function.
     rounds = 2800 // len(builds)
     return "; ".join([*(f"ln -sf {build} first; ./first 1" for build in builds), "sleep 0.05",
                       *(f"./{build} {rounds}" for build in builds)])
